@@ -1,0 +1,82 @@
+"""What the benchmarks share: where the pictures are, how to time against a peer, and how to report."""
+
+import os
+import shutil
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+WORKERS = 2
+
+
+def picture_set(name: str) -> Path:
+    if not (DATA / name).is_dir():
+        sys.exit(f"{DATA / name} is missing: set LOOKALIKE_DATA to the folder of picture sets (docs/benchmarks.md)")
+    return (DATA / name).resolve()
+
+
+def photos(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in {".jpg", ".jpeg"})
+
+
+def distinct_copies(sources: Sequence[Path], folder: Path, count: int, start: int = 0) -> list[Path]:
+    """Copies of JPEGs, 1,000 to a subfolder, each with its own last bytes so that no content hash saves work."""
+    copies = []
+    for number in range(start, start + count):
+        copy = folder / f"{number // 1000:04}" / f"{number}.jpg"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(sources[number % len(sources)], copy)
+        with copy.open("ab") as file:
+            file.write(number.to_bytes(8))
+        copies.append(copy)
+    return copies
+
+
+def plain_decode(path: Path, side: int = 448) -> np.ndarray:
+    """The peer "decoding alone": Pillow, at the same reduced JPEG size that Lookalike asks for."""
+    with Image.open(path) as image:
+        scale = side / max(image.size)
+        image.draft("RGB", (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def on_threads(function: Callable[[Path], object], paths: Sequence[Path]) -> None:
+    """Run `function` on every path, on `WORKERS` threads, keeping no result."""
+
+    def run(share: Sequence[Path]) -> None:
+        for path in share:
+            function(path)
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        list(pool.map(run, [paths[start::WORKERS] for start in range(WORKERS)]))
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def race(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
+    """The median seconds of each job. They take turns, so that a busy spell hits them all."""
+    times = [[seconds(job) for job in jobs] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def report(
+    what: str, value: float, *, at_most: float | None = None, at_least: float | None = None, detail: str = ""
+) -> None:
+    """Print one figure beside its target, if it has one."""
+    verdict = ""
+    if at_most is not None:
+        verdict = f"≤ {at_most:g} {'met' if value <= at_most else 'MISSED'}"
+    if at_least is not None:
+        verdict = f"≥ {at_least:g} {'met' if value >= at_least else 'MISSED'}"
+    print(f"{what:<66} {value:>9.3f}  {verdict:<16} {detail}", flush=True)

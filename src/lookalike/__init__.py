@@ -1,0 +1,3 @@
+"""Find pictures by their look."""
+
+__version__ = "1.0.0"

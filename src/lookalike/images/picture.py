@@ -1,0 +1,53 @@
+"""A decoded picture."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.uint8]
+"""Upright sRGB, shape (height, width, 3), C-contiguous and possibly read-only."""
+
+Region = tuple[int, int, int, int]
+"""x, y, width, height, in pixels of the upright original."""
+
+Source = str | os.PathLike[str] | Image.Image | NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the file says about how it was made. An array says nothing."""
+
+    format: str | None = None
+    """Pillow's name for the container, or "RAW"."""
+    captured: str | None = None
+    """EXIF capture time, with fractions of a second where recorded."""
+    exposure: tuple[float | None, ...] = (None, None, None, None)
+    """EXIF exposure time, f-number, ISO speed and exposure bias."""
+    software: str | None = None
+    jpeg_step: float | None = None
+    """The mean of a JPEG's luminance quantisation table: larger means more was thrown away."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Pixels at a reduced size, and the size of the upright original (or region) that they cover."""
+
+    pixels: Pixels
+    width: int
+    height: int
+    origin: Origin = Origin()
+
+
+def shrink(pixels: Pixels, long_side: int) -> Pixels:
+    """Average `pixels` down to `long_side`, keeping the shape. A smaller picture is returned as it is."""
+    height, width = pixels.shape[:2]
+    scale = long_side / max(height, width)
+    if scale >= 1:
+        return pixels
+    size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)

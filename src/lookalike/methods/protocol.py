@@ -1,0 +1,127 @@
+"""What a method is: pixels to rows, and how rows compare."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lookalike.errors import ArgumentError
+from lookalike.images import Pixels
+from lookalike.methods.vocabulary import Vocabulary
+
+Rows = NDArray[Any]
+"""Shape (pictures, `row_width`) and dtype `row_dtype`; C-contiguous and possibly read-only."""
+
+Scores = NDArray[np.float32]
+
+Weights = tuple[float, float]
+"""(macro, micro): not negative, and summing to 1."""
+
+Query = TypeVar("Query")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A neural model: its name or folder, and the digest of its weights (None until they have been seen)."""
+
+    name: str
+    digest: str | None = None
+
+
+class TrainingPictures(Protocol):
+    """The pictures to train on, in a seeded order, with no names and no classes."""
+
+    def __len__(self) -> int: ...
+
+    def map(self, function: Callable[[Pixels, np.random.Generator], Result], limit: int) -> Iterator[Result]:
+        """Apply `function` to the first `limit` pictures, on all cores, and yield the results in order.
+
+        Each picture comes with its own seeded generator. Unreadable files are left out.
+        """
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One picture's side of an explanation. Every map covers the whole picture, on a grid of any size."""
+
+    is_macro: NDArray[np.bool_]
+    """Where the picture is smooth, as in the paper's Fig. 4."""
+    redrawn: Pixels
+    """The macro content, drawn from its words."""
+    macro_shares: NDArray[np.float32]
+    """What each place adds to the macro score."""
+    micro_shares: NDArray[np.float32]
+    """What each place adds to the micro score."""
+
+
+class Method(ABC, Generic[Query]):
+    """A way to describe and compare pictures. Instances are immutable and safe across threads."""
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Covers decoding, resizing and describing. A released version must keep giving the same rows."""
+    decode_side: ClassVar[int] = 448
+    """Large pictures reach `describe` with a long side from this to twice this. Keypoints use the same pixels."""
+    batch_size: ClassVar[int] = 8
+    vocabulary_kind: ClassVar[str | None] = None
+    """The name of the method whose vocabulary this one uses, if any."""
+    default_model: ClassVar[str | None] = None
+    default_weights: ClassVar[Weights | None] = None
+    """None where the method has no macro and micro parts to weigh."""
+    shortlist: ClassVar[int] = 0
+    """How many of the best rows `rerank` gets; 0 for no re-ranking."""
+
+    row_dtype: np.dtype[Any]
+    row_width: int
+
+    def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
+        """Gets a vocabulary if it has a `vocabulary_kind`, and a model if it has a `default_model`.
+
+        A method with a model leaves `self.model` with its digest filled in, and refuses weights with another.
+        """
+        self.vocabulary = vocabulary
+        self.model = model
+
+    @abstractmethod
+    def describe(self, batch: Sequence[Pixels]) -> Rows:
+        """One row for each picture. A row does not depend on the rest of the batch."""
+
+    def as_floats(self, rows: Rows) -> NDArray[np.float32]:
+        """The rows as `Index.describe` and `Index.descriptors` publish them."""
+        return rows.astype(np.float32)
+
+    @abstractmethod
+    def combine(self, like: Rows, unlike: Rows, weights: Weights | None) -> Query:
+        """One query from at least one example and any number of counter-examples.
+
+        `weights` is None exactly when `default_weights` is.
+        """
+
+    @abstractmethod
+    def score(self, query: Query, rows: Rows) -> Scores:
+        """How much each row is like the query, from 0 to 1, to the same bit wherever the row lies in `rows`.
+
+        Large scans are split over threads, so this should release the GIL.
+        """
+
+    def rerank(self, query: Query, rows: Rows, scores: Scores) -> Scores:
+        """New scores from 0 to 1 for the best rows, which are distinct and come best first."""
+        return scores
+
+    @classmethod
+    def train(cls, pictures: TrainingPictures, seed: int) -> Vocabulary:
+        """A vocabulary for this method, in memory that does not grow with the number of pictures."""
+        raise ArgumentError(f"the method {cls.name} has no vocabulary to train")
+
+    def draw_words(self) -> Image.Image:
+        """A labelled sheet of the vocabulary's words."""
+        raise ArgumentError(f"the method {self.name} cannot draw its words")
+
+    def explain(self, first: Pixels, second: Pixels) -> tuple[Evidence, Evidence]:
+        """Where the macro and micro scores of two pictures come from."""
+        raise ArgumentError(f"the method {self.name} cannot explain a match; dense and paper can")

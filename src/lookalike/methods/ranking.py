@@ -1,0 +1,119 @@
+"""Putting rows in order for a query. Searching and evaluating both rank here."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.errors import ArgumentError
+from lookalike.methods.protocol import Method, Rows, Scores, Weights
+from lookalike.threads import ordered_map, worker_count
+
+Positions = NDArray[np.intp]
+
+_BYTES_PER_THREAD = 8 * 2**20  # Less than this is scanned before another thread has started.
+_LEFT_OUT = -1
+
+
+def checked_weights(method: Method[Any], weights: Sequence[float] | None) -> Weights | None:
+    """`weights` scaled to sum to 1, or the method's own."""
+    if weights is None:
+        return method.default_weights
+    if method.default_weights is None:
+        raise ArgumentError(f"the method {method.name} has no macro and micro parts to weigh")
+    try:
+        macro, micro = map(float, weights)
+    except (TypeError, ValueError):
+        raise ArgumentError(f"weights must be two numbers, macro and micro, not {weights!r}") from None
+    if not (macro >= 0 and micro >= 0 and 0 < macro + micro < math.inf):
+        raise ArgumentError(f"weights must be finite, not negative and not both zero; got {macro:g}:{micro:g}")
+    return macro / (macro + micro), micro / (macro + micro)
+
+
+def rank(
+    method: Method[Any],
+    query: object,
+    blocks: Sequence[Rows],
+    top: int,
+    *,
+    allowed: NDArray[np.bool_] | None = None,
+    first: int | None = None,
+    workers: int | None = None,
+) -> tuple[Positions, Scores]:
+    """The best `top` rows and all that tie with the last of them, best first; ties keep their order.
+
+    Positions count through `blocks` as if they were one matrix. Only `allowed` rows take part, and the row at
+    `first`, the query's own, leads. Scores do not depend on `top`, nor on the order of the rows.
+    """
+    scores = _scan(method, query, blocks, worker_count(workers))
+    if allowed is not None:
+        scores[~allowed] = _LEFT_OUT
+    positions = _best(scores, max(top, method.shortlist + 1))
+    if first is not None and scores[first] != _LEFT_OUT:
+        positions = np.union1d(positions, first)
+    scores = scores[positions]
+    if method.shortlist:
+        scores = _reranked(method, query, blocks, positions, scores)
+    keys = -scores
+    if first is not None and len(scores):
+        own = positions == first
+        scores[own], keys[own] = scores.max(), -np.inf
+    order = np.argsort(keys, kind="stable")
+    if len(order) > top:
+        order = order[scores[order] >= scores[order[top - 1]]]
+    return positions[order], scores[order]
+
+
+def _scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: int) -> Scores:
+    scores = [np.empty(0, np.float32)]
+    for block in blocks:
+        threads = min(workers, block.nbytes // _BYTES_PER_THREAD)
+        if threads > 1:
+            scores += ordered_map(lambda part: method.score(query, part), np.array_split(block, threads), threads)
+        elif len(block):
+            scores.append(method.score(query, block))
+    return np.concatenate(scores)
+
+
+def _best(scores: Scores, count: int) -> Positions:
+    """The positions, in rising order, of the `count` highest scores and their ties, found without a full sort."""
+    # The count-th best of a sample is a safe floor, and leaves few scores to partition.
+    stride = max(1, math.isqrt(len(scores) // count))
+    positions = np.flatnonzero(scores >= max(_nth_best(scores[::stride], count), 0))
+    kept = scores[positions]
+    return positions[kept >= _nth_best(kept, count)]
+
+
+def _nth_best(scores: Scores, n: int) -> float:
+    return float(np.partition(scores, -n)[-n]) if len(scores) >= n else _LEFT_OUT
+
+
+def _reranked(
+    method: Method[Any], query: object, blocks: Sequence[Rows], positions: Positions, scores: Scores
+) -> Scores:
+    # Rows that tie across the end of the shortlist all stay out of it, so that their order cannot matter.
+    best_outside = _nth_best(scores, method.shortlist + 1)
+    inside = scores > best_outside
+    if not inside.any():
+        return scores
+    rows = _take(blocks, positions[inside])
+    as_bytes = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
+    _, distinct, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+    order = np.argsort(-scores[inside][distinct], kind="stable")
+    renewed = np.empty(len(distinct), np.float32)
+    renewed[order] = method.rerank(query, rows[distinct[order]], scores[inside][distinct[order]])
+    ceiling = np.nextafter(renewed.min(), np.float32(0))
+    if best_outside > ceiling:
+        scores = np.minimum(scores * (ceiling / np.float32(best_outside)), ceiling)
+    scores[inside] = renewed[inverse]
+    return scores
+
+
+def _take(blocks: Sequence[Rows], positions: Positions) -> Rows:
+    taken, start = [], 0
+    for block in blocks:
+        taken.append(block[positions[(positions >= start) & (positions < start + len(block))] - start])
+        start += len(block)
+    return np.concatenate(taken)
