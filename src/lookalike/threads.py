@@ -1,11 +1,10 @@
 """Spreading work over the cores."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -13,13 +12,11 @@ import cv2
 from threadpoolctl import ThreadpoolController
 
 from lookalike.errors import ArgumentError
+from lookalike.process_wide import process_wide
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_limit_lock = threading.Lock()
-_limit_holders = 0
-_lift_limits = ExitStack()
 _find_blas = cache(ThreadpoolController)
 
 
@@ -32,26 +29,14 @@ def worker_count(workers: int | None = None) -> int:
     return workers
 
 
-@contextmanager
+@process_wide
 def one_inner_thread() -> Iterator[None]:
-    """Keep OpenCV and BLAS from starting threads of their own while ours fill the cores.
-
-    Both settings are process-wide, so the last holder restores them.
-    """
-    global _limit_holders
-    with _limit_lock:
-        if _limit_holders == 0:
-            _lift_limits.callback(cv2.setNumThreads, cv2.getNumThreads())
-            cv2.setNumThreads(0)
-            _lift_limits.enter_context(_find_blas().limit(limits=1, user_api="blas"))
-        _limit_holders += 1
-    try:
+    """Keep OpenCV and BLAS from starting threads of their own while ours fill the cores."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(0)
+    with _find_blas().limit(limits=1, user_api="blas"):
         yield
-    finally:
-        with _limit_lock:
-            _limit_holders -= 1
-            if _limit_holders == 0:
-                _lift_limits.close()
+    cv2.setNumThreads(before)
 
 
 @contextmanager
