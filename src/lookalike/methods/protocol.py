@@ -67,7 +67,7 @@ class Method(ABC, Generic[Query]):
     """Covers decoding, resizing and describing. A released version must keep giving the same rows."""
     decode_side: ClassVar[int] = 448
     """Large pictures reach `describe` with a long side from this to twice this. Keypoints use the same pixels."""
-    batch_size: ClassVar[int] = 8
+    batch_size: int = 8
     vocabulary_kind: ClassVar[str | None] = None
     """The name of the method whose vocabulary this one uses, if any."""
     default_model: ClassVar[str | None] = None
