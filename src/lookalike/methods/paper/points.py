@@ -8,6 +8,7 @@ from lookalike.compiled import kernel
 from lookalike.images import Pixels
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 from lookalike.methods.paper.blocks import BLOCK
+from lookalike.methods.paper.detector import detect
 
 Points = NDArray[np.intp]
 """Shape (points, 2): x, y in working pixels."""
@@ -31,8 +32,7 @@ def micro_samples(pixels: Pixels, is_macro: Mask) -> tuple[Points, Floats]:
 def find_points(grey: Pixels, is_macro: Mask) -> Points:
     """The u(i, j) of Eq. 3: SIFT points, one per position, whose block is micro and whose window fits."""
     height, width = grey.shape
-    found = cv2.KeyPoint.convert(cv2.SIFT.create().detect(grey))
-    x, y = np.rint(np.reshape(found, (-1, 2))).astype(np.intp).T
+    x, y = np.rint(detect(grey)).astype(np.intp).T
     fits = (x >= _REACH) & (x <= width - _REACH) & (y >= _REACH) & (y <= height - _REACH)
     y, x = np.divmod(np.unique((y * width + x)[fits]), width)
     points: Points = np.column_stack([x, y])[~is_macro[y // BLOCK, x // BLOCK]]
