@@ -67,6 +67,8 @@ class IndexInfo:
     pictures_without_keypoints: int
     folders: list[Path]
     offline_folders: list[Path]
+    forgotten: list[Path]
+    """Paths that stay out until they are added by name."""
     bytes_on_disk: int
     sound: bool
     problems: list[str]

@@ -14,7 +14,7 @@ from lookalike.images.formats import is_picture_name
 
 SEPARATOR = os.fsencode(os.sep)
 CATALOGUE_NAME = "lookalike.sqlite"
-"""A subfolder with this file in it is an index, and is passed over."""
+"""A folder with this file in it is an index."""
 
 Stamp = tuple[int, int, int]
 """A file's size, and its modification and change times in microseconds. An edit can fake only the first two."""
@@ -43,6 +43,7 @@ class Listing:
     unknown: list[bytes] = field(default_factory=list)
     """Paths that may still hold what they held: an unreadable folder, a link to an unplugged drive."""
     is_mount: bool = False
+    """It lies on another drive than the directory that it was found in."""
     is_bare: bool = True
     """It holds nothing but clutter and the subfolders that get listings of their own."""
 
@@ -79,9 +80,9 @@ def walk(root: bytes, leave_out: Callable[[bytes], bool] | None = None) -> Itera
     # A link to a folder above the root is a loop too.
     seen = {identity for parent in Path(os.fsdecode(root)).parents if (identity := _identity(parent))}
     folders: list[tuple[bytes, int | None]] = [(root, None)]
-    links: list[bytes] = []
+    links: list[tuple[bytes, int | None]] = []
     while folders or links:
-        path, parent_device = folders.pop() if folders else (links.pop(0), None)
+        path, parent_device = folders.pop() if folders else links.pop(0)
         listing = Listing(as_directory(path))
         try:
             status = os.stat(path)
@@ -97,12 +98,17 @@ def walk(root: bytes, leave_out: Callable[[bytes], bool] | None = None) -> Itera
             yield listing
             continue
         subfolders = _sort_out(entries, listing, leave_out)
-        if path != root and not listing.is_bare and any(entry.name == _CATALOGUE for entry in entries):
-            continue
+        if not listing.files and any(entry.name == _CATALOGUE for entry in entries):
+            listing.is_bare = True
         subfolders.sort(key=lambda entry: entry.name)
-        links += [entry.path for entry in subfolders if entry.is_symlink()]
+        links += [(entry.path, status.st_dev) for entry in subfolders if entry.is_symlink()]
         folders += [(entry.path, status.st_dev) for entry in reversed(subfolders) if not entry.is_symlink()]
         yield listing
+
+
+def is_vacant(folder: bytes) -> bool:
+    """It is missing, unreadable or empty, as a folder on an unplugged drive is."""
+    return all(listing.is_bare for listing in walk(folder))
 
 
 def picture_paths(folder: str | os.PathLike[str]) -> Iterator[Path]:

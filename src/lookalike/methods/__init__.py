@@ -25,10 +25,14 @@ PAPER_COMPARISON = ("sift", "sift-color", "dcd", "lba", "paper")
 """The columns of the paper's Table 2."""
 
 
-def method_class(name: str) -> "type[Method[Any]]":
-    if name not in _CLASSES:
+def check_method_name(name: str) -> str:
+    if name not in METHOD_NAMES:
         raise ArgumentError(f"there is no method {name!r}; choose one of {', '.join(METHOD_NAMES)}")
-    module, _, attribute = _CLASSES[name].partition(":")
+    return name
+
+
+def method_class(name: str) -> "type[Method[Any]]":
+    module, _, attribute = _CLASSES[check_method_name(name)].partition(":")
     found: type[Method[Any]] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found
 

@@ -98,7 +98,7 @@ def _reranked(
     inside = scores > best_outside
     if not inside.any():
         return scores
-    rows = _take(blocks, positions[inside])
+    rows = take_rows(blocks, positions[inside])
     as_bytes = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
     _, distinct, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     order = np.argsort(-scores[inside][distinct], kind="stable")
@@ -111,9 +111,11 @@ def _reranked(
     return scores
 
 
-def _take(blocks: Sequence[Rows], positions: Positions) -> Rows:
-    taken, start = [], 0
+def take_rows(blocks: Sequence[Rows], positions: Positions) -> Rows:
+    """The rows at `positions`, which count through `blocks`."""
+    taken, start = np.empty((len(positions), blocks[0].shape[1]), blocks[0].dtype), 0
     for block in blocks:
-        taken.append(block[positions[(positions >= start) & (positions < start + len(block))] - start])
+        here = (positions >= start) & (positions < start + len(block))
+        taken[here] = block[positions[here] - start]
         start += len(block)
-    return np.concatenate(taken)
+    return taken

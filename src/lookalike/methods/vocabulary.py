@@ -58,9 +58,9 @@ class Vocabulary:
     def from_bytes(cls, data: bytes, origin: object) -> Self:
         """`origin` names the source in error messages."""
         try:
+            if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
+                raise ValueError("too large")
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as file:
-                if sum(member.file_size for member in file.zip.infolist()) > MAX_BYTES:
-                    raise ValueError("too large")
                 header = json.loads(str(file[_HEADER]))
                 if header["format_version"] > FORMAT_VERSION:
                     raise VocabularyError(f"{origin} is from a newer release; upgrade Lookalike")

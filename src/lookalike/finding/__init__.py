@@ -1,0 +1,1 @@
+"""Answering questions from what an index has stored. Nothing here reads an indexed original."""

@@ -1,0 +1,1 @@
+"""Bringing an index up to date: what changed in a folder, the workers' task, and the one writer."""
