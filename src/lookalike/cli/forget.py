@@ -1,0 +1,32 @@
+"""`lookalike forget`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from lookalike.cli import options
+from lookalike.cli.opening import open_existing
+from lookalike.cli.terminal import print_json, say
+from lookalike.text import counted
+
+
+def forget(
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Folders or files.")],
+    method: options.MethodOption = None,
+    index_path: options.IndexOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Take folders or files out of an index, and leave them on disk.
+
+    They stay out until they are added by name.
+
+    \b
+    Example:
+      lookalike forget ~/Pictures/Private
+    """
+    with open_existing(index_path, method) as index:
+        removed = index.forget(*paths)
+    if as_json:
+        print_json({"removed": removed})
+    else:
+        say(f"forgot {counted(removed, 'file')}")

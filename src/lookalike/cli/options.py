@@ -1,0 +1,55 @@
+"""Options that several commands share. Paths are plain text here: the library says what is wrong with one."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lookalike.errors import ArgumentError
+from lookalike.methods import DEFAULT_METHOD, METHOD_NAMES
+
+IndexOption = Annotated[
+    str | None,
+    Option("--index", metavar="DIR", envvar="LOOKALIKE_INDEX", help="The index. Default: your own, one per method."),
+]
+MethodOption = Annotated[
+    str | None,
+    Option("--method", metavar="NAME", help=f"One of {', '.join(METHOD_NAMES)}. Default: {DEFAULT_METHOD}."),
+]
+VocabularyOption = Annotated[
+    str | None, Option("--vocabulary", metavar="FILE", help="A vocabulary from `train`, in place of the built-in one.")
+]
+ModelOption = Annotated[
+    str | None, Option("--model", metavar="NAME", help="For dino and hybrid: a DINOv2 model, by name or folder.")
+]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+TopOption = Annotated[int, Option("--top", metavar="N", min=1, help="How many results.")]
+RegionOption = Annotated[
+    str | None, Option("--region", metavar="X,Y,W,H", help="Ask with this part of the picture, in pixels.")
+]
+WithinOption = Annotated[
+    list[str] | None, Option("--within", metavar="FOLDER", help="Only what is indexed below this folder. Repeatable.")
+]
+InOption = Annotated[
+    list[str] | None, Option("--in", metavar="FOLDER", help="Index this folder first, and look only there. Repeatable.")
+]
+SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
+SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
+WorkersOption = Annotated[int | None, Option("--workers", metavar="N", min=1, help="Threads. Default: all cores.")]
+
+
+def parse_region(text: str | None) -> tuple[int, int, int, int] | None:
+    if text is None:
+        return None
+    try:
+        x, y, width, height = map(int, text.split(","))
+    except ValueError:
+        raise ArgumentError(f"--region takes four whole numbers, such as 40,30,200,150; got {text!r}") from None
+    return x, y, width, height
+
+
+def parse_weights(text: str) -> tuple[float, float]:
+    try:
+        macro, micro = map(float, text.split(":"))
+    except ValueError:
+        raise ArgumentError(f"--weights takes MACRO:MICRO, such as 0.7:0.3; got {text!r}") from None
+    return macro, micro

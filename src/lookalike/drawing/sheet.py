@@ -1,0 +1,82 @@
+"""A contact sheet: the query, then the results."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from lookalike.errors import PictureError
+from lookalike.images import Region, decode
+from lookalike.text import printable
+from lookalike.threads import ordered_map
+
+PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
+
+_MOST_RESULTS = 200
+_COLUMNS = 5
+_PICTURE = (240, 180)
+_GAP = 16
+_CAPTION_HEIGHT = 42
+_HEADING_HEIGHT = 30
+
+
+@dataclass(frozen=True)
+class Tile:
+    path: Path
+    label: str
+    box: Region | None = None
+    """Drawn on the picture; in pixels of the upright original."""
+
+
+def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile]) -> Image.Image:
+    heading = "Results" if results else "No results"
+    if len(results) > _MOST_RESULTS:
+        heading = f"The first {_MOST_RESULTS} of {len(results):,} results"
+    sections = [("Query", queries), (heading, results[:_MOST_RESULTS])]
+    cell = (_PICTURE[0] + _GAP, _PICTURE[1] + _CAPTION_HEIGHT + _GAP)
+    columns = min(_COLUMNS, max(len(queries), len(results), 2))
+    heights = [_HEADING_HEIGHT + math.ceil(len(tiles) / columns) * cell[1] for _, tiles in sections]
+    sheet = Image.new("RGB", (_GAP + columns * cell[0], _GAP + sum(heights)), PAPER)
+    draw, top = ImageDraw.Draw(sheet), _GAP
+    for (title, tiles), height in zip(sections, heights, strict=True):
+        draw.text((_GAP, top), title, INK, ImageFont.load_default(18))
+        for number, (tile, picture) in enumerate(zip(tiles, ordered_map(_picture, tiles), strict=True)):
+            x, y = _GAP + number % columns * cell[0], top + _HEADING_HEIGHT + number // columns * cell[1]
+            sheet.paste(picture, (x, y))
+            draw.text((x, y + _PICTURE[1] + 5), tile.label, INK, ImageFont.load_default(15))
+            small = ImageFont.load_default(13)
+            draw.text((x, y + _PICTURE[1] + 25), fitted(short_name(tile.path), small, _PICTURE[0]), FAINT_INK, small)
+        top += height
+    return sheet
+
+
+def short_name(path: Path) -> str:
+    return printable(f"{path.parent.name}/{path.name}" if path.parent.name else path.name)
+
+
+def fitted(text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width: int) -> str:
+    """`text`, with its start left out if it is too wide."""
+    cuts = (f"...{text[start:]}" if start else text for start in range(len(text)))
+    return next((cut for cut in cuts if font.getlength(cut) <= width), "")
+
+
+def _picture(tile: Tile) -> Image.Image:
+    well = Image.new("RGB", _PICTURE, WELL)
+    try:
+        picture = decode(tile.path, _PICTURE[0])
+    except PictureError:
+        centre = (_PICTURE[0] / 2, _PICTURE[1] / 2)
+        ImageDraw.Draw(well).text(centre, "offline or unreadable", FAINT_INK, ImageFont.load_default(15), "mm")
+        return well
+    scale = min(_PICTURE[0] / picture.width, _PICTURE[1] / picture.height)
+    size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
+    image = Image.fromarray(picture.pixels).resize(size, Image.Resampling.LANCZOS)
+    if tile.box:
+        x, y, width, height = (value * scale for value in tile.box)
+        left, top = min(max(x, 0), size[0] - 1), min(max(y, 0), size[1] - 1)
+        corners = (left, top, min(x + width, size[0] - 1), min(y + height, size[1] - 1))
+        ImageDraw.Draw(image).rectangle(corners, outline=ACCENT, width=3)
+    well.paste(image, ((_PICTURE[0] - size[0]) // 2, (_PICTURE[1] - size[1]) // 2))
+    return well
