@@ -15,6 +15,8 @@ from lookalike.errors import (
 from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, Progress
 
 if TYPE_CHECKING:
+    from lookalike.evaluation.results import ClassScores, EvaluationReport, MethodScores
+    from lookalike.evaluation.run import evaluate
     from lookalike.index import Index
     from lookalike.training import TrainReport, train
 
@@ -23,26 +25,34 @@ __version__ = "1.0.0"
 __all__ = [
     "AddReport",
     "ArgumentError",
+    "ClassScores",
     "DuplicateGroup",
+    "EvaluationReport",
     "Index",
     "IndexBusyError",
     "IndexInfo",
     "Location",
     "LookalikeError",
     "Match",
+    "MethodScores",
     "PictureError",
     "Progress",
     "StoreError",
     "TrainReport",
     "UnavailableError",
     "VocabularyError",
+    "evaluate",
     "train",
 ]
 
 # Imported on first use, since they bring NumPy, OpenCV and Numba with them.
 _MODULES = {
+    "ClassScores": "evaluation.results",
+    "EvaluationReport": "evaluation.results",
     "Index": "index",
+    "MethodScores": "evaluation.results",
     "TrainReport": "training",
+    "evaluate": "evaluation.run",
     "train": "training",
 }
 

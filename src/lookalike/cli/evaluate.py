@@ -1,0 +1,105 @@
+"""`lookalike evaluate`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import lookalike
+from lookalike.cli import options
+from lookalike.cli.progress import progress_bar
+from lookalike.cli.terminal import print_json, say, warn, warn_of_skips
+from lookalike.methods import METHOD_NAMES
+from lookalike.text import printable
+
+if TYPE_CHECKING:
+    from lookalike import ClassScores, EvaluationReport, MethodScores
+
+_MEASURES = ("ARR", "ANMRR", "mAP", "P@10")
+
+
+def evaluate(
+    folder: Annotated[str, Argument(metavar="FOLDER", help="Holds one subfolder of pictures for each class.")],
+    methods: Annotated[
+        list[str] | None,
+        Option(
+            "--method",
+            metavar="NAME",
+            help=f"One of {', '.join(METHOD_NAMES)}. Repeatable. Default: paper and its four baselines.",
+        ),
+    ] = None,
+    weights: Annotated[
+        list[str] | None, Option("--weights", metavar="MACRO:MICRO", help="For methods with both parts. Repeatable.")
+    ] = None,
+    vocabulary: options.VocabularyOption = None,
+    train: Annotated[bool, Option("--train", help="Learn the vocabularies from a sample of each class.")] = False,
+    seed: options.SeedOption = 0,
+    model: options.ModelOption = None,
+    descriptors: Annotated[
+        str | None, Option("--descriptors", metavar="FILE.npz", help="Also score your own `paths` and `descriptors`.")
+    ] = None,
+    metric: Annotated[
+        str | None,
+        Option("--metric", metavar="NAME", help="For those: cosine (default), euclidean, manhattan, chi2 or hamming."),
+    ] = None,
+    report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
+    per_class: Annotated[bool, Option("--per-class", help="Also print each class's figures.")] = False,
+    workers: options.WorkersOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Measure how well methods retrieve, on labelled pictures.
+
+    \b
+    Example:
+      lookalike evaluate corel1k --report results
+      lookalike evaluate corel1k --method paper --weights 0.7:0.3 --weights 0.3:0.7
+    """
+    with progress_bar() as progress:
+        result = lookalike.evaluate(
+            folder,
+            methods=methods,
+            weights=[options.parse_weights(text) for text in weights] if weights else None,
+            vocabulary=vocabulary,
+            train=train,
+            seed=seed,
+            model=model,
+            descriptors=descriptors,
+            metric=metric,
+            report=report,
+            workers=workers,
+            progress=progress,
+        )
+    warn_of_skips(result.skipped)
+    if as_json:
+        print_json(result.scores)
+    else:
+        _print_tables(result, per_class)
+    if result.page:
+        warn(f"wrote {result.page}")
+
+
+def _print_tables(result: "EvaluationReport", per_class: bool) -> None:
+    from lookalike.evaluation.trial import title
+
+    for scores in result.scores if per_class else ():
+        rows = [(name, *_figures(each), f"{each.pictures:,}") for name, each in scores.classes.items()]
+        _print_table([(title(scores), *_MEASURES, "pictures"), *rows])
+        say()
+    rows = [(title(scores), *_figures(scores), _vocabulary(scores)) for scores in result.scores]
+    _print_table([("method", *_MEASURES, "vocabulary"), *rows])
+    say(f"pictures: {result.pictures:,}; classes: {len(result.scores[0].classes):,}")
+
+
+def _figures(scores: "ClassScores | MethodScores") -> list[str]:
+    return ["-" if value is None else f"{value:.3f}" for value in (scores.arr, scores.anmrr, scores.map, scores.p10)]
+
+
+def _vocabulary(scores: "MethodScores") -> str:
+    return f"{scores.vocabulary_source}, {scores.vocabulary[:8]}" if scores.vocabulary else "-"
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())

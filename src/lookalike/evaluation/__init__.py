@@ -1,0 +1,1 @@
+"""Measuring how well methods retrieve, on a folder of class folders."""
