@@ -34,6 +34,7 @@ def check_drawing(path: str | os.PathLike[str]) -> Path:
 
 def write_output(path: Path, data: bytes) -> None:
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:
         raise ArgumentError(f"cannot write {path}: {error.strerror}") from error
