@@ -1,0 +1,1 @@
+"""The default method: macro and micro words, sampled everywhere at three sizes."""

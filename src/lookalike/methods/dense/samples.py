@@ -1,0 +1,182 @@
+"""Macro and micro samples, taken at every cell. Turning or mirroring a picture gives the same samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.compiled import kernel
+from lookalike.images import Pixels
+from lookalike.methods.compact import Floats
+from lookalike.methods.dense.canvas import as_rgb, pyramid
+from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPES, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
+
+MACRO_NUMBERS = 11
+TEXTURE_CHANNELS = CHANNELS - SLOPES
+TEXTURE_NUMBERS = 4 * TEXTURE_CHANNELS
+MICRO_NUMBERS = TEXTURE_NUMBERS + 8
+
+# How much each measure counts in the distance between two samples.
+_MACRO_LIGHTNESS, _MACRO_COLOUR = np.float32(0.01), np.float32(0.14)
+_MACRO_SPREAD, _MACRO_COLOUR_SPREAD, _MACRO_TINT = np.float32(0.25), np.float32(0.4), np.float32(0.3)
+_MACRO_GRAIN = np.float32(1.5)
+_MICRO_LIGHTNESS, _MICRO_COLOUR = np.float32(0.001), np.float32(0.05)
+_MICRO_CONTRAST, _MICRO_TINT = np.float32(0.075), np.float32(0.15)
+
+_CENTRE_PULL = 0.7
+_LEVEL_GAIN = 1.5
+_FAINT = np.float32(1)  # Contrast below this is mostly noise, and is not scaled up.
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The samples of all levels, finest first and each row by row."""
+
+    values: Floats
+    weights: Floats
+    grids: list[tuple[int, int]]
+    """Each level's rows and columns of samples."""
+
+
+def measure(pixels: Pixels) -> list[Floats]:
+    """The cells of each level."""
+    return [measure_cells(planes) for planes in pyramid(pixels)]
+
+
+def macro_samples(levels: Sequence[Floats]) -> Samples:
+    """One for each cell: its colour, how that varies, and the kind of grain."""
+    cells = np.concatenate([level.reshape(-1, CHANNELS) for level in levels])
+    grids = [(level.shape[0], level.shape[1]) for level in levels]
+    return Samples(_macro_values(cells), _place_weights(*grids), grids)
+
+
+def micro_samples(levels: Sequence[Floats]) -> Samples:
+    """One for each 2 × 2 cells: their texture in a standard pose, with a little of their colour."""
+    grids = [(level.shape[0] - 1, level.shape[1] - 1) for level in levels]
+    weights = _place_weights(*grids).copy()
+    values = np.empty((len(weights), MICRO_NUMBERS), np.float32)
+    start = 0
+    for level, (rows, columns) in zip(levels, grids, strict=True):
+        _fill_micro(level, _poses(level.shape[1]), values[start:], weights[start:])
+        start += rows * columns
+    return Samples(values, weights, grids)
+
+
+def macro_colours(samples: Floats, spreads: float = 0) -> Pixels:
+    """The sRGB colours of macro samples, at so many standard deviations of lightness from their means."""
+    lightness = samples[:, :1] / _MACRO_LIGHTNESS + spreads * _signed_square(samples[:, 3:4] / _MACRO_SPREAD)
+    colour = _signed_square(samples[:, 1:3] / _MACRO_COLOUR) + spreads * _signed_square(samples[:, 6:8] / _MACRO_TINT)
+    return as_rgb(np.hstack([lightness, colour]))
+
+
+def micro_colours(samples: Floats) -> Pixels:
+    """The mean sRGB colours of micro samples."""
+    extras = samples[:, TEXTURE_NUMBERS:]
+    return as_rgb(np.hstack([extras[:, :1] / _MICRO_LIGHTNESS, _signed_square(extras[:, 1:3] / _MICRO_COLOUR)]))
+
+
+def _signed_square(values: Floats) -> Floats:
+    return values * np.abs(values)
+
+
+@cache
+def _place_weights(*grids: tuple[int, int]) -> Floats:
+    """Subjects tend to lie in the middle, and a coarse sample covers more than a fine one."""
+    weights = []
+    for level, grid in enumerate(grids):
+        down, across = ((2 * np.arange(count) + 1) / count - 1 for count in grid)
+        weights.append(_LEVEL_GAIN**level * np.exp(-_CENTRE_PULL * (down[:, None] ** 2 + across**2)).ravel())
+    return np.concatenate(weights).astype(np.float32)
+
+
+@cache
+def _poses(columns: int) -> NDArray[np.uint32]:
+    """For each way to mirror and transpose 2 × 2 cells, where the numbers of the standard pose are found."""
+    offsets = np.empty((2, 2, 2, 2, 2, TEXTURE_CHANNELS), np.uint32)
+    for transposed, flip_y, flip_x, y, x in np.ndindex(2, 2, 2, 2, 2):
+        directions = np.arange(8)
+        directions = 2 - directions if transposed else directions
+        directions = 4 - directions if flip_x else directions
+        directions = -directions if flip_y else directions
+        channels = np.concatenate(
+            [
+                SLOPES + directions % 8,
+                CURVES + (np.arange(4) ^ 2 * transposed),
+                CURVES + 4 + (np.arange(2) ^ flip_x ^ flip_y),
+                COLOUR_SLOPES + (np.arange(4) ^ transposed),
+            ]
+        )
+        row, column = (x, y) if transposed else (y, x)
+        offsets[transposed, flip_y, flip_x, y, x] = ((row ^ flip_y) * columns + (column ^ flip_x)) * CHANNELS + channels
+    return offsets.reshape(8, TEXTURE_NUMBERS)
+
+
+@kernel(fastmath=True, inline="always")
+def _signed_root(value: np.float32) -> np.float32:
+    return np.float32(np.copysign(np.sqrt(abs(value)), value))
+
+
+@kernel(fastmath=True)
+def _macro_values(cells: Floats) -> Floats:
+    values = np.empty((len(cells), MACRO_NUMBERS), np.float32)
+    for place in range(len(cells)):
+        cell, value = cells[place], values[place]
+        value[0] = _MACRO_LIGHTNESS * cell[MEAN]
+        value[3] = _MACRO_SPREAD * np.sqrt(cell[SPREAD])
+        for colour in range(2):
+            value[1 + colour] = _MACRO_COLOUR * _signed_root(cell[MEAN + 1 + colour])
+            value[4 + colour] = _MACRO_COLOUR_SPREAD * np.sqrt(cell[SPREAD + 1 + colour])
+            value[6 + colour] = _MACRO_TINT * _signed_root(cell[TINT + colour])
+        contrast = _FAINT
+        for direction in range(8):
+            contrast += cell[SLOPES + direction]
+        straight = cell[SLOPES] + cell[SLOPES + 4] - cell[SLOPES + 2] - cell[SLOPES + 6]
+        slanted = cell[SLOPES + 1] + cell[SLOPES + 5] - cell[SLOPES + 3] - cell[SLOPES + 7]
+        grain = _MACRO_GRAIN / contrast
+        value[8] = grain * (cell[CURVES] + cell[CURVES + 2])  # Dark specks and lines.
+        value[9] = grain * (cell[CURVES + 1] + cell[CURVES + 3])  # Light ones.
+        value[10] = grain * np.sqrt(straight * straight + slanted * slanted)  # How far one direction leads.
+    return values
+
+
+@kernel(fastmath=True)
+def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Floats, weights: Floats) -> None:
+    rows, columns = cells.shape[:2]
+    flat = cells.ravel()
+    roots = np.empty_like(flat)
+    for number in range(len(flat)):
+        roots[number] = np.sqrt(abs(flat[number]))
+    means = np.empty((columns - 1) * CHANNELS, np.float32)
+    for row in range(rows - 1):
+        upper, lower = flat[row * columns * CHANNELS :], flat[(row + 1) * columns * CHANNELS :]
+        for number in range(len(means)):
+            total = (upper[number] + lower[number]) + (upper[number + CHANNELS] + lower[number + CHANNELS])
+            means[number] = np.float32(0.25) * total
+        for column in range(columns - 1):
+            place = row * (columns - 1) + column
+            mean, value = means[column * CHANNELS :], values[place]
+            contrast = np.float32(0)
+            for channel in range(SLOPES, CHANNELS):
+                contrast += mean[channel]
+            scale = np.float32(0.5) / np.sqrt(contrast + _FAINT)
+            window, offsets = roots[(row * columns + column) * CHANNELS :], poses[_pose(mean[SLOPES:])]
+            for number in range(TEXTURE_NUMBERS):
+                value[number] = scale * window[offsets[number]]
+            value[TEXTURE_NUMBERS] = _MICRO_LIGHTNESS * mean[MEAN]
+            value[TEXTURE_NUMBERS + 3] = _MICRO_CONTRAST * np.sqrt(contrast)
+            for colour in range(2):
+                value[TEXTURE_NUMBERS + 1 + colour] = _MICRO_COLOUR * _signed_root(mean[MEAN + 1 + colour])
+                value[TEXTURE_NUMBERS + 4 + colour] = _MICRO_TINT * np.sqrt(mean[SPREAD + 1 + colour])
+                value[TEXTURE_NUMBERS + 6 + colour] = _MICRO_TINT * _signed_root(mean[TINT + colour])
+            weights[place] *= np.sqrt(contrast + _FAINT)
+
+
+@kernel(fastmath=True, inline="always")
+def _pose(slopes: Floats) -> int:
+    """Which of `_poses` makes the cells grow lighter to the right and downwards, with more edges upright than level."""
+    falling, rising = slopes[1] - slopes[5], slopes[7] - slopes[3]
+    across = slopes[0] - slopes[4] + np.float32(0.5**0.5) * (falling + rising)
+    down = slopes[2] - slopes[6] + np.float32(0.5**0.5) * (falling - rising)
+    return int(across < 0) + 2 * int(down < 0) + 4 * int(slopes[2] + slopes[6] > slopes[0] + slopes[4])

@@ -1,0 +1,115 @@
+"""Learning the words and the projections from pictures, with no labels."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lookalike.errors import VocabularyError
+from lookalike.images import Pixels
+from lookalike.methods.compact import Floats, unit
+from lookalike.methods.dense.borders import inside_borders
+from lookalike.methods.dense.part import DESIGNS, KIND, Codebook, Design, Part
+from lookalike.methods.dense.samples import measure
+from lookalike.methods.dense.words import nearest_words, tally
+from lookalike.methods.protocol import TrainingPictures
+from lookalike.methods.vocabulary import Vocabulary
+from lookalike.threads import one_inner_thread
+
+FEWEST_PICTURES = 20
+
+_MOST_PICTURES = 2000
+_SAMPLES = 100_000
+_MOST_SAMPLES_A_PICTURE = 1000
+_KMEANS_ROUNDS = 20
+_VARIANCE_FLOOR = 0.05  # Of the mean variance: a word of flat areas would otherwise magnify noise.
+_VIEWS = 6000
+_MOST_VIEWS_A_PICTURE = 20
+_CROP_SIDES = (0.5, 0.8)
+_SPARE_AXES = 60
+_POWER_ROUNDS = 3
+_WHITENING = 0.25
+
+
+def train_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
+    """Two passes over the pictures: one for the words, one for the projections."""
+    rng = np.random.default_rng(seed)
+    with one_inner_thread():  # How BLAS rounds may depend on its number of threads.
+        count, samples = _draw_samples(pictures)
+        codebooks = [_codebook(design, drawn, rng) for design, drawn in zip(DESIGNS, samples, strict=True)]
+        profiles = _draw_profiles(pictures, count, codebooks)
+        parts = [_part(codebook, drawn, rng) for codebook, drawn in zip(codebooks, profiles, strict=True)]
+    statistics = {"pictures": count, "samples": len(samples[0]), "views": len(profiles[0])}
+    statistics |= {f"{design.name}_words": design.words for design in DESIGNS}
+    return Vocabulary(KIND, {name: array for part in parts for name, array in part.arrays().items()}, statistics)
+
+
+def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Floats]]:
+    each = min(_SAMPLES // max(1, min(len(pictures), _MOST_PICTURES)), _MOST_SAMPLES_A_PICTURE)
+
+    def draw(pixels: Pixels, rng: np.random.Generator) -> list[Floats]:
+        levels, drawn = measure(pixels[inside_borders(pixels)]), []
+        for design in DESIGNS:
+            samples = design.sample(levels)
+            chances = samples.weights.astype(np.float64)
+            drawn.append(samples.values[rng.choice(len(chances), each, replace=False, p=chances / chances.sum())])
+        return drawn
+
+    drawn = list(pictures.map(draw, _MOST_PICTURES))
+    if len(drawn) < FEWEST_PICTURES:
+        raise VocabularyError(f"too few pictures to train on: found {len(drawn)}, and {FEWEST_PICTURES} are needed")
+    return len(drawn), [np.concatenate(samples) for samples in zip(*drawn, strict=True)]
+
+
+def _codebook(design: Design, samples: Floats, rng: np.random.Generator) -> Codebook:
+    """k-means words, on the samples' main axes."""
+    samples = np.unique(samples, axis=0)  # Blank backgrounds would otherwise take many words.
+    if len(samples) < 10 * design.words:
+        raise VocabularyError("the pictures are too plain or too much alike to train on; use more varied photos")
+    axes = np.eye(design.sample_numbers, dtype=np.float32)
+    if design.word_numbers < design.sample_numbers:
+        axes = np.linalg.eigh(np.cov(samples.T))[1][:, ::-1][:, : design.word_numbers].astype(np.float32, order="C")
+    samples, weights = samples @ axes, np.ones(len(samples), np.float32)
+    words = rng.choice(samples, design.words, replace=False)
+    for _ in range(_KMEANS_ROUNDS):
+        totals, shifts, squares = tally(samples, weights, nearest_words(samples, words), words)
+        counts = np.maximum(totals, 1)[:, None]
+        words += shifts / counts
+    variances = squares / counts
+    order = np.argsort(-totals, kind="stable")
+    return Codebook(design, axes, words[order], variances[order] + _VARIANCE_FLOOR * variances.mean())
+
+
+def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[Codebook]) -> list[Floats]:
+    """The profiles of each picture and of random crops, which stand in for the pictures that we lack."""
+    each = min(math.ceil(_VIEWS / count), _MOST_VIEWS_A_PICTURE)
+
+    def draw(pixels: Pixels, rng: np.random.Generator) -> list[Floats]:
+        pixels = pixels[inside_borders(pixels)]
+        views = [measure(view) for view in (pixels, *(_crop(pixels, rng) for _ in range(each - 1)))]
+        return [np.stack([book.word(levels).profile.ravel() for levels in views]) for book in codebooks]
+
+    return [np.concatenate(profiles) for profiles in zip(*pictures.map(draw, _MOST_PICTURES), strict=True)]
+
+
+def _crop(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    share = rng.uniform(*_CROP_SIDES)
+    height, width = (math.ceil(share * side) for side in pixels.shape[:2])
+    top, left = rng.integers(len(pixels) - height + 1), rng.integers(pixels.shape[1] - width + 1)
+    return pixels[top : top + height, left : left + width]
+
+
+def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Part:
+    """Principal components by the randomised method, slightly whitened."""
+    size = codebook.design.row_numbers
+    mean = profiles.mean(axis=0, dtype=np.float64).astype(np.float32)
+    profiles = unit(profiles - mean)
+    basis = rng.standard_normal((profiles.shape[1], size + _SPARE_AXES), np.float32)
+    for _ in range(_POWER_ROUNDS):
+        basis = np.linalg.qr(profiles.T @ (profiles @ basis))[0].astype(np.float32)
+    _, strengths, turn = np.linalg.svd(profiles @ basis, full_matrices=False)
+    strengths = np.maximum(strengths[:size], 0.01 * strengths[0])
+    components = (turn[:size] @ basis.T) * strengths[:, None] ** -_WHITENING
+    # A random rotation changes no cosine, but evens out the numbers, so that 8 bits serve them all equally well.
+    projection = np.linalg.qr(rng.standard_normal((size, size)))[0] @ components
+    return Part(codebook, mean, np.rint(projection * (127 / np.abs(projection).max())).astype(np.int8))
