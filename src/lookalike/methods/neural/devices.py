@@ -1,0 +1,56 @@
+"""Where the network runs, and how it shares that device with the threads that call it."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from lookalike.errors import UnavailableError
+from lookalike.process_wide import process_wide
+
+_SETTING = "LOOKALIKE_DEVICE"
+_gpu_turn = threading.Lock()
+_usual_threads = 1
+
+
+def choose_device() -> torch.device:
+    """The device that the user has named, or else a GPU where there is one."""
+    best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    name = os.environ.get(_SETTING) or best
+    try:
+        device = torch.device(name)
+        torch.ones(1, device=device).add(1).item()
+    except Exception as error:  # The type depends on the device and on how PyTorch was built.
+        raise UnavailableError(f"PyTorch cannot use the device {name!r}; set {_SETTING}=cpu") from error
+    return device
+
+
+@contextmanager
+def using(device: torch.device) -> Iterator[None]:
+    """On the CPU each caller keeps to its own core. On a GPU callers take turns, while the others decode."""
+    try:
+        with _one_torch_thread() if device.type == "cpu" else _gpu_turn:
+            yield
+    except torch.OutOfMemoryError as error:
+        raise UnavailableError(f"{device} has too little memory for the model; set {_SETTING}=cpu") from error
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """PyTorch keeps a count for each thread and a default for new ones, so every caller puts back the same number."""
+    with _note_usual_threads():
+        torch.get_num_threads()  # A new thread takes the default now, rather than in the middle of our work.
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(_usual_threads)
+
+
+@process_wide
+def _note_usual_threads() -> Iterator[None]:
+    global _usual_threads
+    _usual_threads = torch.get_num_threads()
+    yield

@@ -1,0 +1,65 @@
+"""Where a model's files are: in a folder, in the Hugging Face cache, or still to be downloaded."""
+
+import sys
+from pathlib import Path
+
+import huggingface_hub
+from huggingface_hub import errors
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+from lookalike.errors import UnavailableError
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+
+
+def full_name(name: str) -> str:
+    """A folder's absolute path, which an index can use from anywhere, or else a valid name on the hub."""
+    try:
+        folder = Path(name).expanduser()
+        if name and folder.is_dir():
+            return str(folder.resolve())
+        if "/" in name:
+            validate_repo_id(name)
+            return name
+    except (ValueError, OSError, RuntimeError):
+        pass
+    raise UnavailableError(
+        f"the model {name!r} is neither a folder nor a name such as facebook/dinov2-small; give one with --model"
+    )
+
+
+def model_file(name: str, file: str) -> Path:
+    """One file of the model with this `full_name`. The network is used only if the file is not here yet."""
+    if Path(name).is_absolute():
+        if not Path(name, file).is_file():
+            raise UnavailableError(f"the folder {name} has no {file}; a model needs {CONFIG} and {WEIGHTS}")
+        return Path(name, file)
+    cached = huggingface_hub.try_to_load_from_cache(name, file)
+    if isinstance(cached, str):
+        return Path(cached)
+    try:
+        if file == WEIGHTS:
+            _announce_download(name)
+        return Path(huggingface_hub.hf_hub_download(name, file))
+    except Exception as error:  # What a lost connection raises depends on the hub client's version.
+        raise UnavailableError(f"cannot download the model {name}: {_advice(error, file)}") from error
+
+
+def _announce_download(name: str) -> None:
+    size = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, WEIGHTS)).size or 0
+    print(
+        f"Downloading the model {name} ({size / 1e6:,.0f} MB) from Hugging Face to "
+        f"{huggingface_hub.constants.HF_HUB_CACHE}; later runs work offline.",
+        file=sys.stderr,
+    )
+
+
+def _advice(error: Exception, file: str) -> str:
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return "Hugging Face has no public model of that name, and there is no such folder; check the name"
+    if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
+        return f"it has no {file}; a model needs {CONFIG} and {WEIGHTS}"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}; set HF_HOME to a folder that can be written"
+    return "Hugging Face did not deliver it; check the name, connection and free space, or give a folder with --model"

@@ -1,0 +1,131 @@
+"""DINOv2's forward pass (Oquab et al., 2023), straight from its weights.
+
+Written out here, it lets pictures of different shapes share a batch, resizes each table of positions only once,
+and spares a query the import of Transformers.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
+
+from lookalike.images import Pixels
+from lookalike.methods.compact import Floats
+from lookalike.methods.neural.checkpoint import Architecture, Checkpoint, plain_name
+from lookalike.methods.neural.devices import using
+from lookalike.methods.neural.patches import MOST_PATCHES, Grid, Patches, cut_patches
+
+Affine = tuple[Tensor, Tensor]
+"""A weight and a bias."""
+
+
+_GPU_GROUP = 8
+
+
+class Network:
+    """Read-only once built, so threads can share it."""
+
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, group: int | None = None) -> None:
+        """`group` pictures go through together. One is enough to fill a CPU core."""
+        self._shape = shape = checkpoint.architecture
+        self._device = device
+        self._group = group or (1 if device.type == "cpu" else _GPU_GROUP)
+        self._positions = cache(self._resize_positions)
+        with using(device):
+            tensors = _read_tensors(checkpoint, device)
+            weight, bias = _affine(tensors, "embeddings.patch_embeddings.projection")
+            self._projection = weight.flatten(1), bias
+            positions = tensors["embeddings.position_embeddings"][0]
+            self._learnt_positions = positions[1:].T.reshape(1, shape.width, shape.grid, shape.grid).cpu()
+            self._leading = tensors["embeddings.cls_token"][0] + positions[:1]
+            if shape.registers:
+                self._leading = torch.cat([self._leading, tensors["embeddings.register_tokens"][0]])
+            self._blocks = [_Block(shape, tensors, f"encoder.layer.{layer}") for layer in range(shape.layers)]
+            self._norm = _affine(tensors, "layernorm")
+
+    def embed(self, batch: Sequence[Pixels]) -> tuple[Floats, Floats]:
+        """The class token and the mean patch token of each picture, after the last normalisation."""
+        pictures = [cut_patches(pixels, self._shape.patch) for pixels in batch]
+        vectors = np.empty((len(batch), 2, self._shape.width), np.float32)
+        with using(self._device), torch.inference_mode():
+            for start in range(0, len(batch), self._group):
+                group = slice(start, start + self._group)
+                vectors[group] = self._forward(pictures[group]).cpu().numpy()
+        return vectors[:, 0], vectors[:, 1]
+
+    def _forward(self, pictures: Sequence[Patches]) -> Tensor:
+        shape, first = self._shape, len(self._leading)
+        ends = [first + len(patches.values) for patches in pictures]
+        length, is_real = ends[0], None
+        if self._group > 1:
+            # Groups are all padded to one size. Another size would pick other kernels, which round differently.
+            length = first + MOST_PATCHES
+            padded_ends = torch.tensor(ends + [length] * (self._group - len(ends)))
+            is_real = (torch.arange(length) < padded_ends[:, None, None, None]).to(self._device)
+        tokens = torch.zeros(self._group, length, shape.width, dtype=torch.float32, device=self._device)
+        tokens[:, :first] = self._leading
+        for slot, patches in enumerate(pictures):
+            projected = functional.linear(torch.tensor(patches.values, device=self._device), *self._projection)
+            tokens[slot, first : ends[slot]] = projected + self._positions(patches.grid)
+        for block in self._blocks:
+            block.update(tokens, is_real)
+        tokens = functional.layer_norm(tokens, [shape.width], *self._norm, shape.epsilon)
+        means = torch.stack([tokens[slot, first:end].mean(0) for slot, end in enumerate(ends)])
+        return torch.stack([tokens[: len(ends), 0], means], dim=1)
+
+    def _resize_positions(self, grid: Grid) -> Tensor:
+        # On the CPU, since Apple's GPU lacks some of these modes. The models with registers were trained antialiased.
+        antialias = self._shape.registers > 0
+        resized = functional.interpolate(self._learnt_positions, grid, mode="bicubic", antialias=antialias)
+        return resized[0].flatten(1).T.contiguous().to(self._device)
+
+
+class _Block:
+    """Attention, then the feed-forward part. Each one's layer scale is folded into its last matrix."""
+
+    def __init__(self, shape: Architecture, tensors: dict[str, Tensor], prefix: str) -> None:
+        self._shape = shape
+        widen, narrow = shape.feed_forward_names
+        parts = [_affine(tensors, f"{prefix}.attention.attention.{name}") for name in ("query", "key", "value")]
+        self._query_key_value = torch.cat([weight for weight, _ in parts]), torch.cat([bias for _, bias in parts])
+        self._norms = _affine(tensors, f"{prefix}.norm1"), _affine(tensors, f"{prefix}.norm2")
+        self._merge = _scaled(tensors, f"{prefix}.attention.output.dense", f"{prefix}.layer_scale1")
+        self._widen = _affine(tensors, f"{prefix}.{widen}")
+        self._narrow = _scaled(tensors, f"{prefix}.{narrow}", f"{prefix}.layer_scale2")
+
+    def update(self, tokens: Tensor, is_real: Tensor | None) -> None:
+        """Change `tokens`, of shape (pictures, length, width), in place. Only real tokens are attended to."""
+        shape = self._shape
+        normed = functional.layer_norm(tokens, [shape.width], *self._norms[0], shape.epsilon)
+        heads = functional.linear(normed, *self._query_key_value).unflatten(2, (3, shape.heads, -1))
+        query, key, value = heads.permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(query, key, value, is_real)
+        tokens += functional.linear(attended.transpose(1, 2).flatten(2), *self._merge)
+
+        normed = functional.layer_norm(tokens, [shape.width], *self._norms[1], shape.epsilon)
+        hidden = functional.linear(normed, *self._widen)
+        if shape.gated:
+            gate, hidden = hidden.chunk(2, dim=2)
+            hidden = functional.silu(gate) * hidden
+        else:
+            hidden = functional.gelu(hidden)
+        tokens += functional.linear(hidden, *self._narrow)
+
+
+def _read_tensors(checkpoint: Checkpoint, device: torch.device) -> dict[str, Tensor]:
+    stored = {plain_name(name): tensor for name, tensor in load_file(checkpoint.weights).items()}
+    # Copied, because the loaded tensors are mapped from the file. 32 bits on every device, so that their rows mix.
+    return {name: stored[name].to(device, torch.float32, copy=True) for name in checkpoint.architecture.tensor_shapes()}
+
+
+def _affine(tensors: dict[str, Tensor], name: str) -> Affine:
+    return tensors[f"{name}.weight"], tensors[f"{name}.bias"]
+
+
+def _scaled(tensors: dict[str, Tensor], name: str, layer_scale: str) -> Affine:
+    (weight, bias), scale = _affine(tensors, name), tensors[f"{layer_scale}.lambda1"]
+    return weight.mul_(scale[:, None]), bias.mul_(scale)
