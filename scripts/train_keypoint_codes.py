@@ -53,22 +53,11 @@ def steady_directions(first, second, sign):
     return basis @ np.linalg.eigh(np.cov(first @ basis, rowvar=False))[1][:, ::-1]
 
 
-def away_from_zero(values, rng):
-    """The rotation after which the signs of `values` say most about them (iterative quantisation)."""
-    rotation = np.linalg.qr(rng.normal(size=(values.shape[1],) * 2))[0]
-    for _ in range(30):
-        left, _, right = np.linalg.svd(values.T @ np.sign(values @ rotation))
-        rotation = left @ right
-    return rotation
-
-
-def learn(first, second, rng):
+def learn(first, second):
     mean = (first.mean(axis=0) + first.mean(axis=0)[descriptor.MIRRORED]) / 2
     projection = np.empty((descriptor.LENGTH, codes.BITS))
     for parity, sign in enumerate((1, -1)):
-        directions = steady_directions(first, second, sign)
-        blocks = np.split(directions[:, : codes.BITS // 2], [codes.WORD_BITS // 2], axis=1)
-        projection[:, parity::2] = np.hstack([block @ away_from_zero((first - mean) @ block, rng) for block in blocks])
+        projection[:, parity::2] = steady_directions(first, second, sign)[:, : codes.BITS // 2]
     return np.float32(np.vstack([projection, -mean @ projection]))
 
 
@@ -78,7 +67,7 @@ def main():
     rng = np.random.default_rng(0)
     views = [two_views(path, rng) for path in sorted(parser.parse_args().folder.rglob("*.jpg"))[::3]]
     first, second = map(np.concatenate, zip(*views, strict=True))
-    projection = learn(first, second, rng)
+    projection = learn(first, second)
     np.save(Path(codes.__file__).with_name("projection.npy"), projection)
     flipped = (first @ projection[:-1] + projection[-1] > 0) != (second @ projection[:-1] + projection[-1] > 0)
     print(f"{len(first)} pairs; {flipped.sum(axis=1).mean():.1f} of {codes.BITS} bits differ in a pair;", end=" ")

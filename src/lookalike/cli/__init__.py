@@ -9,7 +9,7 @@ from typing import Annotated, cast
 import typer
 
 import lookalike
-from lookalike.cli import demo, evaluate, forget, index, info, search, train
+from lookalike.cli import demo, duplicates, evaluate, forget, index, info, locate, search, train
 from lookalike.cli.terminal import say, warn
 from lookalike.errors import LookalikeError
 
@@ -23,7 +23,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (search.search, index.index, evaluate.evaluate, train.train, info.info, forget.forget, demo.demo):
+for command in (
+    search.search,
+    locate.locate,
+    duplicates.duplicates,
+    index.index,
+    evaluate.evaluate,
+    train.train,
+    info.info,
+    forget.forget,
+    demo.demo,
+):
     app.command()(command)
 
 

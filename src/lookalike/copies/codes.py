@@ -10,6 +10,7 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.compiled import kernel
 from lookalike.copies.detector import Floats
 
 Codes = NDArray[np.uint64]
@@ -36,6 +37,15 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
     for bit in np.argsort(np.abs(values[:, :WORD_BITS]), axis=1)[:, :doubts].T.astype(np.uint64):
         codes = np.hstack([codes, codes ^ (np.uint64(1) << bit[:, None])])
     return codes
+
+
+@kernel(inline="always")
+def count_bits(bits: np.uint64) -> np.uint64:
+    """LLVM recognises these steps, and uses the processor's own instruction."""
+    bits -= (bits >> np.uint64(1)) & np.uint64(0x5555_5555_5555_5555)
+    bits = (bits & np.uint64(0x3333_3333_3333_3333)) + ((bits >> np.uint64(2)) & np.uint64(0x3333_3333_3333_3333))
+    bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F_0F0F_0F0F_0F0F)
+    return (bits * np.uint64(0x0101_0101_0101_0101)) >> np.uint64(56)
 
 
 @cache

@@ -16,9 +16,9 @@ FIRST_SIGMA = 1.2
 
 _SMALLEST_SIDE = 10
 _WEAKEST = 0.6  # About the response of a blob three grey levels deep; anything less is noise.
-_CELLS = 8
-_CROWDING = 2.0
-_SIZE_BONUS = 1.0
+_CELLS = 12
+_CROWDING = 4.0
+_SIZE_BONUS = 0.5
 
 
 @dataclass(frozen=True)

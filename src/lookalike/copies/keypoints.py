@@ -2,7 +2,7 @@
 
 import math
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import cv2
@@ -26,6 +26,7 @@ QUERY_SIDE = 1024
 """A query is searched for points at up to this size, since the indexed picture may be a small part of it."""
 
 _QUERY_POINTS = 1500
+_QUERY_THUMBNAIL = 384
 _SMALLEST_SIDE = 192  # Smaller pictures are enlarged, so that their finest blobs are found.
 _GRAPHIC_FLATNESS = 0.5
 _MINIATURE = 8
@@ -94,10 +95,12 @@ def unpack(data: bytes) -> Features:
 
 
 def extract_query(picture: Picture) -> tuple[Features, Floats]:
-    """More points than are stored, and the values behind their codes."""
+    """More points and a larger thumbnail than are stored, and the values behind the codes."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, min(2 * max(grey.shape), FRAME), _SMALLEST_SIDE), QUERY_SIDE)
-    return _features(picture, grey, side, _QUERY_POINTS, rivals=True)
+    features, values = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
+    larger = thumbnail.resized(picture.pixels, min(max(grey.shape), _QUERY_THUMBNAIL))
+    return replace(features, jpeg=thumbnail.encode(larger, (90,))), values
 
 
 def _features(

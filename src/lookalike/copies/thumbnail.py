@@ -32,10 +32,10 @@ def reduce(pixels: Pixels, *, graphic: bool) -> Pixels:
     return resized(pixels, min(max(pixels.shape), _GRAPHIC_SIDE if graphic else _PHOTO_SIDE))
 
 
-def encode(small: Pixels) -> bytes:
-    """A JPEG of at most about 5 KB."""
+def encode(small: Pixels, qualities: tuple[int, ...] = _QUALITIES) -> bytes:
+    """A JPEG at the first quality that fits in about 5 KB, or else the last."""
     small = np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2BGR), np.uint8)
-    for quality in _QUALITIES:
+    for quality in qualities:
         data = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1]
         if len(data) <= _MOST_BYTES:
             break

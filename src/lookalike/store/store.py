@@ -11,6 +11,7 @@ from lookalike.store.database import Database, damaged, new_catalogue, store_err
 from lookalike.store.edit import Edit
 from lookalike.store.locks import try_lock
 from lookalike.store.matrix import RowMatrix
+from lookalike.store.postings import Postings
 from lookalike.store.records import Commit, Settings
 from lookalike.store.schema import SCHEMA
 from lookalike.store.shelf import Shelf
@@ -62,6 +63,7 @@ class Store:
                 raise damaged(folder, "its settings are incomplete") from error
             raise
         self.rows = RowMatrix(self._shelf("rows"), self.settings)
+        self.postings = Postings(self._shelf("postings"))
 
     @contextmanager
     def read(self) -> Iterator[View]:
@@ -104,6 +106,7 @@ class Store:
         """Bring the derived files near enough to the last commit that readers have little left to add."""
         with self.read() as view:
             self.rows.catch_up(view)
+            self.postings.catch_up(view)
 
     def problems(self) -> list[str]:
         """Check every page and every derived file. Damage to the latter is mended, so it is no problem."""
@@ -123,6 +126,7 @@ class Store:
     def close(self) -> None:
         self._database.close()
         self.rows.close()
+        self.postings.close()
         for shelf in self._shelves:
             shelf.close()
 

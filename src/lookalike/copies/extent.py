@@ -1,0 +1,100 @@
+"""How much of a picture another one shows, and whether the rest is more picture or something put around it."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.compiled import kernel
+from lookalike.copies.geometry import Affine
+from lookalike.copies.keypoints import Features
+from lookalike.copies.overlap import between_thumbnails
+from lookalike.images import Pixels
+
+_NEAR, _FAR = 1.2, 3.4  # Thumbnail pixels from an edge.
+_PLAIN = 5
+_SAMPLES = 48
+
+
+class Extent(NamedTuple):
+    """Shares of one picture's area."""
+
+    shared: float
+    further: float
+    """The picture goes on beyond the other's edge."""
+    added: float
+    """A border, a bar, the corners that a tilt leaves, or the window of a screenshot."""
+
+
+def corners(features: Features, affine: Affine) -> NDArray[np.float64]:
+    """Shape (4, 2): where the picture's corners land."""
+    width, height = features.frame
+    return np.asarray(np.array([[0, 0, 1], [width, 0, 1], [width, height, 1], [0, height, 1]]) @ affine[:2].T)
+
+
+def shared_areas(first: Features, second: Features, affine: Affine) -> tuple[float, float]:
+    """The share of each picture that the other lies on."""
+    area = cv2.intersectConvexConvex(np.float32(corners(first, affine)), np.float32(corners(second, np.eye(3))))[0]
+    zoom = abs(affine[0, 0] * affine[1, 1] - affine[0, 1] * affine[1, 0])
+    return min(1.0, area / (zoom * math.prod(first.frame))), min(1.0, area / math.prod(second.frame))
+
+
+def extent(picture: Features, other: Features, to_other: Affine, shared: float) -> Extent:
+    """The extent of `picture`, of which `shared` lies on `other`."""
+    if shared > 0.985:
+        return Extent(1.0, 0.0, 0.0)
+    height, width = other.thumbnail.shape[:2]
+    to_unit = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
+    to_unit = to_unit @ between_thumbnails(picture, other, to_other)
+    added = (1 - shared) * _added_share(picture.thumbnail, to_unit, np.linalg.inv(to_unit))
+    return Extent(shared, 1 - shared - added, added)
+
+
+@kernel()
+def _added_share(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> float:
+    """Of the pixels that map outside the unit square, the share beyond a side that has a seam, or only one colour."""
+    height, width = pixels.shape[:2]
+    sides = np.zeros((height, width), np.uint8)
+    lumas = np.zeros((4, 256), np.int64)
+    for y in range(height):
+        for x in range(width):
+            for side in range(4):
+                row = to_unit[side // 2]
+                place = row[0] * x + row[1] * y + row[2]
+                beyond = place - 1 if side % 2 else -place
+                if beyond > 0:
+                    sides[y, x] |= 1 << side
+                    lumas[side, pixels[y, x, 0]] += beyond**2 > _NEAR**2 * (row[0] ** 2 + row[1] ** 2)
+    added_sides = 0
+    for side in range(4):
+        commonest = lumas[side].argmax()
+        is_plain = lumas[side, max(0, commonest - _PLAIN) : commonest + _PLAIN + 1].sum() >= 0.93 * lumas[side].sum()
+        if is_plain or _has_seam(pixels, to_unit, from_unit, side):
+            added_sides |= 1 << side
+    return float(np.count_nonzero(sides & added_sides) / max(1, np.count_nonzero(sides)))
+
+
+@kernel()
+def _has_seam(pixels: Pixels, to_unit: Affine, from_unit: Affine, side: int) -> bool:
+    """Whether brightness jumps more across a side than just before or after it, along much of its length."""
+    height, width = pixels.shape[:2]
+    normal = to_unit[side // 2]
+    length = math.hypot(normal[0], normal[1])
+    lumas = np.empty(4)
+    seen = jumps = 0
+    for sample in range(_SAMPLES):
+        along, edge = (sample + 0.5) / _SAMPLES, float(side % 2)
+        u, v = (along, edge) if side // 2 else (edge, along)
+        count = 0
+        for offset in (-_FAR, -_NEAR, _NEAR, _FAR):
+            x = round(from_unit[0, 0] * u + from_unit[0, 1] * v + from_unit[0, 2] + offset * normal[0] / length)
+            y = round(from_unit[1, 0] * u + from_unit[1, 1] * v + from_unit[1, 2] + offset * normal[1] / length)
+            if 0 <= x < width and 0 <= y < height:
+                lumas[count] = pixels[y, x, 0]
+                count += 1
+        if count == 4:
+            seen += 1
+            jumps += abs(lumas[1] - lumas[2]) > 12 + 1.5 * max(abs(lumas[0] - lumas[1]), abs(lumas[2] - lumas[3]))
+    return seen >= 8 and jumps > 0.5 * seen
