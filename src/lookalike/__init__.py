@@ -17,6 +17,7 @@ from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Ma
 if TYPE_CHECKING:
     from lookalike.evaluation.results import ClassScores, EvaluationReport, MethodScores
     from lookalike.evaluation.run import evaluate
+    from lookalike.explaining import Explanation, explain
     from lookalike.index import Index
     from lookalike.training import TrainReport, train
 
@@ -28,6 +29,7 @@ __all__ = [
     "ClassScores",
     "DuplicateGroup",
     "EvaluationReport",
+    "Explanation",
     "Index",
     "IndexBusyError",
     "IndexInfo",
@@ -42,6 +44,7 @@ __all__ = [
     "UnavailableError",
     "VocabularyError",
     "evaluate",
+    "explain",
     "train",
 ]
 
@@ -49,10 +52,12 @@ __all__ = [
 _MODULES = {
     "ClassScores": "evaluation.results",
     "EvaluationReport": "evaluation.results",
+    "Explanation": "explaining",
     "Index": "index",
     "MethodScores": "evaluation.results",
     "TrainReport": "training",
     "evaluate": "evaluation.run",
+    "explain": "explaining",
     "train": "training",
 }
 

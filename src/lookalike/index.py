@@ -14,6 +14,7 @@ from lookalike.finding import summary
 from lookalike.finding.scope import Folders
 from lookalike.finding.search import checked_top, search
 from lookalike.images import Region, Source, decode
+from lookalike.result_list import ResultList
 from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, ProgressCallback, ignore_progress
 from lookalike.store.paths import UserPath
 from lookalike.threads import ordered_map
@@ -118,7 +119,7 @@ class Index:
             within=within,
             weights=weights,
         )
-        return [hit.as_match() for hit in hits]
+        return ResultList(hit.as_match() for hit in hits)
 
     def search_many(
         self,
@@ -135,7 +136,7 @@ class Index:
 
         def answer(query: Source | Sequence[Source]) -> list[Match]:
             hits = search(self._store, method, _as_list(query), top=top, within=within, weights=weights, workers=1)
-            return [hit.as_match() for hit in hits]
+            return ResultList(hit.as_match() for hit in hits)
 
         return list(ordered_map(answer, queries))
 
@@ -145,7 +146,7 @@ class Index:
         """The pictures in which `query`, or a region of it, is verified to appear: copies first, then objects."""
         from lookalike.finding.locate import locate
 
-        return locate(self._store, self._collection.method, query, top=top, region=region, within=within)
+        return ResultList(locate(self._store, self._collection.method, query, top=top, region=region, within=within))
 
     def duplicates(
         self,
@@ -161,7 +162,7 @@ class Index:
         """
         from lookalike.finding.duplicates import duplicates
 
-        return duplicates(
+        groups = duplicates(
             self._store,
             self._collection.method,
             within=within,
@@ -169,6 +170,7 @@ class Index:
             min_score=min_score,
             progress=progress or ignore_progress,
         )
+        return ResultList(groups)
 
     def describe(self, image: Source) -> NDArray[np.float32]:
         """The picture's descriptor, of shape (D,)."""

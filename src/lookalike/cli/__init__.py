@@ -9,7 +9,7 @@ from typing import Annotated, cast
 import typer
 
 import lookalike
-from lookalike.cli import demo, duplicates, evaluate, forget, index, info, locate, search, train
+from lookalike.cli import demo, duplicates, evaluate, explain, forget, index, info, locate, search, serve, train
 from lookalike.cli.terminal import say, warn
 from lookalike.errors import LookalikeError
 
@@ -28,6 +28,8 @@ for command in (
     locate.locate,
     duplicates.duplicates,
     index.index,
+    serve.serve,
+    explain.explain,
     evaluate.evaluate,
     train.train,
     info.info,

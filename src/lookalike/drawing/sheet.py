@@ -42,7 +42,7 @@ def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile]) -> Image.Ima
     draw, top = ImageDraw.Draw(sheet), _GAP
     for (title, tiles), height in zip(sections, heights, strict=True):
         draw.text((_GAP, top), title, INK, ImageFont.load_default(18))
-        for number, (tile, picture) in enumerate(zip(tiles, ordered_map(_picture, tiles), strict=True)):
+        for number, (tile, picture) in enumerate(zip(tiles, ordered_map(tile_picture, tiles), strict=True)):
             x, y = _GAP + number % columns * cell[0], top + _HEADING_HEIGHT + number // columns * cell[1]
             sheet.paste(picture, (x, y))
             draw.text((x, y + _PICTURE[1] + 5), tile.label, INK, ImageFont.load_default(15))
@@ -62,7 +62,7 @@ def fitted(text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width:
     return next((cut for cut in cuts if font.getlength(cut) <= width), "")
 
 
-def _picture(tile: Tile) -> Image.Image:
+def tile_picture(tile: Tile) -> Image.Image:
     well = Image.new("RGB", _PICTURE, WELL)
     try:
         picture = decode(tile.path, _PICTURE[0])

@@ -1,0 +1,54 @@
+"""`lookalike explain`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lookalike.cli import options
+from lookalike.cli.opening import open_existing
+from lookalike.cli.terminal import print_json, say, warn
+
+
+def explain(
+    first: Annotated[str, Argument(metavar="A", help="A picture.")],
+    second: Annotated[str, Argument(metavar="B", help="The picture to compare it with.")],
+    out: Annotated[
+        str | None, Option("--out", metavar="OUT.png", help="Draw where in the pictures the scores come from.")
+    ] = None,
+    weights: Annotated[
+        str | None, Option("--weights", metavar="MACRO:MICRO", help="Colour and layout against fine detail.")
+    ] = None,
+    method: Annotated[str | None, Option("--method", metavar="NAME", help="dense (the default) or paper.")] = None,
+    vocabulary: options.VocabularyOption = None,
+    index_path: Annotated[
+        str | None, Option("--index", metavar="DIR", help="Take the method and the vocabulary from this index.")
+    ] = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Show why two pictures match.
+
+    \b
+    Example:
+      lookalike explain photo.jpg match.jpg --out why.png
+    """
+    from lookalike import explaining
+    from lookalike.index import collection_of
+    from lookalike.output import check_drawing, write_picture
+
+    parts = None if weights is None else options.parse_weights(weights)
+    if out is not None:
+        check_drawing(out)
+    if index_path is None or vocabulary is not None:
+        found = explaining.explain(first, second, method=method, vocabulary=vocabulary, weights=parts)
+    else:
+        with open_existing(index_path, method) as index:
+            found = explaining.explain_with(collection_of(index).method, first, second, parts)
+    if as_json:
+        print_json({name: value for name, value in vars(found).items() if name != "image"})
+    else:
+        say(f"{found.score:.3f}  similarity under {found.method}")
+        say(f"{found.macro:.3f}  macro: colour and smooth areas (weight {found.weights[0]:.2f})")
+        say(f"{found.micro:.3f}  micro: edges and fine detail (weight {found.weights[1]:.2f})")
+    if out is not None:
+        write_picture(out, found.image)
+        warn(f"drew {out}")

@@ -1,0 +1,80 @@
+"""`lookalike serve`."""
+
+import signal
+import sys
+import threading
+import time
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from lookalike.cli import options
+from lookalike.cli.opening import summary
+from lookalike.cli.progress import progress_bar
+from lookalike.cli.terminal import say, warn, warn_of_skips
+from lookalike.errors import ArgumentError, LookalikeError
+
+if TYPE_CHECKING:
+    from lookalike.web.library import Library
+
+
+def serve(
+    folder: Annotated[
+        str | None, Argument(metavar="FOLDER", help="Index this folder, and show only it. None: show the whole index.")
+    ] = None,
+    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8765,
+    host: Annotated[
+        str, Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, visitors need a token.")
+    ] = "127.0.0.1",
+    browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
+    method: options.MethodOption = None,
+    index_path: options.IndexOption = None,
+) -> None:
+    """Search by eye, in a web page.
+
+    \b
+    Example:
+      lookalike serve ~/Pictures
+    """
+    import webbrowser
+
+    from lookalike.collection import index_folder
+    from lookalike.index import Index
+    from lookalike.store.paths import absolute
+    from lookalike.store.store import store_exists
+    from lookalike.web.library import Library
+    from lookalike.web.server import listen, serving
+
+    if not store_exists(index_folder(index_path, method)):  # A slip should leave no empty index behind.
+        if folder is None:
+            raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
+        if not absolute(folder).is_dir():
+            raise ArgumentError(f"{folder} is not a folder")
+    for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
+        signal.signal(stop, signal.default_int_handler)
+    with (
+        listen(host, port) as listener,
+        Index(index_path, method=method) as index,
+        Library(index, folder) as library,
+        serving(library, listener, host) as url,
+    ):
+        say(url)
+        sys.stdout.flush()
+        warn("Lookalike is at that address. Press Ctrl-C to stop.")
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        if folder is not None:
+            _update(library)
+        while True:
+            time.sleep(1)
+
+
+def _update(library: "Library") -> None:
+    try:
+        with progress_bar() as progress:
+            report = library.updater.run(progress)
+    except LookalikeError as error:
+        warn(f"{error}; the page shows what it holds now")
+    else:
+        warn_of_skips(report.skipped)
+        warn(f"indexed: {summary(report)}")

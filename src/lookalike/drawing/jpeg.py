@@ -1,0 +1,18 @@
+"""Pictures in a form that every browser shows."""
+
+import base64
+import io
+
+from PIL import Image
+
+from lookalike.images import Pixels, shrink
+
+
+def as_jpeg(pixels: Pixels, long_side: int) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(shrink(pixels, long_side)).save(buffer, "JPEG", quality=85)
+    return buffer.getvalue()
+
+
+def as_data_url(pixels: Pixels, long_side: int) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(pixels, long_side)).decode()}"

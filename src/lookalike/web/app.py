@@ -1,0 +1,60 @@
+"""The page and the API as one ASGI application."""
+
+from importlib import resources
+from pathlib import PurePath
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException as Refusal
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from lookalike.errors import ArgumentError, LookalikeError, PictureError
+from lookalike.text import printable
+from lookalike.web import browsing_routes, finding_routes
+from lookalike.web.guard import Access, Guard
+from lookalike.web.library import Library
+from lookalike.web.schema import PREFIX, Problem
+
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def create_app(library: Library, access: Access) -> ASGIApp:
+    # FastAPI's own documentation pages would load scripts from outside.
+    app = FastAPI(title="Lookalike", version="1", docs_url=None, redoc_url=None, redirect_slashes=False)
+    app.state.library = library
+    for router in (browsing_routes.router, finding_routes.router):
+        app.include_router(router, prefix=PREFIX, responses={"4XX": {"model": Problem}})
+    for kind in (Refusal, LookalikeError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _as_problem)
+    files = {file.name: file for file in (resources.files(__package__) / "static").iterdir()}
+
+    @app.get("/static/{name}", include_in_schema=False)
+    async def static(name: str) -> Response:
+        if name not in files:
+            raise HTTPException(404)
+        return Response(files[name].read_bytes(), media_type=_MEDIA_TYPES.get(PurePath(name).suffix))
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return await static("index.html")
+
+    return Guard(app, access)
+
+
+async def _as_problem(request: Request, error: Exception) -> Response:
+    headers = None
+    match error:
+        case Refusal():
+            status, detail, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            first = error.errors()[0]
+            status, detail = 422, f"{first['loc'][1]}: {first['msg']}"
+        case PictureError():
+            status, detail = 422, f"the picture cannot be used: {error.reason}"
+        case ArgumentError() | ClientDisconnect():
+            status, detail = 422, str(error)
+        case _:
+            status, detail = 409, str(error)
+    return JSONResponse({"detail": printable(detail)}, status, headers)

@@ -1,0 +1,138 @@
+"""What the API sends. These objects may gain fields."""
+
+import os
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from lookalike.finding.search import is_offline
+from lookalike.results import Progress
+from lookalike.store.browse import Card
+from lookalike.text import printable
+from lookalike.web.uploads import Upload
+
+PREFIX = "/api/v1"
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Problem(Model):
+    detail: str
+    """One line that names the cause."""
+
+
+class Picture(Model):
+    id: str
+    """It stands for one version of one file, or for an upload."""
+    name: str
+    path: str | None = None
+    """None for an upload. Control characters and bytes that are not UTF-8 are written as escapes."""
+    size: int
+    """In bytes."""
+    width: int
+    """Of the upright original, as is the height."""
+    height: int
+    modified: datetime | None = None
+    captured: datetime | None = None
+    """By the camera's clock."""
+    offline: bool = False
+    thumbnail: str
+    """The address of a small JPEG. Add `&size=large` for a large one."""
+
+    @classmethod
+    def of(cls, item: Card | Upload, **more: Any) -> Self:
+        if isinstance(item, Upload):
+            version, facts = item.id, {"name": printable(item.name), **more}
+        else:
+            path = os.fsdecode(item.path)
+            version, facts = item.hash[:8].hex(), {"name": printable(os.path.basename(path)), **more}
+            facts |= {"path": printable(path), "offline": is_offline(item.path)}
+            with suppress(OverflowError):
+                facts["modified"] = _EPOCH + timedelta(microseconds=item.modified)
+            with suppress(ValueError):  # Cameras write all manner of things here.
+                facts["captured"] = datetime.strptime((item.captured or "")[:19], "%Y:%m:%d %H:%M:%S")
+        # The version lets a browser keep the thumbnail, though another index may use the same id.
+        thumbnail = f"{PREFIX}/pictures/{item.id}/thumbnail?v={version}"
+        return cls(id=str(item.id), size=item.size, width=item.width, height=item.height, thumbnail=thumbnail, **facts)
+
+
+class Page(Model):
+    pictures: list[Picture]
+    next: str | None
+    """Pass it as `after` for the next page. None on the last."""
+
+
+class Match(Picture):
+    score: float
+
+
+class Location(Match):
+    box: tuple[int, int, int, int]
+    """x, y, width, height, in pixels of the upright original."""
+    kind: Literal["copy", "object"]
+
+
+class Group(Model):
+    kind: Literal["identical", "copy"]
+    pictures: list[Match]
+    """The best copy first. A score compares a picture with that one."""
+
+
+class Duplicates(Model):
+    progress: Progress | None = None
+    """Set while the search for duplicates goes on; ask again."""
+    total: int = 0
+    """The number of groups."""
+    groups: list[Group] = []
+
+
+class Folder(Model):
+    id: str
+    name: str
+    path: str
+    depth: int
+    pictures: int
+    """In it and below it."""
+
+
+class Status(Model):
+    folder: str | None
+    """The served folder; None if the whole index is served."""
+    pictures: int
+    revision: int
+    """It rises whenever the index changes."""
+    indexing: Progress | None
+    """Set while the folder is being indexed. The stage `waiting` means that another program holds the index."""
+    skipped: int
+    """How many files could not be read."""
+    problem: str | None
+    """Why the folder could not be brought up to date."""
+    method: str
+    macro: float | None
+    """The default weight of the macro part; None if the method has no parts to weigh."""
+    can_explain: bool
+    can_locate: bool
+    max_upload_bytes: int
+
+
+class Panel(Model):
+    kind: Literal["picture", "redrawn", "split", "areas", "points"]
+    title: str
+    note: str
+    images: tuple[str, str]
+    """A `data:` address for each of the two pictures."""
+
+
+class Explanation(Model):
+    score: float
+    """The weighted sum of `macro` and `micro`, before any re-ranking."""
+    macro: float
+    micro: float
+    weights: tuple[float, float]
+    panels: list[Panel]

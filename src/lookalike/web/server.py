@@ -1,0 +1,57 @@
+"""Listening, and running the application beside the caller's thread."""
+
+import errno
+import ipaddress
+import secrets
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from lookalike.errors import ArgumentError
+from lookalike.images.files import os_reason
+from lookalike.web.app import create_app
+from lookalike.web.guard import Access
+from lookalike.web.library import Library
+
+_STOP_SECONDS = 0.5
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family)
+    except UnicodeError:
+        raise ArgumentError(f"cannot listen on {host}: it is not a host name") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ArgumentError(f"port {port} is in use; stop what uses it, or choose another with --port") from error
+        raise ArgumentError(f"cannot listen on {host}, port {port}: {os_reason(error)}") from error
+    # Connections inherit this. Without it, a short answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextmanager
+def serving(library: Library, listener: socket.socket, host: str) -> Iterator[str]:
+    """Answers requests until the block ends, and gives the address to open. `host` is what `listen` was given."""
+    bound, port = listener.getsockname()[:2]
+    address, names, token = ipaddress.ip_address(bound), {"localhost", host.lower()}, None
+    if not address.is_loopback:
+        machine = socket.gethostname().lower()
+        names |= {machine, f"{machine}.local"}
+        token = secrets.token_urlsafe(24)
+    # Cookies ignore the port, so two servers on one machine need two names.
+    app = create_app(library, Access(frozenset(names), token, f"lookalike-{port}"))
+    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False, server_header=False)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener.dup()]], daemon=True)
+    thread.start()
+    shown = "localhost" if address.is_unspecified else f"[{address}]" if address.version == 6 else address
+    try:
+        yield f"http://{shown}:{port}/{f'?token={token}' if token else ''}"
+    finally:
+        server.should_exit = True
+        thread.join(_STOP_SECONDS)

@@ -1,0 +1,88 @@
+// The panel beside the results: the query, its part, its balance and its further examples.
+
+import { address, ask } from "./api.js";
+import { $, element, icon } from "./dom.js";
+import { dimensions, percent } from "./format.js";
+import { middleRegion, showRegion, startRegion } from "./region.js";
+import { change, currentRoute } from "./route.js";
+import { firstAnswer, server } from "./status.js";
+
+let picture;
+
+export function startQuery() {
+  startRegion((region, options) => change({ region: region?.join(",") }, options));
+  $("part").addEventListener("click", () => {
+    const region = currentRoute().region ? null : middleRegion();
+    showRegion(picture, region);
+    change({ region: region?.join(",") });
+    if (region) $("region").focus();
+  });
+  $("modes").addEventListener("change", ({ target }) => change({ mode: target.value || null }));
+  $("balance").addEventListener("input", () => {
+    const macro = (100 - $("balance").value) / 100;
+    showBalance(macro);
+    change({ macro }, { replace: currentRoute().macro !== null }); // One step of Back undoes all the sliding.
+  });
+  $("reset-balance").addEventListener("click", () => {
+    change({ macro: null });
+    $("balance").focus();
+  });
+  $("query-picture").addEventListener("error", ({ target }) => target.removeAttribute("src"));
+}
+
+export async function showQuery() {
+  const [id] = currentRoute().like;
+  $("query").hidden = !id || currentRoute().mode === "duplicates";
+  if ($("query").hidden) return;
+  const [found] = await Promise.all([picture?.id === id ? picture : ask(`pictures/${encodeURIComponent(id)}`).catch(() => null), firstAnswer]);
+  const route = currentRoute();
+  if (route.like[0] !== id) return;
+  $("query").hidden = !found || !server.status; // The results say what is wrong.
+  if ($("query").hidden) return;
+  picture = found;
+  showPicture(route.region?.split(",").map(Number));
+  const locating = route.mode === "locate";
+  $("modes").hidden = !server.status.can_locate;
+  $("modes").querySelectorAll("input")[Number(locating)].checked = true;
+  $("weights").hidden = locating || server.status.macro === null;
+  $("reset-balance").hidden = route.macro === null;
+  showBalance(Number(route.macro ?? server.status.macro));
+  $("examples").hidden = locating;
+  showExamples(route);
+}
+
+function showPicture(region) {
+  $("canvas").style.setProperty("--ratio", picture.width / picture.height);
+  if ($("query-picture").getAttribute("src") !== picture.thumbnail) $("query-picture").src = picture.thumbnail;
+  $("query-picture").alt = `The query, ${picture.name}`;
+  $("query-name").textContent = $("query-name").title = picture.name;
+  const hint = region ? `A part of ${dimensions({ width: region[2], height: region[3] })} pixels` : "Drag on it to search by a part";
+  $("query-hint").textContent = picture.offline ? "Offline: searching by what the index knows" : hint;
+  $("part").hidden = picture.offline && !region;
+  $("part").replaceChildren(icon(region ? "close" : "crop"), region ? "Use all" : "Select");
+  $("part").ariaLabel = region ? "Use all of the picture" : "Select a part";
+  showRegion(picture, region);
+}
+
+function showBalance(macro) {
+  $("balance").value = Math.round(100 * (1 - macro));
+  $("balance").ariaValueText = `${percent(macro)} macro (colour and areas), ${percent(1 - macro)} micro (fine detail)`;
+  $("macro-share").textContent = percent(macro);
+  $("micro-share").textContent = percent(1 - macro);
+}
+
+function showExamples(route) {
+  const row = (side, title, ids) => {
+    const chip = (id, place) =>
+      element(
+        "button",
+        { class: "chip", title: "Remove", "aria-label": `Remove example ${place + 1} from “${title}”`, onclick: () => change({ [side]: route[side].filter((other) => other !== id) }) },
+        element("img", { alt: "", src: address(`pictures/${encodeURIComponent(id)}/thumbnail`) }),
+        icon("close"),
+      );
+    return ids.length ? [element("h3", {}, title), element("div", { class: "chips" }, ...ids.map(chip))] : [];
+  };
+  const rows = [...row("like", "More like", route.like.slice(1)), ...row("unlike", "Less like", route.unlike)];
+  const tip = element("p", { class: "tip" }, "Press ", element("kbd", {}, "+"), " or ", element("kbd", {}, "−"), " on a result to get more or less like it.");
+  $("examples").replaceChildren(...(rows.length ? rows : [tip]));
+}
