@@ -29,7 +29,7 @@ def trace(parts: Sequence[Part], pixels: Pixels, others: Sequence[Floats], score
     )
     is_macro = levels[0][:, :, SPREAD] <= _SMOOTH_SPREAD
     labels = wordings[0].labels[: is_macro.size].reshape(grid)
-    redrawn = np.where(is_macro[..., None], macro_colours(parts[0].codebook.as_samples())[labels], np.uint8(255))
+    redrawn = np.where(is_macro[..., None], macro_colours(parts[0].codebook.looks)[labels], np.uint8(255))
     redrawn = np.pad(redrawn, [*margins, (0, 0)], constant_values=255).repeat(CELL, axis=0).repeat(CELL, axis=1)
     return Evidence(np.pad(is_macro, margins, constant_values=True), redrawn, macro_shares, micro_shares)
 

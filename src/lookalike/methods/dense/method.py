@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from lookalike.images import Pixels
 from lookalike.methods.compact import CompactLayout, CompactQuery, Floats
@@ -12,10 +13,9 @@ from lookalike.methods.dense.samples import measure
 from lookalike.methods.neighbours import Reranking
 from lookalike.methods.protocol import Evidence, Method, Model, Rows, Scores, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.threads import one_inner_thread
 
 _LAYOUT = CompactLayout(*(design.row_numbers for design in DESIGNS))
-_WEIGHTS = (0.35, 0.65)
+_WEIGHTS = (0.4, 0.6)
 _RERANKING = Reranking()
 
 
@@ -35,11 +35,10 @@ class Dense(Method[CompactQuery]):
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
         vectors = [np.empty((len(batch), design.row_numbers), np.float32) for design in DESIGNS]
-        with one_inner_thread():
-            for number, pixels in enumerate(batch):
-                levels = measure(pixels[inside_borders(pixels)])
-                for part, vector in zip(self._parts, vectors, strict=True):
-                    vector[number] = part.shorten(part.codebook.word(levels))
+        for number, pixels in enumerate(batch):
+            levels = measure(pixels[inside_borders(pixels)])
+            for part, vector in zip(self._parts, vectors, strict=True):
+                vector[number] = part.shorten(part.codebook.word(levels))
         return _LAYOUT.pack(*vectors)
 
     def as_floats(self, rows: Rows) -> Floats:
@@ -59,6 +58,11 @@ class Dense(Method[CompactQuery]):
         from lookalike.methods.dense.training import train_vocabulary
 
         return train_vocabulary(pictures, seed)
+
+    def draw_words(self) -> Image.Image:
+        from lookalike.methods.dense.sheet import draw_dense_words
+
+        return draw_dense_words(*(part.codebook.looks for part in self._parts))
 
     def explain(self, first: Pixels, second: Pixels) -> tuple[Evidence, Evidence]:
         from lookalike.methods.dense.evidence import trace

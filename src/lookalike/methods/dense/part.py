@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from lookalike.compiled import kernel
 from lookalike.errors import VocabularyError
 from lookalike.methods.compact import Codes, Floats
 from lookalike.methods.dense.samples import MACRO_NUMBERS, MICRO_NUMBERS, Samples, macro_samples, micro_samples
-from lookalike.methods.dense.words import Labels, nearest_words, profile
+from lookalike.methods.dense.words import Labels, profile
+from lookalike.methods.products import Choices, Shorts, as_shorts, multiply, tiled
 from lookalike.methods.vocabulary import Vocabulary
 
 KIND = "dense"
+AXIS_BITS = 14
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,15 @@ class Design:
     row_numbers: int
 
     @property
+    def reduces(self) -> bool:
+        return self.word_numbers < self.sample_numbers
+
+    @property
     def profile_numbers(self) -> int:
         return self.words * (1 + 2 * self.word_numbers)
 
 
-MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=128, row_numbers=252)
+MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=64, row_numbers=252)
 MICRO = Design("micro", micro_samples, MICRO_NUMBERS, word_numbers=32, words=64, row_numbers=252)
 DESIGNS = (MACRO, MICRO)
 
@@ -51,21 +59,28 @@ class Codebook:
     """A part's words."""
 
     design: Design
-    axes: Floats
-    """The orthonormal axes that samples are reduced to: (sample numbers, word numbers)."""
+    axes: Shorts | None
+    """The orthonormal axes that long samples are reduced to, times 2 ** `AXIS_BITS`: (word numbers, sample numbers)."""
     words: Floats
-    variances: Floats
+    deviations: Floats
     """Of each word's training samples, along each axis."""
+    looks: Floats
+    """The mean of each word's training samples before reducing, for drawing it."""
 
     def word(self, levels: Sequence[Floats]) -> Wording:
         samples = self.design.sample(levels)
-        reduced = samples.values @ self.axes
-        labels = nearest_words(reduced, self.words)
-        return Wording(samples, labels, profile(reduced, samples.weights, labels, self.words, self.variances))
+        reduced = samples.values if self.axes is None else multiply(samples.values, self._tiled_axes, AXIS_BITS)
+        labels = self._choices.nearest(reduced)[: len(samples.weights)]
+        return Wording(samples, labels, profile(reduced, samples.weights, labels, self.words, self.deviations))
 
-    def as_samples(self) -> Floats:
-        """What a sample of each word looks like."""
-        return self.words @ self.axes.T
+    @cached_property
+    def _tiled_axes(self) -> Shorts:
+        assert self.axes is not None
+        return tiled(self.axes)
+
+    @cached_property
+    def _choices(self) -> Choices:
+        return Choices(as_shorts(self.words, 1))
 
 
 @dataclass(frozen=True)
@@ -80,23 +95,25 @@ class Part:
 
     @classmethod
     def read(cls, design: Design, vocabulary: Vocabulary) -> Self:
-        name, word_shape = design.name, (design.words, design.word_numbers)
-        variances = vocabulary.array(f"{name}_variances", word_shape)
-        if variances.min() <= 0:
-            raise VocabularyError(f"the {KIND} vocabulary is damaged: {name}_variances must be positive")
-        axes = vocabulary.array(f"{name}_axes", (design.sample_numbers, design.word_numbers))
+        def array(name: str, *shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+            return vocabulary.array(f"{design.name}_{name}", shape, dtype)
+
+        words, deviations = (array(name, design.words, design.word_numbers) for name in ("words", "deviations"))
+        if deviations.min() <= 0:
+            raise VocabularyError(f"the {KIND} vocabulary is damaged: {design.name}_deviations must be positive")
+        axes = array("axes", design.word_numbers, design.sample_numbers, dtype=np.int16) if design.reduces else None
         return cls(
-            Codebook(design, axes, vocabulary.array(f"{name}_words", word_shape), variances),
-            vocabulary.array(f"{name}_mean", (design.profile_numbers,)),
-            vocabulary.array(f"{name}_projection", (design.row_numbers, design.profile_numbers), np.int8),
+            Codebook(design, axes, words, deviations, array("looks", design.words, design.sample_numbers)),
+            array("mean", design.profile_numbers),
+            array("projection", design.row_numbers, design.profile_numbers, dtype=np.int8),
         )
 
-    def arrays(self) -> dict[str, Floats | Codes]:
+    def arrays(self) -> dict[str, NDArray[Any]]:
         """What `read` expects in a vocabulary."""
         book = self.codebook
-        arrays: dict[str, Floats | Codes] = {"axes": book.axes, "words": book.words, "variances": book.variances}
+        arrays = {"axes": book.axes, "words": book.words, "deviations": book.deviations, "looks": book.looks}
         arrays |= {"mean": self.mean, "projection": self.projection}
-        return {f"{book.design.name}_{name}": array for name, array in arrays.items()}
+        return {f"{book.design.name}_{name}": array for name, array in arrays.items() if array is not None}
 
     def shorten(self, wording: Wording) -> Floats:
         return _project(self.projection, wording.profile.ravel() - self.mean)

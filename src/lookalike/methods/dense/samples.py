@@ -12,18 +12,21 @@ from lookalike.images import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import as_rgb, pyramid
 from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPES, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
+from lookalike.methods.products import Shorts, whole_tiles
 
-MACRO_NUMBERS = 11
+_UNIT = np.float32(1024)
+"""Samples are whole numbers: their measures times this."""
+MACRO_NUMBERS = 12
 TEXTURE_CHANNELS = CHANNELS - SLOPES
 TEXTURE_NUMBERS = 4 * TEXTURE_CHANNELS
 MICRO_NUMBERS = TEXTURE_NUMBERS + 8
 
 # How much each measure counts in the distance between two samples.
-_MACRO_LIGHTNESS, _MACRO_COLOUR = np.float32(0.01), np.float32(0.14)
-_MACRO_SPREAD, _MACRO_COLOUR_SPREAD, _MACRO_TINT = np.float32(0.25), np.float32(0.4), np.float32(0.3)
-_MACRO_GRAIN = np.float32(1.5)
-_MICRO_LIGHTNESS, _MICRO_COLOUR = np.float32(0.001), np.float32(0.05)
-_MICRO_CONTRAST, _MICRO_TINT = np.float32(0.075), np.float32(0.15)
+_MACRO_LIGHTNESS, _MACRO_COLOUR, _MACRO_SPREAD = 0.01 * _UNIT, 0.14 * _UNIT, 0.25 * _UNIT
+_MACRO_COLOUR_SPREAD, _MACRO_TINT, _MACRO_COLOUR_SLOPE = 0.4 * _UNIT, 0.3 * _UNIT, 0.1 * _UNIT
+_MACRO_GRAIN, _MOST_GRAIN = 1.5 * _UNIT, 4 * _UNIT
+_MICRO_TEXTURE, _MICRO_LIGHTNESS, _MICRO_COLOUR = 0.5 * _UNIT, 0.0004 * _UNIT, 0.02 * _UNIT
+_MICRO_CONTRAST, _MICRO_TINT = 0.03 * _UNIT, 0.06 * _UNIT
 
 _CENTRE_PULL = 0.7
 _LEVEL_GAIN = 1.5
@@ -34,7 +37,8 @@ _FAINT = np.float32(1)  # Contrast below this is mostly noise, and is not scaled
 class Samples:
     """The samples of all levels, finest first and each row by row."""
 
-    values: Floats
+    values: Shorts
+    """With rows of zeros at the end, up to whole tiles."""
     weights: Floats
     grids: list[tuple[int, int]]
     """Each level's rows and columns of samples."""
@@ -49,14 +53,17 @@ def macro_samples(levels: Sequence[Floats]) -> Samples:
     """One for each cell: its colour, how that varies, and the kind of grain."""
     cells = np.concatenate([level.reshape(-1, CHANNELS) for level in levels])
     grids = [(level.shape[0], level.shape[1]) for level in levels]
-    return Samples(_macro_values(cells), _place_weights(*grids), grids)
+    values = np.zeros((whole_tiles(len(cells)), MACRO_NUMBERS), np.int16)
+    _fill_macro(cells, values)
+    return Samples(values, _place_weights(*grids), grids)
 
 
 def micro_samples(levels: Sequence[Floats]) -> Samples:
     """One for each 2 × 2 cells: their texture in a standard pose, with a little of their colour."""
     grids = [(level.shape[0] - 1, level.shape[1] - 1) for level in levels]
     weights = _place_weights(*grids).copy()
-    values = np.empty((len(weights), MICRO_NUMBERS), np.float32)
+    values = np.empty((whole_tiles(len(weights)), MICRO_NUMBERS), np.int16)
+    values[len(weights) :] = 0
     start = 0
     for level, (rows, columns) in zip(levels, grids, strict=True):
         _fill_micro(level, _poses(level.shape[1]), values[start:], weights[start:])
@@ -119,8 +126,7 @@ def _signed_root(value: np.float32) -> np.float32:
 
 
 @kernel(fastmath=True)
-def _macro_values(cells: Floats) -> Floats:
-    values = np.empty((len(cells), MACRO_NUMBERS), np.float32)
+def _fill_macro(cells: Floats, values: Shorts) -> None:
     for place in range(len(cells)):
         cell, value = cells[place], values[place]
         value[0] = _MACRO_LIGHTNESS * cell[MEAN]
@@ -135,14 +141,15 @@ def _macro_values(cells: Floats) -> Floats:
         straight = cell[SLOPES] + cell[SLOPES + 4] - cell[SLOPES + 2] - cell[SLOPES + 6]
         slanted = cell[SLOPES + 1] + cell[SLOPES + 5] - cell[SLOPES + 3] - cell[SLOPES + 7]
         grain = _MACRO_GRAIN / contrast
-        value[8] = grain * (cell[CURVES] + cell[CURVES + 2])  # Dark specks and lines.
-        value[9] = grain * (cell[CURVES + 1] + cell[CURVES + 3])  # Light ones.
+        value[8] = min(grain * (cell[CURVES] + cell[CURVES + 2]), _MOST_GRAIN)  # Dark specks and lines.
+        value[9] = min(grain * (cell[CURVES + 1] + cell[CURVES + 3]), _MOST_GRAIN)  # Light ones.
         value[10] = grain * np.sqrt(straight * straight + slanted * slanted)  # How far one direction leads.
-    return values
+        change = cell[COLOUR_SLOPES] + cell[COLOUR_SLOPES + 1] + cell[COLOUR_SLOPES + 2] + cell[COLOUR_SLOPES + 3]
+        value[11] = _MACRO_COLOUR_SLOPE * np.sqrt(change)
 
 
 @kernel(fastmath=True)
-def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Floats, weights: Floats) -> None:
+def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Shorts, weights: Floats) -> None:
     rows, columns = cells.shape[:2]
     flat = cells.ravel()
     roots = np.empty_like(flat)
@@ -160,7 +167,7 @@ def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Floats, weight
             contrast = np.float32(0)
             for channel in range(SLOPES, CHANNELS):
                 contrast += mean[channel]
-            scale = np.float32(0.5) / np.sqrt(contrast + _FAINT)
+            scale = _MICRO_TEXTURE / np.sqrt(contrast + _FAINT)
             window, offsets = roots[(row * columns + column) * CHANNELS :], poses[_pose(mean[SLOPES:])]
             for number in range(TEXTURE_NUMBERS):
                 value[number] = scale * window[offsets[number]]

@@ -9,9 +9,10 @@ from lookalike.errors import VocabularyError
 from lookalike.images import Pixels
 from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
-from lookalike.methods.dense.part import DESIGNS, KIND, Codebook, Design, Part
+from lookalike.methods.dense.part import AXIS_BITS, DESIGNS, KIND, Codebook, Design, Part
 from lookalike.methods.dense.samples import measure
-from lookalike.methods.dense.words import nearest_words, tally
+from lookalike.methods.dense.words import tally
+from lookalike.methods.products import TILE_ROWS, Choices, Shorts, as_shorts, multiply, tiled
 from lookalike.methods.protocol import TrainingPictures
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.threads import one_inner_thread
@@ -28,7 +29,7 @@ _MOST_VIEWS_A_PICTURE = 20
 _CROP_SIDES = (0.5, 0.8)
 _SPARE_AXES = 60
 _POWER_ROUNDS = 3
-_WHITENING = 0.25
+_WHITENING = 0.5
 
 
 def train_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
@@ -44,10 +45,10 @@ def train_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
     return Vocabulary(KIND, {name: array for part in parts for name, array in part.arrays().items()}, statistics)
 
 
-def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Floats]]:
+def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Shorts]]:
     each = min(_SAMPLES // max(1, min(len(pictures), _MOST_PICTURES)), _MOST_SAMPLES_A_PICTURE)
 
-    def draw(pixels: Pixels, rng: np.random.Generator) -> list[Floats]:
+    def draw(pixels: Pixels, rng: np.random.Generator) -> list[Shorts]:
         levels, drawn = measure(pixels[inside_borders(pixels)]), []
         for design in DESIGNS:
             samples = design.sample(levels)
@@ -61,23 +62,27 @@ def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Floats]]:
     return len(drawn), [np.concatenate(samples) for samples in zip(*drawn, strict=True)]
 
 
-def _codebook(design: Design, samples: Floats, rng: np.random.Generator) -> Codebook:
+def _codebook(design: Design, samples: Shorts, rng: np.random.Generator) -> Codebook:
     """k-means words, on the samples' main axes."""
     samples = np.unique(samples, axis=0)  # Blank backgrounds would otherwise take many words.
     if len(samples) < 10 * design.words:
         raise VocabularyError("the pictures are too plain or too much alike to train on; use more varied photos")
-    axes = np.eye(design.sample_numbers, dtype=np.float32)
-    if design.word_numbers < design.sample_numbers:
-        axes = np.linalg.eigh(np.cov(samples.T))[1][:, ::-1][:, : design.word_numbers].astype(np.float32, order="C")
-    samples, weights = samples @ axes, np.ones(len(samples), np.float32)
-    words = rng.choice(samples, design.words, replace=False)
+    reduced = samples = samples[len(samples) % TILE_ROWS :]
+    axes, weights = None, np.ones(len(samples), np.float32)
+    if design.reduces:
+        axes = as_shorts(np.linalg.eigh(np.cov(samples.T))[1].T[::-1][: design.word_numbers], 2**AXIS_BITS)
+        reduced = multiply(samples, tiled(axes), AXIS_BITS)
+    words = rng.choice(reduced, design.words, replace=False).astype(np.float32)
     for _ in range(_KMEANS_ROUNDS):
-        totals, shifts, squares = tally(samples, weights, nearest_words(samples, words), words)
+        labels = Choices(as_shorts(words, 1)).nearest(reduced)
+        totals, shifts, squares = tally(reduced, weights, labels, words)
         counts = np.maximum(totals, 1)[:, None]
         words += shifts / counts
     variances = squares / counts
+    deviations = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
+    looks = tally(samples, weights, labels, np.zeros((design.words, design.sample_numbers), np.float32))[1] / counts
     order = np.argsort(-totals, kind="stable")
-    return Codebook(design, axes, words[order], variances[order] + _VARIANCE_FLOOR * variances.mean())
+    return Codebook(design, axes, words[order], deviations[order], looks[order])
 
 
 def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[Codebook]) -> list[Floats]:

@@ -1,49 +1,66 @@
-"""Labelling samples with words, and summing up how a picture uses each word."""
+"""Summing up how a picture uses each word."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.compiled import kernel
 from lookalike.methods.compact import Floats
+from lookalike.methods.products import Shorts
 
-Labels = NDArray[np.intp]
+Labels = NDArray[np.uint8]
 
 # The parts of a profile's squared length that go to the words' shares, shifts and spreads.
-_SHARES, _SHIFTS, _SPREADS = 0.15, 0.5, 0.35
-
-
-def nearest_words(samples: Floats, words: Floats) -> Labels:
-    closeness = samples @ words.T
-    closeness -= np.float32(0.5) * np.einsum("ij,ij->i", words, words)
-    return np.asarray(closeness.argmax(axis=1))
+SHARES, SHIFTS, SPREADS = 0.15, 0.5, 0.35
+EVENNESS = 0.75
+"""0 lets each word count by its use, and 1 makes all count alike."""
 
 
 @kernel(fastmath=True)
-def tally(samples: Floats, weights: Floats, labels: Labels, words: Floats) -> tuple[Floats, Floats, Floats]:
+def tally(samples: Shorts, weights: Floats, labels: Labels, words: Floats) -> tuple[Floats, Floats, Floats]:
     """For each word, the weighted sums over its samples of 1, of their offsets from it, and of those squared."""
     totals = np.zeros(len(words), np.float32)
     shifts, squares = np.zeros(words.shape, np.float32), np.zeros(words.shape, np.float32)
-    for place in range(len(samples)):
-        word, weight = np.uint64(labels[place]), weights[place]
+    for place in range(len(weights)):
+        word, weight = labels[place], weights[place]
         totals[word] += weight
         for number in range(samples.shape[1]):
-            offset = samples[place, number] - words[word, number]
+            offset = np.float32(samples[place, number]) - words[word, number]
             shifts[word, number] += weight * offset
             squares[word, number] += weight * offset * offset
     return totals, shifts, squares
 
 
-def profile(samples: Floats, weights: Floats, labels: Labels, words: Floats, variances: Floats) -> Floats:
+@kernel(fastmath=True)
+def profile(samples: Shorts, weights: Floats, labels: Labels, words: Floats, deviations: Floats) -> Floats:
     """A unit vector, with one row for each word: its share, how its samples are shifted, and how they spread.
 
     These are the statistics of a Fisher vector. Their square roots keep a large even area from drowning the rest.
     """
     totals, shifts, squares = tally(samples, weights, labels, words)
-    shares = totals[:, None]
-    blocks = ((shares, _SHARES), (shifts, _SHIFTS), (squares / variances - shares, _SPREADS))
-    return np.hstack([_rooted(block, part) for block, part in blocks])
+    count, numbers = words.shape
+    for word in range(count):
+        for number in range(numbers):
+            deviation = deviations[word, number]
+            shifts[word, number] /= deviation
+            squares[word, number] = squares[word, number] / (deviation * deviation) - totals[word]
+    result = np.empty((count, 1 + 2 * numbers), np.float32)
+    _put_roots(totals.reshape(count, 1), 0.0, SHARES, result, 0)
+    _put_roots(shifts, EVENNESS, SHIFTS, result, 1)
+    _put_roots(squares, EVENNESS, SPREADS, result, 1 + numbers)
+    return result
 
 
-def _rooted(values: Floats, squared_length: float) -> Floats:
-    sizes = np.abs(values)
-    return np.copysign(np.sqrt(sizes * np.float32(squared_length / max(float(sizes.sum()), 1e-12))), values)
+@kernel(fastmath=True)
+def _put_roots(values: Floats, evenness: float, squared_length: float, result: Floats, start: int) -> None:
+    """Signed roots, with each word's divided by their length to the power `evenness`."""
+    factors, total = np.empty(len(values), np.float32), 1e-30
+    for word in range(len(values)):
+        size = np.float32(1e-12)
+        for number in range(values.shape[1]):
+            size += abs(values[word, number])
+        factors[word] = size**-evenness
+        total += size * factors[word] if size > 1e-11 else 0
+    for word in range(len(values)):
+        factor, row = np.float32(factors[word] * squared_length / total), result[word, start:]
+        for number in range(values.shape[1]):
+            row[number] = np.copysign(np.sqrt(factor * abs(values[word, number])), values[word, number])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 from lookalike.errors import UnavailableError
 from lookalike.process_wide import process_wide
@@ -25,6 +26,12 @@ def choose_device() -> torch.device:
     except Exception as error:  # The type depends on the device and on how PyTorch was built.
         raise UnavailableError(f"PyTorch cannot use the device {name!r}; set {_SETTING}=cpu") from error
     return device
+
+
+def choose_precision(device: torch.device) -> torch.dtype:
+    """For matrix products. 16 bits are four times as fast on a CPU that has them, and slower on one that has not."""
+    is_native = torch.backends.mkldnn.is_available() and get_host_cpu_features().get("avx512bf16")  # type: ignore[no-untyped-call]
+    return torch.bfloat16 if device.type == "cpu" and is_native else torch.float32
 
 
 @contextmanager

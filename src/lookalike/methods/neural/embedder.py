@@ -41,11 +41,12 @@ class Embedder:
 
     def _load(self) -> "Network":
         try:
-            from lookalike.methods.neural.devices import choose_device
+            from lookalike.methods.neural.devices import choose_device, choose_precision
             from lookalike.methods.neural.network import Network
         except (ImportError, OSError) as error:
             raise UnavailableError(f"PyTorch does not load ({' '.join(str(error).split())}); {_INSTALL}") from error
         from lookalike.methods.neural.checkpoint import open_checkpoint
 
+        device = choose_device()
         # Opened anew, since a server may wait for days between checking the weights and needing them.
-        return Network(open_checkpoint(self.model), choose_device())
+        return Network(open_checkpoint(self.model), device, choose_precision(device))

@@ -29,8 +29,13 @@ _GPU_GROUP = 8
 class Network:
     """Read-only once built, so threads can share it."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, group: int | None = None) -> None:
-        """`group` pictures go through together. One is enough to fill a CPU core."""
+    def __init__(
+        self, checkpoint: Checkpoint, device: torch.device, precision: torch.dtype, group: int | None = None
+    ) -> None:
+        """`precision` is that of the blocks' matrix products; the tokens add up in 32 bits.
+
+        `group` pictures go through together. One is enough to fill a CPU core.
+        """
         self._shape = shape = checkpoint.architecture
         self._device = device
         self._group = group or (1 if device.type == "cpu" else _GPU_GROUP)
@@ -44,7 +49,9 @@ class Network:
             self._leading = tensors["embeddings.cls_token"][0] + positions[:1]
             if shape.registers:
                 self._leading = torch.cat([self._leading, tensors["embeddings.register_tokens"][0]])
-            self._blocks = [_Block(shape, tensors, f"encoder.layer.{layer}") for layer in range(shape.layers)]
+            self._blocks = [
+                _Block(shape, tensors, f"encoder.layer.{layer}", precision) for layer in range(shape.layers)
+            ]
             self._norm = _affine(tensors, "layernorm")
 
     def embed(self, batch: Sequence[Pixels]) -> tuple[Floats, Floats]:
@@ -87,38 +94,44 @@ class Network:
 class _Block:
     """Attention, then the feed-forward part. Each one's layer scale is folded into its last matrix."""
 
-    def __init__(self, shape: Architecture, tensors: dict[str, Tensor], prefix: str) -> None:
-        self._shape = shape
+    def __init__(self, shape: Architecture, tensors: dict[str, Tensor], prefix: str, precision: torch.dtype) -> None:
+        self._shape, self._precision = shape, precision
         widen, narrow = shape.feed_forward_names
         parts = [_affine(tensors, f"{prefix}.attention.attention.{name}") for name in ("query", "key", "value")]
-        self._query_key_value = torch.cat([weight for weight, _ in parts]), torch.cat([bias for _, bias in parts])
+        products = (
+            (torch.cat([weight for weight, _ in parts]), torch.cat([bias for _, bias in parts])),
+            _scaled(tensors, f"{prefix}.attention.output.dense", f"{prefix}.layer_scale1"),
+            _affine(tensors, f"{prefix}.{widen}"),
+            _scaled(tensors, f"{prefix}.{narrow}", f"{prefix}.layer_scale2"),
+        )
+        self._query_key_value, self._merge, self._widen, self._narrow = (
+            (weight.to(precision), bias.to(precision)) for weight, bias in products
+        )
         self._norms = _affine(tensors, f"{prefix}.norm1"), _affine(tensors, f"{prefix}.norm2")
-        self._merge = _scaled(tensors, f"{prefix}.attention.output.dense", f"{prefix}.layer_scale1")
-        self._widen = _affine(tensors, f"{prefix}.{widen}")
-        self._narrow = _scaled(tensors, f"{prefix}.{narrow}", f"{prefix}.layer_scale2")
 
     def update(self, tokens: Tensor, is_real: Tensor | None) -> None:
         """Change `tokens`, of shape (pictures, length, width), in place. Only real tokens are attended to."""
-        shape = self._shape
-        normed = functional.layer_norm(tokens, [shape.width], *self._norms[0], shape.epsilon)
-        heads = functional.linear(normed, *self._query_key_value).unflatten(2, (3, shape.heads, -1))
-        query, key, value = heads.permute(2, 0, 3, 1, 4)
+        heads = functional.linear(self._normed(tokens, 0), *self._query_key_value)
+        query, key, value = heads.unflatten(2, (3, self._shape.heads, -1)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, is_real)
         tokens += functional.linear(attended.transpose(1, 2).flatten(2), *self._merge)
 
-        normed = functional.layer_norm(tokens, [shape.width], *self._norms[1], shape.epsilon)
-        hidden = functional.linear(normed, *self._widen)
-        if shape.gated:
+        hidden = functional.linear(self._normed(tokens, 1), *self._widen)
+        if self._shape.gated:
             gate, hidden = hidden.chunk(2, dim=2)
             hidden = functional.silu(gate) * hidden
         else:
             hidden = functional.gelu(hidden)
         tokens += functional.linear(hidden, *self._narrow)
 
+    def _normed(self, tokens: Tensor, step: int) -> Tensor:
+        normed = functional.layer_norm(tokens, [self._shape.width], *self._norms[step], self._shape.epsilon)
+        return normed.to(self._precision)
+
 
 def _read_tensors(checkpoint: Checkpoint, device: torch.device) -> dict[str, Tensor]:
     stored = {plain_name(name): tensor for name, tensor in load_file(checkpoint.weights).items()}
-    # Copied, because the loaded tensors are mapped from the file. 32 bits on every device, so that their rows mix.
+    # Copied, because the loaded tensors are mapped from the file.
     return {name: stored[name].to(device, torch.float32, copy=True) for name in checkpoint.architecture.tensor_shapes()}
 
 
