@@ -10,6 +10,7 @@ from PIL import Image
 from samples import scene
 
 from lookalike.errors import UnavailableError
+from lookalike.methods.compact import unit
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.neural.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.protocol import Model
@@ -17,7 +18,7 @@ from lookalike.methods.protocol import Model
 PICTURES = [np.asarray(scene(seed, size)) for seed, size in enumerate([(192, 128), (90, 400), (300, 300)])]
 
 
-def reference_vectors(model, pixels):
+def reference_vector(model, pixels):
     import torch
 
     rows, columns = patch_grid(*pixels.shape[:2])
@@ -25,16 +26,29 @@ def reference_vectors(model, pixels):
     normalised = (resized / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     with torch.no_grad():
         tokens = model(torch.tensor(normalised, dtype=torch.float32).permute(2, 0, 1)[None]).last_hidden_state[0]
-    return tokens[0].numpy(), tokens[-rows * columns :].mean(0).numpy()
+    return tokens[0].numpy()
 
 
-def assert_agrees(embedder, reference):
-    expected = [reference_vectors(reference, pixels) for pixels in PICTURES]
-    np.testing.assert_allclose(np.stack(embedder.embed(PICTURES), axis=1), expected, atol=2e-3)
+def embed(model, precision="float32", group=None):
+    import torch
+
+    from lookalike.methods.neural.checkpoint import open_checkpoint
+    from lookalike.methods.neural.network import Network
+
+    return Network(open_checkpoint(model), torch.device("cpu"), getattr(torch, precision), group).embed(PICTURES)
+
+
+def assert_agrees(model, reference):
+    expected = [reference_vector(reference, pixels) for pixels in PICTURES]
+    np.testing.assert_allclose(embed(model), expected, atol=2e-3)
+
+
+def test_sixteen_bits_give_nearly_the_same_direction(dino):
+    assert (unit(embed(dino.model)) * unit(embed(dino.model, "bfloat16"))).sum(axis=1).min() > 0.999
 
 
 def test_the_real_model_agrees_with_transformers(dino, transformers):
-    assert_agrees(Embedder(dino.model), transformers.AutoModel.from_pretrained(dino.model.name))
+    assert_agrees(dino.model, transformers.AutoModel.from_pretrained(dino.model.name))
 
 
 @pytest.mark.parametrize(
@@ -48,17 +62,11 @@ def test_the_real_model_agrees_with_transformers(dino, transformers):
 )
 def test_the_rest_of_the_family_agrees_with_transformers(tmp_path, save_tiny_model, settings):
     reference = save_tiny_model(tmp_path, **settings)
-    assert_agrees(Embedder(Model(str(tmp_path))), reference)
+    assert_agrees(Model(str(tmp_path)), reference)
 
 
 def test_the_padded_groups_of_a_gpu_give_the_same_vectors(tiny_model):
-    import torch
-
-    from lookalike.methods.neural.checkpoint import open_checkpoint
-    from lookalike.methods.neural.network import Network
-
-    checkpoint = open_checkpoint(Model(str(tiny_model)))
-    alone, grouped = (Network(checkpoint, torch.device("cpu"), group).embed(PICTURES) for group in (1, 2))
+    alone, grouped = (embed(Model(str(tiny_model)), group=group) for group in (1, 2))
     np.testing.assert_allclose(grouped, alone, atol=1e-4)
 
 

@@ -1,7 +1,5 @@
 """Re-ranking a shortlist by the company that its pictures keep. Nothing is stored."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,42 +8,41 @@ from lookalike.methods.compact import Floats, unit
 from lookalike.methods.products import TILE_COLUMNS, Shorts, as_shorts, multiply, tiled, whole_tiles
 from lookalike.methods.protocol import Scores
 
+LINKS = 20
+REACH = 0.08
+"""A link fades by e for each `REACH` of cosine below a picture's best, so a tight group keeps to itself."""
+ONE_WAY = 0.1
+"""What a link counts for if only one of its ends chose it."""
+FAINTEST_LINK = 0.004
+ROUNDS = 6
+STRENGTH = 0.8
+
 _BITS = 14
 _SAME_PICTURE = 0.9995
-_ONE_WAY = 0.1  # What a link counts for if only one of its ends chose it.
-_FAINTEST_LINK = 0.004
 _POINTS_A_LINK = 8  # In a small library, more links would tie everything to everything.
 _FEWEST_LINKS = 4
 
 
-@dataclass(frozen=True)
-class Reranking:
-    """Links each picture to its nearest, smooths the vectors along the links, and compares them again."""
+def rescore(query: Floats, vectors: Floats, scores: Scores) -> Scores:
+    """New scores for unit `vectors`, given their `scores` against the unit vector `query`.
 
-    links: int = 20
-    reach: float = 0.08
-    """A link fades by e for each `reach` of cosine below a picture's best, so a tight group keeps to itself."""
-    rounds: int = 6
-    strength: float = 0.75
-
-    def rescore(self, query: Floats, vectors: Floats, scores: Scores) -> Scores:
-        """New scores for unit `vectors`, given their `scores` against the unit vector `query`.
-
-        A picture that ends up where the query does keeps its score, and the others lose.
-        """
-        others = scores < _SAME_PICTURE  # The query's own row would draw all its links.
-        points = np.vstack([query, vectors[others]])
-        links = min(self.links, len(points) // _POINTS_A_LINK)
-        if links < _FEWEST_LINKS:
-            return scores
-        points = unit(points - points.mean(axis=0))
-        nearest, cosines = _nearest(_cosines(points), len(points), links)
-        weights = np.exp((cosines - cosines[:, :1]) * np.float32(1 / (2**_BITS * self.reach)))
-        points = unit(_smoothed(points, nearest, weights, self.rounds))
-        agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
-        renewed = scores.copy()
-        renewed[others] **= (1 - self.strength * agreement) / (1 - self.strength)
-        return renewed
+    Each picture is linked to its nearest, and the vectors are smoothed along the links. A picture that ends up where
+    the query does keeps its score, and the others lose.
+    """
+    others = scores < _SAME_PICTURE  # The query's own row would draw all its links.
+    points = np.vstack([query, vectors[others]])
+    links = min(LINKS, len(points) // _POINTS_A_LINK)
+    if links < _FEWEST_LINKS:
+        return scores
+    points -= points.mean(axis=0)
+    points = unit(points)
+    nearest, cosines = _nearest(_cosines(points), len(points), links)
+    weights = np.exp((cosines - cosines[:, :1]) * np.float32(1 / (2**_BITS * REACH)))
+    points = unit(_smoothed(points, nearest, weights, ROUNDS))
+    agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
+    renewed = scores.copy()
+    renewed[others] **= (1 - STRENGTH * agreement) / (1 - STRENGTH)
+    return renewed
 
 
 def _cosines(points: Floats) -> Shorts:
@@ -82,9 +79,9 @@ def _smoothed(points: Floats, nearest: NDArray[np.int32], weights: Floats, round
     for point in range(count):
         for other in range(count):
             there, back = chosen[point, other], chosen[other, point]
-            share = np.sqrt(there * back) if there * back > 0 else np.float32(_ONE_WAY) * (there + back)
+            share = np.sqrt(there * back) if there * back > 0 else np.float32(ONE_WAY) * (there + back)
             share += np.float32(point == other)
-            if share > _FAINTEST_LINK:
+            if share > FAINTEST_LINK:
                 ends[point, degrees[point]], shares[point, degrees[point]] = other, share
                 degrees[point] += 1
                 totals[point] += share

@@ -39,7 +39,7 @@ class Architecture:
         if config["hidden_act"] != "gelu":
             raise ValueError(f"its activation is {config['hidden_act']!r}")
         width, heads, patch = (int(config[key]) for key in ("hidden_size", "num_attention_heads", "patch_size"))
-        if min(width, heads, patch) < 1 or width % heads:
+        if min(width, heads, patch) < 1 or width % heads or width % 4:
             raise ValueError(f"the sizes in its {CONFIG} do not fit together")
         hidden, gated = int(width * config["mlp_ratio"]), bool(config["use_swiglu_ffn"])
         return cls(

@@ -2,40 +2,27 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from lookalike.images import Pixels
-from lookalike.methods.compact import CompactLayout, CompactQuery, Floats
-from lookalike.methods.neural.embedder import DEFAULT_MODEL, Embedder
-from lookalike.methods.protocol import Method, Model, Rows, Scores, Weights
+from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.neural.embedder import Embedder
+from lookalike.methods.protocol import Model, Rows, Weights
 from lookalike.methods.vocabulary import Vocabulary
 
-_ONE_PART = (1.0,)
 
-
-class Dino(Method[CompactQuery]):
-    """DINOv2's class token in 8 bits, compared by cosine."""
+class Dino(CosineMethod):
+    """DINOv2's class token."""
 
     name = "dino"
-    default_model = DEFAULT_MODEL
-    row_dtype = np.dtype(np.int8)
+    default_model = "facebook/dinov2-small"
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         assert model
         self._embedder = Embedder(model)
         super().__init__(vocabulary, self._embedder.model)
-        self._layout = CompactLayout(self._embedder.width)
-        self.row_width = self._layout.row_width
+        self._lay_out(self._embedder.width)
+
+    def _shares(self, weights: Weights | None) -> tuple[float, ...]:
+        return (1.0,)
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
-        class_tokens, _ = self._embedder.embed(batch)
-        return self._layout.pack(class_tokens)
-
-    def as_floats(self, rows: Rows) -> Floats:
-        return self._layout.as_floats(rows, _ONE_PART)
-
-    def combine(self, like: Rows, unlike: Rows, weights: Weights | None) -> CompactQuery:
-        return self._layout.query(like, unlike, _ONE_PART)
-
-    def score(self, query: CompactQuery, rows: Rows) -> Scores:
-        return self._layout.score(query, rows)
+        return self.layout.pack(self._embedder.embed(batch))

@@ -13,8 +13,6 @@ from lookalike.methods.protocol import Model
 if TYPE_CHECKING:
     from lookalike.methods.neural.network import Network
 
-DEFAULT_MODEL = "facebook/dinov2-small"
-
 _EXTRA = ("huggingface_hub", "safetensors", "torch")
 _INSTALL = "run: pip install 'lookalike[neural]'"
 
@@ -33,8 +31,8 @@ class Embedder:
         self.model = checkpoint.model
         self.width = checkpoint.architecture.width
 
-    def embed(self, batch: Sequence[Pixels]) -> tuple[Floats, Floats]:
-        """The class token and the mean patch token of each picture, both of shape (pictures, `width`)."""
+    def embed(self, batch: Sequence[Pixels]) -> Floats:
+        """The class tokens, of shape (pictures, `width`)."""
         with self._loading:
             self._network = self._network or self._load()
         return self._network.embed(batch)

@@ -54,15 +54,15 @@ class Network:
             ]
             self._norm = _affine(tensors, "layernorm")
 
-    def embed(self, batch: Sequence[Pixels]) -> tuple[Floats, Floats]:
-        """The class token and the mean patch token of each picture, after the last normalisation."""
+    def embed(self, batch: Sequence[Pixels]) -> Floats:
+        """The class token of each picture, after the last normalisation."""
         pictures = [cut_patches(pixels, self._shape.patch) for pixels in batch]
-        vectors = np.empty((len(batch), 2, self._shape.width), np.float32)
+        vectors = np.empty((len(batch), self._shape.width), np.float32)
         with using(self._device), torch.inference_mode():
             for start in range(0, len(batch), self._group):
                 group = slice(start, start + self._group)
                 vectors[group] = self._forward(pictures[group]).cpu().numpy()
-        return vectors[:, 0], vectors[:, 1]
+        return vectors
 
     def _forward(self, pictures: Sequence[Patches]) -> Tensor:
         shape, first = self._shape, len(self._leading)
@@ -79,10 +79,8 @@ class Network:
             projected = functional.linear(torch.tensor(patches.values, device=self._device), *self._projection)
             tokens[slot, first : ends[slot]] = projected + self._positions(patches.grid)
         for block in self._blocks:
-            block.update(tokens, is_real)
-        tokens = functional.layer_norm(tokens, [shape.width], *self._norm, shape.epsilon)
-        means = torch.stack([tokens[slot, first:end].mean(0) for slot, end in enumerate(ends)])
-        return torch.stack([tokens[: len(ends), 0], means], dim=1)
+            tokens = block.apply(tokens, is_real, wanted=1 if block is self._blocks[-1] else length)
+        return functional.layer_norm(tokens[: len(ends), 0], [shape.width], *self._norm, shape.epsilon)
 
     def _resize_positions(self, grid: Grid) -> Tensor:
         # On the CPU, since Apple's GPU lacks some of these modes. The models with registers were trained antialiased.
@@ -109,12 +107,12 @@ class _Block:
         )
         self._norms = _affine(tensors, f"{prefix}.norm1"), _affine(tensors, f"{prefix}.norm2")
 
-    def update(self, tokens: Tensor, is_real: Tensor | None) -> None:
-        """Change `tokens`, of shape (pictures, length, width), in place. Only real tokens are attended to."""
+    def apply(self, tokens: Tensor, is_real: Tensor | None, wanted: int) -> Tensor:
+        """The first `wanted` of `tokens` (pictures, length, width), renewed. Only real tokens are attended to."""
         heads = functional.linear(self._normed(tokens, 0), *self._query_key_value)
         query, key, value = heads.unflatten(2, (3, self._shape.heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, is_real)
-        tokens += functional.linear(attended.transpose(1, 2).flatten(2), *self._merge)
+        attended = functional.scaled_dot_product_attention(query[:, :, :wanted], key, value, is_real)
+        tokens = tokens[:, :wanted] + functional.linear(attended.transpose(1, 2).flatten(2), *self._merge)
 
         hidden = functional.linear(self._normed(tokens, 1), *self._widen)
         if self._shape.gated:
@@ -122,7 +120,7 @@ class _Block:
             hidden = functional.silu(gate) * hidden
         else:
             hidden = functional.gelu(hidden)
-        tokens += functional.linear(hidden, *self._narrow)
+        return tokens.add_(functional.linear(hidden, *self._narrow))
 
     def _normed(self, tokens: Tensor, step: int) -> Tensor:
         normed = functional.layer_norm(tokens, [self._shape.width], *self._norms[step], self._shape.epsilon)

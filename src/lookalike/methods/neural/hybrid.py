@@ -1,0 +1,36 @@
+"""`hybrid`: the model knows what a thing is, and the words how it looks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lookalike.images import Pixels
+from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.dense.method import Dense
+from lookalike.methods.neural.dino import Dino
+from lookalike.methods.protocol import Model, Rows, Weights
+from lookalike.methods.vocabulary import Vocabulary
+
+_WORDS_SHARE = 0.45
+
+
+class Hybrid(CosineMethod):
+    """A row of `dino` beside a row of `dense`. Weights divide the latter's share."""
+
+    name = "hybrid"
+    vocabulary_kind = Dense.vocabulary_kind
+    default_model = Dino.default_model
+    default_weights = Dense.default_weights
+    shortlist = Dense.shortlist
+
+    def __init__(self, vocabulary: Vocabulary, model: Model | None = None) -> None:
+        self._halves = Dino(None, model), Dense(vocabulary)
+        super().__init__(vocabulary, self._halves[0].model)
+        self._lay_out(*(size for half in self._halves for size in half.layout.sizes))
+
+    def _shares(self, weights: Weights | None) -> tuple[float, ...]:
+        assert weights
+        return 1 - _WORDS_SHARE, *(_WORDS_SHARE * weight for weight in weights)
+
+    def describe(self, batch: Sequence[Pixels]) -> Rows:
+        return np.hstack([half.describe(batch) for half in self._halves])
