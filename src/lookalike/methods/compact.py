@@ -55,7 +55,8 @@ class CompactLayout:
 
     def unpack(self, rows: Codes) -> list[Floats]:
         """The unit vectors of each part."""
-        return [rows[:, span] * rows[:, span.stop : span.stop + SCALE_BYTES].view(np.float32) for span in self._spans]
+        scales = [rows[:, span.stop : span.stop + SCALE_BYTES].view(np.float32) for span in self._spans]
+        return [np.multiply(rows[:, span], scale) for span, scale in zip(self._spans, scales, strict=True)]
 
     def as_floats(self, rows: Codes, weights: Sequence[float]) -> Floats:
         """Unit vectors whose cosine is the weighted sum of the parts' cosines. `weights` sum to 1."""

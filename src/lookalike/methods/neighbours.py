@@ -8,6 +8,8 @@ from lookalike.methods.compact import Floats, unit
 from lookalike.methods.products import TILE_COLUMNS, Shorts, as_shorts, multiply, tiled, whole_tiles
 from lookalike.methods.protocol import Scores
 
+Places = NDArray[np.uint32]
+
 LINKS = 20
 REACH = 0.08
 """A link fades by e for each `REACH` of cosine below a picture's best, so a tight group keeps to itself."""
@@ -15,9 +17,12 @@ ONE_WAY = 0.1
 """What a link counts for if only one of its ends chose it."""
 FAINTEST_LINK = 0.004
 ROUNDS = 6
+SMOOTHED_STEP = 4
+"""Smoothed vectors are so simple that every fourth number gives their cosines."""
 STRENGTH = 0.8
 
 _BITS = 14
+_LOWEST = -(2**15)
 _SAME_PICTURE = 0.9995
 _POINTS_A_LINK = 8  # In a small library, more links would tie everything to everything.
 _FEWEST_LINKS = 4
@@ -36,9 +41,8 @@ def rescore(query: Floats, vectors: Floats, scores: Scores) -> Scores:
         return scores
     points -= points.mean(axis=0)
     points = unit(points)
-    nearest, cosines = _nearest(_cosines(points), len(points), links)
-    weights = np.exp((cosines - cosines[:, :1]) * np.float32(1 / (2**_BITS * REACH)))
-    points = unit(_smoothed(points, nearest, weights, ROUNDS))
+    graph = _graph(_cosines(points), len(points), links)
+    points = unit(_smoothed(np.ascontiguousarray(points[:, ::SMOOTHED_STEP]), *graph, ROUNDS))
     agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
     renewed = scores.copy()
     renewed[others] **= (1 - STRENGTH * agreement) / (1 - STRENGTH)
@@ -51,46 +55,62 @@ def _cosines(points: Floats) -> Shorts:
     return multiply(shorts, tiled(shorts), _BITS)
 
 
-@kernel()
-def _nearest(cosines: Shorts, count: int, links: int) -> tuple[NDArray[np.int32], Floats]:
-    """Each point's nearest others, best first, and their cosines."""
-    nearest, best = np.zeros((count, links), np.int32), np.full((count, links), -np.inf, np.float32)
+@kernel(fastmath=True)
+def _graph(cosines: Shorts, count: int, links: int) -> tuple[Places, Places, Floats]:
+    """Where each point's links start, where they lead, and their shares, which sum to 1. One leads to itself."""
+    best, floors = np.empty(count, np.int16), np.empty(count, np.int16)
     for point in range(count):
-        for other in range(count):
-            cosine, place = cosines[point, other], links - 1
-            if cosine > best[point, place] and other != point:
-                while place and best[point, place - 1] < cosine:
-                    best[point, place], nearest[point, place] = best[point, place - 1], nearest[point, place - 1]
-                    place -= 1
-                best[point, place], nearest[point, place] = cosine, other
-    return nearest, best
+        cosines[point, point] = _LOWEST
+        best[point], floors[point] = _best_and_nth(cosines[point, :count], links)
+    starts, ends = np.zeros(count + 1, np.uint32), np.empty(count * count, np.uint32)
+    shares, linked, fading = np.empty(len(ends), np.float32), np.empty(count, np.uint32), 1 / (2**_BITS * REACH)
+    for point in range(count):
+        found = 0
+        for other in range(count):  # With no branch to mispredict.
+            linked[found] = other
+            found += cosines[point, other] >= min(floors[point], floors[other])
+        start = end = np.int64(starts[point])
+        ends[end], shares[end], total = point, 1, 1.0
+        for other in linked[:found]:
+            cosine = cosines[point, other]
+            if cosine >= max(floors[point], floors[other]):
+                share = np.exp(fading * (cosine - (best[point] + best[other]) / 2))
+            else:
+                share = ONE_WAY * np.exp(fading * (cosine - best[point if cosine >= floors[point] else other]))
+            if share > FAINTEST_LINK:
+                end += 1
+                ends[end], shares[end] = other, share
+                total += share
+        for link in range(start, end + 1):
+            shares[link] /= total
+        starts[point + 1] = end + 1
+    return starts, ends, shares
+
+
+@kernel()
+def _best_and_nth(values: Shorts, n: int) -> tuple[int, int]:
+    """The greatest value and the n-th greatest. The latter is found by halving, since counting is vectorised."""
+    greatest = np.int16(_LOWEST)
+    for place in range(len(values)):
+        greatest = max(greatest, values[place])
+    low, high = _LOWEST, np.int64(greatest) + 1
+    while high - low > 1:
+        middle, reached = np.int16((low + high) // 2), np.int16(0)
+        for place in range(len(values)):
+            reached = np.int16(reached + np.int16(values[place] >= middle))
+        low, high = (int(middle), high) if reached >= n else (low, np.int64(middle))
+    return int(greatest), low
 
 
 @kernel(fastmath=True)
-def _smoothed(points: Floats, nearest: NDArray[np.int32], weights: Floats, rounds: int) -> Floats:
-    """Each point replaced, `rounds` times, by the weighted mean of itself and of those that it is linked to."""
-    count, width = points.shape
-    chosen = np.zeros((count, count), np.float32)
-    for point in range(count):
-        for link in range(nearest.shape[1]):
-            chosen[point, nearest[point, link]] = weights[point, link]
-    ends, shares = np.empty((count, count), np.uint32), np.empty((count, count), np.float32)
-    degrees, totals = np.zeros(count, np.int64), np.zeros(count, np.float32)
-    for point in range(count):
-        for other in range(count):
-            there, back = chosen[point, other], chosen[other, point]
-            share = np.sqrt(there * back) if there * back > 0 else np.float32(ONE_WAY) * (there + back)
-            share += np.float32(point == other)
-            if share > FAINTEST_LINK:
-                ends[point, degrees[point]], shares[point, degrees[point]] = other, share
-                degrees[point] += 1
-                totals[point] += share
+def _smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
+    """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
     for _ in range(rounds):
         moved = np.zeros_like(points)
-        for point in range(count):
-            for link in range(degrees[point]):
-                other, share = ends[point, link], shares[point, link] / totals[point]
-                for number in range(width):
+        for point in range(len(points)):
+            for link in range(starts[point], starts[point + 1]):
+                other, share = ends[link], shares[link]
+                for number in range(points.shape[1]):
                     moved[point, number] += share * points[other, number]
         points = moved
     return points

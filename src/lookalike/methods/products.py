@@ -22,15 +22,16 @@ _TILE = TILE_ROWS * TILE_COLUMNS
 
 
 def as_shorts(values: NDArray[np.floating[Any]], scale: float) -> Shorts:
-    return np.asarray(np.clip(np.rint(values * scale), -(2**15), 2**15 - 1), np.int16)
+    return np.asarray(np.rint(values * scale), np.int16)
 
 
 def tiled(vectors: Shorts) -> Shorts:
-    """The right side of a product: (vectors, numbers) as (blocks, pairs of numbers, `TILE_COLUMNS`, 2).
+    """The right side of a product: (vectors, numbers) as (blocks, pairs of numbers, 2 × `TILE_COLUMNS`).
 
     There must be an even count of numbers, and the vectors must fill their blocks.
     """
-    return np.ascontiguousarray(vectors.reshape(-1, TILE_COLUMNS, vectors.shape[1] // 2, 2).transpose(0, 2, 1, 3))
+    pairs = np.ascontiguousarray(vectors).view(np.int32)
+    return pairs.reshape(-1, TILE_COLUMNS, pairs.shape[1]).transpose(0, 2, 1).copy().view(np.int16)
 
 
 def whole_tiles(count: int, side: int = TILE_ROWS) -> int:

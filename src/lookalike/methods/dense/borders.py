@@ -67,6 +67,6 @@ def _differing_share(line: Pixels, colour: Pixels) -> float:
     for place in range(len(line)):
         furthest = 0
         for channel in range(3):
-            furthest = max(furthest, abs(np.int64(line[place, channel]) - np.int64(colour[channel])))
+            furthest = max(furthest, abs(int(np.int64(line[place, channel]) - np.int64(colour[channel]))))
         differing += furthest > _TOLERANCE
     return differing / len(line)

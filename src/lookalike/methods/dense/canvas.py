@@ -25,7 +25,7 @@ _MID_LIGHTNESS = 128
 def _linear_light() -> NDArray[np.int32]:
     levels = np.arange(256) / 255
     light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-    return np.rint(light * _GREY_STEPS).astype(np.int32)
+    return np.asarray(np.rint(light * _GREY_STEPS), np.int32)
 
 
 def _cube_roots() -> Floats:
@@ -48,7 +48,7 @@ def as_rgb(colours: Floats) -> Pixels:
     """The sRGB values of (count, 3) colours on the planes' scale."""
     lab = (colours + np.array([_MID_LIGHTNESS, 0, 0])) / np.array([_LIGHTNESS_SCALE, 1, 1])
     rgb = cv2.cvtColor(lab.astype(np.float32)[None], cv2.COLOR_Lab2RGB)[0]
-    return np.rint(255 * np.clip(rgb, 0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.clip(rgb, 0, 1)), np.uint8)
 
 
 def _resized(pixels: Pixels) -> Pixels:

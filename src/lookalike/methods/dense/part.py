@@ -111,8 +111,8 @@ class Part:
     def arrays(self) -> dict[str, NDArray[Any]]:
         """What `read` expects in a vocabulary."""
         book = self.codebook
-        arrays = {"axes": book.axes, "words": book.words, "deviations": book.deviations, "looks": book.looks}
-        arrays |= {"mean": self.mean, "projection": self.projection}
+        arrays: dict[str, Any] = {"axes": book.axes, "words": book.words, "deviations": book.deviations}
+        arrays |= {"looks": book.looks, "mean": self.mean, "projection": self.projection}
         return {f"{book.design.name}_{name}": array for name, array in arrays.items() if array is not None}
 
     def shorten(self, wording: Wording) -> Floats:

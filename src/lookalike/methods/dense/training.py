@@ -76,13 +76,13 @@ def _codebook(design: Design, samples: Shorts, rng: np.random.Generator) -> Code
     for _ in range(_KMEANS_ROUNDS):
         labels = Choices(as_shorts(words, 1)).nearest(reduced)
         totals, shifts, squares = tally(reduced, weights, labels, words)
-        counts = np.maximum(totals, 1)[:, None]
+        counts: Floats = np.maximum(totals, 1)[:, None]
         words += shifts / counts
     variances = squares / counts
     deviations = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
     looks = tally(samples, weights, labels, np.zeros((design.words, design.sample_numbers), np.float32))[1] / counts
     order = np.argsort(-totals, kind="stable")
-    return Codebook(design, axes, words[order], deviations[order], looks[order])
+    return Codebook(design, axes, words[order], deviations[order], looks[order].astype(np.float32))
 
 
 def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[Codebook]) -> list[Floats]:

@@ -110,7 +110,7 @@ class _Block:
     def apply(self, tokens: Tensor, is_real: Tensor | None, wanted: int) -> Tensor:
         """The first `wanted` of `tokens` (pictures, length, width), renewed. Only real tokens are attended to."""
         heads = functional.linear(self._normed(tokens, 0), *self._query_key_value)
-        query, key, value = heads.unflatten(2, (3, self._shape.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = torch.unflatten(heads, 2, (3, self._shape.heads, -1)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query[:, :, :wanted], key, value, is_real)
         tokens = tokens[:, :wanted] + functional.linear(attended.transpose(1, 2).flatten(2), *self._merge)
 
