@@ -3,16 +3,21 @@
 import os
 import shutil
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+from lookalike import Index
+
+DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 WORKERS = 2
 
 
@@ -80,3 +85,26 @@ def report(
     if at_least is not None:
         verdict = f"≥ {at_least:g} {'met' if value >= at_least else 'MISSED'}"
     print(f"{what:<66} {value:>9.3f}  {verdict:<16} {detail}", flush=True)
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="lookalike-benchmark-")
+
+
+def index_afresh(folder: Path, *, executor: Executor | None = None, **settings: Any) -> None:
+    """All that a user waits for: creating an index, adding `folder` on `WORKERS` workers, and closing it."""
+    with scratch_folder() as scratch, Index(Path(scratch, "index"), **settings) as index:
+        report = index.add(folder, workers=WORKERS, executor=executor)
+        assert report.added
+        assert not report.skipped
+
+
+def peak_megabytes(*arguments: object) -> float:
+    """The peak resident memory of `python` run with these arguments. Needs Linux."""
+    # A child starts with its parent's peak, so a small process goes in between.
+    relay = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", relay, sys.executable, *map(str, arguments)])
+    return int(output) * 1024 / 1e6

@@ -1,0 +1,103 @@
+"""Large and changing libraries: growth, refreshing, small additions, and a cluster."""
+
+import itertools
+import os
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+from harness import (
+    WORKERS,
+    distinct_copies,
+    index_afresh,
+    peak_megabytes,
+    photos,
+    picture_set,
+    race,
+    report,
+    scratch_folder,
+    seconds,
+)
+from synthetic import grow
+
+from lookalike import Index
+from lookalike.index import collection_of
+from lookalike.methods.ranking import rank
+
+
+def index_as_process(folder: Path, *options: str) -> tuple[float, float]:
+    """Its seconds and its peak memory."""
+    command, peak = ("-m", "lookalike", "index", folder, "--workers", WORKERS, *options), []
+    return seconds(lambda: peak.append(peak_megabytes(*command, "--index", f"{folder}.index"))), peak[0]
+
+
+def bare_walk(folder: str | Path) -> None:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir():
+                bare_walk(entry.path)
+            else:
+                entry.stat()
+
+
+def growth(scratch: Path) -> None:
+    runs = {}
+    for count in (10, 1000, 10_000, 100_000):
+        distinct_copies(photos(picture_set("corel5k")), scratch / str(count), count)
+        runs[count] = index_as_process(scratch / str(count))
+        report(f"indexing {count:,} files: peak memory, MB", runs[count][1], detail=f"{runs[count][0]:.1f} s")
+    report("peak memory, 10,000 files / 1,000", runs[10_000][1] / runs[1000][1], at_most=1.2)
+    report("peak memory at 100,000 files, MB", runs[100_000][1], at_most=1000)
+    small, large = ((runs[count][0] - runs[10][0]) / count for count in (10_000, 100_000))
+    report("time per file, start-up aside: 100,000 / 10,000", large / small, at_most=1.2)
+    with Index(scratch / "100000.index") as index:
+        ours, peer = race(index.add, lambda: bare_walk(scratch / "100000"), rounds=5)
+    report("refreshing 100,000 unchanged files / scandir and stat", ours / peer, at_most=3, detail=f"{ours:.2f} s")
+
+
+def small_additions(scratch: Path) -> None:
+    sources, starts = photos(picture_set("corel1k")), itertools.count(0, 1000)
+    for total in (1000, 1_000_000):
+        with Index(scratch / f"grown-{total}") as index:
+            index.add(picture_set("corel1k"))
+        grow(scratch / f"grown-{total}", total, scratch / "offline")
+    batches = iter([distinct_copies(sources[::90], scratch / "new", 10, next(starts)) for _ in range(14)])
+
+    def add_and_search(total: int) -> None:
+        files = next(batches)
+        with Index(scratch / f"grown-{total}") as index:
+            assert index.add(files[0].parent, workers=WORKERS).added == len(files)
+            index.search(files[0])
+
+    with Index(scratch / "grown-1000000") as index:
+        method, store = collection_of(index).method, collection_of(index).store
+        with store.read() as view:
+            blocks = store.rows.table(view).blocks
+        query = method.combine(blocks[0][:1], blocks[0][:0], method.default_weights)
+        small, large, scan = race(
+            lambda: add_and_search(1000),
+            lambda: add_and_search(1_000_000),
+            lambda: rank(method, query, blocks, 10),
+            rounds=7,
+        )
+    detail = f"{1000 * large:.0f} ms, {1000 * small:.0f} ms, scan {1000 * scan:.0f} ms"
+    report(
+        "add 10 and search: (at 1,000,000, less a scan) / at 1,000", (large - scan) / small, at_most=3, detail=detail
+    )
+
+
+def cluster(scratch: Path) -> None:
+    folder = scratch / "camera"
+    distinct_copies(photos(picture_set("camera")), folder, 200)
+    with (
+        LocalCluster(n_workers=WORKERS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as workers,
+        Client(workers) as client,
+    ):
+        index_afresh(folder, executor=client.get_executor())
+        dask, local = race(lambda: index_afresh(folder, executor=client.get_executor()), lambda: index_afresh(folder))
+    report("camera files on Dask / on local threads", dask / local, at_most=1.3)
+
+
+if __name__ == "__main__":
+    for benchmark in (cluster, small_additions, growth):
+        with scratch_folder() as scratch:
+            benchmark(Path(scratch))

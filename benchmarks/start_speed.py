@@ -1,0 +1,30 @@
+"""A whole `lookalike search` process, beside one that only loads the same libraries."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import photos, picture_set, race, report, scratch_folder
+
+from lookalike import Index
+
+PEER = "import cv2, numba, PIL.Image\n\n@numba.njit(cache=True)\ndef twice(x):\n    return 2 * x\n\ntwice(1)\n"
+
+
+def run(*arguments: object) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def compare(method: str, scratch: Path) -> None:
+    with Index(scratch / method, method=method) as index:
+        index.add(picture_set("corel1k"))
+    search = ("-m", "lookalike", "search", photos(picture_set("holidays"))[0], "--index", scratch / method)
+    ours, peer = race(lambda: run(*search), lambda: run(scratch / "peer.py"), rounds=11)
+    report(f"search among 1,000 with {method} / bare start", ours / peer, at_most=1.5, detail=f"{ours:.2f} s")
+
+
+if __name__ == "__main__":
+    with scratch_folder() as scratch:
+        Path(scratch, "peer.py").write_text(PEER)
+        for method in ("dense", "paper"):
+            compare(method, Path(scratch))
