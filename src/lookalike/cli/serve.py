@@ -65,6 +65,7 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         if folder is not None:
             _update(library)
+        library.warm_up()
         while True:
             time.sleep(1)
 

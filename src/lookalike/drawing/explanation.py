@@ -19,13 +19,14 @@ CAPTIONS = {
 }
 """For each of `Panels` but the picture itself: macro on the left, micro on the right."""
 
+_LINE = "#d9dde3"
 _MARGIN = 28
 _HALF = 560
 _PAIR_GAP = 10
 _SMALL = (_HALF - _PAIR_GAP) // 2
 _COLUMNS = (_MARGIN, 2 * _MARGIN + _HALF)
 _HEADER_HEIGHT = 76
-_NAME_HEIGHT = 50
+_NAME_HEIGHT = 62
 _METER_HEIGHT = 62
 _CAPTION_HEIGHT = 50
 
@@ -55,6 +56,7 @@ def draw_explanation(
         if isinstance(source, str | os.PathLike):
             name = fitted(short_name(Path(source)), _font(14), _HALF)
             draw.text((left, meters_top - _NAME_HEIGHT + 7), name, FAINT_INK, _font(14))
+    draw.line((_MARGIN, meters_top - 20, sheet.width - _MARGIN, meters_top - 20), _LINE)
     _meter(draw, (_COLUMNS[0], meters_top), "Macro: colour and smooth areas", macro, MACRO_COLOUR)
     _meter(draw, (_COLUMNS[1], meters_top), "Micro: edges and fine detail", micro, MICRO_COLOUR)
     for number, (kind, (title, note)) in enumerate(CAPTIONS.items()):
@@ -82,4 +84,4 @@ def _in_well(panel: Image.Image, size: tuple[int, int]) -> Image.Image:
     )
     well = Image.new("RGB", inner, WELL)
     well.paste(panel, ((inner[0] - panel.width) // 2, (inner[1] - panel.height) // 2))
-    return ImageOps.expand(well, 1, "#d9dde3")  # A panel may be white at its edge.
+    return ImageOps.expand(well, 1, _LINE)  # A panel may be white at its edge.

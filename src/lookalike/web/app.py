@@ -36,7 +36,7 @@ def create_app(library: Library, access: Access) -> ASGIApp:
             raise HTTPException(404)
         return Response(files[name].read_bytes(), media_type=_MEDIA_TYPES.get(PurePath(name).suffix))
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return await static("index.html")
 

@@ -10,6 +10,7 @@ from fastapi import HTTPException
 
 from lookalike.finding.examples import Stored
 from lookalike.finding.scope import resolve_scope
+from lookalike.finding.search import search
 from lookalike.images import Pixels, Region, decode
 from lookalike.index import Index, collection_of
 from lookalike.store import browse
@@ -47,6 +48,11 @@ class Library:
 
     def __exit__(self, *error: object) -> None:
         self.uploads.close()
+
+    def warm_up(self) -> None:
+        """Load the kernels and the rows, so that the visitor's first search is as quick as the rest."""
+        for card in self.page(None, None, 1):
+            search(self.store, self.method, [Stored(card.content_id)], top=1)
 
     def tree(self) -> FolderTree:
         with self._tree_lock, self.store.read() as view:

@@ -1,12 +1,15 @@
 // The view of all pictures.
 
 import { ask } from "./api.js";
+import { element } from "./dom.js";
 import { counted, lastPart } from "./format.js";
 import { grid } from "./grid.js";
 import { notice } from "./notices.js";
 import { firstAnswer, server } from "./status.js";
 
 const LARGEST_PAGE = 1000;
+
+const unread = (count) => `${counted(count, "file")} could not be read; the terminal says why.`;
 
 export function browseView({ folder }) {
   return {
@@ -30,9 +33,9 @@ export function browseView({ folder }) {
       const { folder: served, pictures, skipped } = server.status ?? {};
       const title = chosen?.name ?? (served ? lastPart(served) : "All pictures");
       if (!result?.count || !pictures) return { title };
-      const unread = skipped ? ` (${skipped.toLocaleString()} more could not be read; the terminal says why)` : "";
-      const total = counted(chosen?.pictures ?? pictures, "picture") + (chosen ? "" : unread);
-      return { title, subtitle: `${total}. Choose one to find its lookalikes, or drop or paste your own.` };
+      const total = counted(chosen?.pictures ?? pictures, "picture");
+      const actions = skipped ? [element("p", {}, unread(skipped))] : [];
+      return { title, subtitle: `${total}. Choose one to find its lookalikes, or drop or paste your own.`, actions };
     },
   };
 }
@@ -40,7 +43,7 @@ export function browseView({ folder }) {
 export function emptyLibrary() {
   const { indexing, folder, skipped } = server.status ?? {};
   if (indexing) return notice("busy", "Reading your pictures…", "They appear here as they are indexed. The very first run takes a while to start.");
-  if (skipped) return notice("picture", "No pictures here", `${counted(skipped, "file")} could not be read. The terminal says why.`);
+  if (skipped) return notice("picture", "No pictures here", unread(skipped));
   const text = folder ? `The index has none in ${folder}.` : "The index is empty.";
   return notice("picture", "No pictures here", `${text} Start Lookalike again with a folder of pictures: lookalike serve FOLDER`);
 }

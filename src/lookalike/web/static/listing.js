@@ -35,11 +35,11 @@ export async function showListing(next) {
 }
 
 /** Results do not shift under the visitor's hand: they get a button instead. */
-export function indexChanged() {
+export function serverChanged(event) {
   const refresh = () => load(Math.max(result?.count ?? 0, STEP), { afresh: true });
-  if (loading) return loading.done.then(() => loading || indexChanged());
-  if (!result?.count || (view.follows && result.count <= MOST_TO_REFRESH)) return refresh();
-  showHeading(element("button", { onclick: refresh }, "The index has changed: refresh"));
+  if (loading) return loading.done.then(() => loading || serverChanged(event));
+  if (result?.count ? view.follows && result.count <= MOST_TO_REFRESH : view.follows || event !== "first") return refresh();
+  if (event === "revised") showHeading(element("button", { onclick: refresh }, "The index has changed: refresh"));
 }
 
 async function load(count, { afresh = false } = {}) {
@@ -78,7 +78,7 @@ function showBusy() {
   showHeading();
 }
 
-export function showHeading(...extra) {
+function showHeading(...extra) {
   const { title, subtitle = "", actions = [] } = view.heading(result);
   document.title = `${title} · Lookalike`;
   $("title").textContent = title;

@@ -3,11 +3,11 @@
 import { browseView } from "./browse.js";
 import { duplicatesView } from "./duplicates.js";
 import { startKeys } from "./keys.js";
-import { indexChanged, showHeading, showListing, startListing } from "./listing.js";
+import { serverChanged, showListing, startListing } from "./listing.js";
 import { showQuery, startQuery } from "./query.js";
 import { addressOf, currentRoute, startRouting } from "./route.js";
 import { searchView } from "./search.js";
-import { firstAnswer, showHeader, watchServer } from "./status.js";
+import { showHeader, watchServer } from "./status.js";
 import { startUploads } from "./upload.js";
 import { showViewer, startViewer } from "./viewer.js";
 
@@ -31,8 +31,7 @@ startUploads();
 startViewer();
 startListing(showViewer);
 startRouting(show);
-watchServer(() => {
+watchServer((event) => {
   showQuery();
-  indexChanged();
+  serverChanged(event);
 });
-firstAnswer.then(() => showHeading());

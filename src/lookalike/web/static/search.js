@@ -24,10 +24,8 @@ export function searchView({ like, unlike, region, macro, folder, mode }) {
       await firstAnswer;
       const top = Math.min(count, MOST_RESULTS);
       const question = locating ? { like: like[0] } : { like, unlike, macro };
-      const started = performance.now();
       const pictures = await ask(locating ? "locate" : "search", { ...question, region, folder, top }, { signal });
-      const milliseconds = Math.round(performance.now() - started);
-      return { pictures, milliseconds, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
+      return { pictures, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
     },
 
     heading(result) {
@@ -35,8 +33,8 @@ export function searchView({ like, unlike, region, macro, folder, mode }) {
       if (!result?.count) return { title };
       const chosen = server.folders.find(({ id }) => id === folder);
       const pool = counted(chosen?.pictures ?? server.status?.pictures ?? result.count, "picture") + (chosen ? ` in ${chosen.name}` : "");
-      const found = locating ? `Found in ${result.count}${result.hasMore ? " or more" : ""} of ${pool}` : `The closest of ${pool}`;
-      return { title, subtitle: `${found} · ${result.milliseconds.toLocaleString()} ms` };
+      const subtitle = locating ? `Found in ${result.count}${result.hasMore ? " or more" : ""} of ${pool}` : `The closest of ${pool}`;
+      return { title, subtitle };
     },
 
     empty() {

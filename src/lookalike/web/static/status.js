@@ -20,29 +20,36 @@ export const server = { status: null, folders: [] };
 const answered = Promise.withResolvers();
 export const firstAnswer = answered.promise;
 
-/** Calls `onChange` when the index has changed, indexing has ended, or a lost server is back. */
+/** Calls `onChange` with "revised" when the index changes, "resumed" when indexing or an outage ends, or "first". */
 export async function watchServer(onChange) {
   $("folder").addEventListener("change", ({ target }) => change({ folder: target.value || null }));
-  let seen;
+  let wasLost = false;
   for (;;) {
     try {
       const status = await ask("status");
-      const now = `${status.revision} ${status.pictures} ${Boolean(status.indexing)}`;
-      if (now !== seen) server.folders = await ask("folders");
-      server.status = status;
+      const event = changeBetween(server.status, status, wasLost);
+      if (event) server.folders = await ask("folders");
+      [server.status, wasLost] = [status, false];
       showBanner(status.problem && `${sentence(status.problem)} You are seeing what it holds now.`);
       showActivity(status.indexing);
-      if (now !== seen) showHeader();
-      if (now !== seen && seen !== undefined) onChange();
-      seen = now;
+      if (event) {
+        showHeader();
+        onChange(event);
+      }
     } catch (error) {
       showBanner(error instanceof Unreachable ? "Lookalike is not answering. This page carries on when it is back." : error.message);
       showActivity(null);
-      seen = null;
+      wasLost = true;
     }
     answered.resolve();
-    await pause(server.status?.indexing || !seen ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
+    await pause(server.status?.indexing || wasLost ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
   }
+}
+
+function changeBetween(before, now, wasLost) {
+  if (before && (before.revision !== now.revision || before.pictures !== now.pictures)) return "revised";
+  if (wasLost || (before?.indexing && !now.indexing)) return "resumed";
+  return before ? null : "first";
 }
 
 export function showHeader() {
