@@ -1,47 +1,76 @@
 """Whether one picture could be deleted for another. This asks more than `find_copy`."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
 
 from lookalike.copies.geometry import alignments
-from lookalike.copies.keypoints import Features, unpack
-from lookalike.copies.shots import Shot
-from lookalike.copies.verdict import Copy, find_copy
-from lookalike.images.picture import Origin
+from lookalike.copies.merit import preference, preference_by_file
+from lookalike.copies.overlap import lay_over
+from lookalike.copies.verdict import BEST_COPY_SCORE, Copy, find_copy
+from lookalike.copies.versions import Version
 
+_LEAST_SHARED = 0.3
 _LEAST_KEPT = 0.52
 """Of the larger picture, borders aside. A smaller part is a picture in its own right."""
-_LEAST_CONTAINED = 0.8
+_MOST_BUSY = 0.06
+"""What is put around a picture must be mostly blank, or it is a collage or a screenshot."""
+_RICH_EVIDENCE = 150
+_ALIKE = 1.5  # Levels.
+_MOST_DRAWN_DIFFERENCE = 21
 
 
-@dataclass(frozen=True, eq=False)
-class Version:
-    """One content, with all that is known about it."""
+class Comparison(NamedTuple):
+    score: float
+    preference: float
+    """Above 0 if the first is the better copy, below if the second is, and 0 if nothing tells."""
 
-    record: bytes
-    origin: Origin
-    file_size: int
-    names: tuple[bytes, ...]
-
-    @cached_property
-    def features(self) -> Features:
-        return unpack(self.record)
-
-    @cached_property
-    def shot(self) -> Shot:
-        return Shot.of(self.origin, self.names)
+    def reversed(self) -> "Comparison":
+        return Comparison(self.score, -self.preference)
 
 
-def find_duplicate(first: Version, second: Version) -> Copy | None:
-    if first.shot.differs_from(second.shot):
+def compare(first: Version, second: Version) -> Comparison | None:
+    """None unless the two are duplicates."""
+    if not (first.record and second.record) or first.shot.differs_from(second.shot):
+        return None
+    if first.record == second.record:
+        return Comparison(BEST_COPY_SCORE, preference_by_file(first, second))
+    if differ_in_fine_print(first, second):
         return None
     ours, theirs = first.features, second.features
-    copy = find_copy(ours, theirs, alignments(ours, theirs), least_shared=0.3)
-    if not copy:
+    copy = find_copy(ours, theirs, alignments(ours, theirs), _LEAST_SHARED)
+    if not copy or not copy.is_derived:
         return None
-    kept = [extent.shared / (extent.shared + extent.further) for extent in copy.extents]
-    if min(kept) < _LEAST_KEPT or max(kept) < _LEAST_CONTAINED:
+    if any(side.shared < _LEAST_KEPT * (side.shared + side.further) or side.busy > _MOST_BUSY for side in copy.extents):
         return None
-    if ours.graphic and theirs.graphic and copy.overlap.changed_share:
+    if ours.graphic and theirs.graphic and not _is_same_drawing(first, second, copy):
         return None
-    return copy
+    return Comparison(copy.score, preference(first, second, copy))
+
+
+def differ_in_fine_print(first: Version, second: Version) -> bool:
+    """Two files that were saved in one way look the same but are not, so it is not their encoding that differs."""
+    ours, theirs = first.features, second.features
+    if first.encoding != second.encoding or ours.digest == theirs.digest:
+        return False
+    if not (first.is_lossless or (ours.graphic and theirs.graphic)):
+        return False
+    overlap = lay_over(ours, theirs, np.eye(3))
+    return overlap is not None and overlap.difference < _ALIKE
+
+
+def _is_same_drawing(first: Version, second: Version, copy: Copy) -> bool:
+    """In icons, screenshots and documents, a small change, a colour or a direction makes another picture."""
+    overlap, is_rich = copy.overlap, copy.evidence >= _RICH_EVIDENCE
+    differences = cv2.absdiff(*overlap.pixels)[overlap.inside > 0]
+    # So many points mean a photo on a plain ground, or a full page. Either may be greyed, brightened or turned.
+    if is_rich and (
+        differences[:, 0].mean() > 2 * _ALIKE or min(overlap.colourfulness) < 1 < max(overlap.colourfulness) / 3
+    ):
+        return overlap.changed_share < 0.01
+    step = max(first.origin.jpeg_step or 0, second.origin.jpeg_step or 0)
+    return bool(
+        (is_rich or (copy.is_upright and copy.is_edge_to_edge))
+        and differences.max() <= _MOST_DRAWN_DIFFERENCE + step / 20
+    )

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.compiled import kernel
-from lookalike.copies.geometry import Affine
+from lookalike.copies.geometry import Affine, inverse, zoom
 from lookalike.copies.keypoints import Features
 from lookalike.copies.overlap import between_thumbnails
 from lookalike.images import Pixels
 
 _NEAR, _FAR = 1.2, 3.4  # Thumbnail pixels from an edge.
-_PLAIN = 5
+_PLAIN, _RINGING = 5, 16  # Levels.
 _SAMPLES = 48
 
 
@@ -26,6 +26,8 @@ class Extent(NamedTuple):
     """The picture goes on beyond the other's edge."""
     added: float
     """A border, a bar, the corners that a tilt leaves, or the window of a screenshot."""
+    busy: float
+    """The part of `added` that is not of one colour."""
 
 
 def corners(features: Features, affine: Affine) -> NDArray[np.float64]:
@@ -36,25 +38,28 @@ def corners(features: Features, affine: Affine) -> NDArray[np.float64]:
 
 def shared_areas(first: Features, second: Features, affine: Affine) -> tuple[float, float]:
     """The share of each picture that the other lies on."""
-    area = cv2.intersectConvexConvex(np.float32(corners(first, affine)), np.float32(corners(second, np.eye(3))))[0]
-    zoom = abs(affine[0, 0] * affine[1, 1] - affine[0, 1] * affine[1, 0])
-    return min(1.0, area / (zoom * math.prod(first.frame))), min(1.0, area / math.prod(second.frame))
+    outlines = np.array([corners(first, affine), corners(second, np.eye(3))], np.float32)
+    area = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
+    return min(1.0, area / (zoom(affine) ** 2 * math.prod(first.frame))), min(1.0, area / math.prod(second.frame))
 
 
 def extent(picture: Features, other: Features, to_other: Affine, shared: float) -> Extent:
     """The extent of `picture`, of which `shared` lies on `other`."""
     if shared > 0.985:
-        return Extent(1.0, 0.0, 0.0)
+        return Extent(1.0, 0.0, 0.0, 0.0)
     height, width = other.thumbnail.shape[:2]
     to_unit = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
     to_unit = to_unit @ between_thumbnails(picture, other, to_other)
-    added = (1 - shared) * _added_share(picture.thumbnail, to_unit, np.linalg.inv(to_unit))
-    return Extent(shared, 1 - shared - added, added)
+    added, busy = _added_shares(picture.thumbnail, to_unit, inverse(to_unit))
+    return Extent(shared, (1 - shared) * (1 - added), (1 - shared) * added, (1 - shared) * busy)
 
 
 @kernel()
-def _added_share(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> float:
-    """Of the pixels that map outside the unit square, the share beyond a side that has a seam, or only one colour."""
+def _added_shares(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> tuple[float, float]:
+    """Of the pixels that map outside the unit square, the share beyond a side with a seam or with only one colour.
+
+    Also the share that lies there, but differs from the commonest colour.
+    """
     height, width = pixels.shape[:2]
     sides = np.zeros((height, width), np.uint8)
     lumas = np.zeros((4, 256), np.int64)
@@ -67,13 +72,15 @@ def _added_share(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> float:
                 if beyond > 0:
                     sides[y, x] |= 1 << side
                     lumas[side, pixels[y, x, 0]] += beyond**2 > _NEAR**2 * (row[0] ** 2 + row[1] ** 2)
-    added_sides = 0
+    added_sides = busy = 0
     for side in range(4):
-        commonest = lumas[side].argmax()
-        is_plain = lumas[side, max(0, commonest - _PLAIN) : commonest + _PLAIN + 1].sum() >= 0.93 * lumas[side].sum()
-        if is_plain or _has_seam(pixels, to_unit, from_unit, side):
+        commonest, total = int(lumas[side].argmax()), lumas[side].sum()
+        others = total - lumas[side, max(0, commonest - _PLAIN) : commonest + _PLAIN + 1].sum()
+        if others <= 0.07 * total or _has_seam(pixels, to_unit, from_unit, side):
             added_sides |= 1 << side
-    return float(np.count_nonzero(sides & added_sides) / max(1, np.count_nonzero(sides)))
+            busy += total - lumas[side, max(0, commonest - _RINGING) : commonest + _RINGING + 1].sum()
+    outside = max(1, int(np.count_nonzero(sides)))
+    return int(np.count_nonzero(sides & added_sides)) / outside, busy / outside
 
 
 @kernel()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,30 @@ class Alignment:
     evidence: float
     """The number of matches, each counted less the more its codes differ."""
     mirrored: bool
+
+    @cached_property
+    def distortions(self) -> tuple[float, float]:
+        """The shear, and the turn away from a right angle, in units of what noise in the points could cause.
+
+        Editing leaves both below 1. A camera that is lifted for a second shot nearly always adds some.
+        """
+        points = self.matches[:, 0].astype(np.float64)
+        weights = points[:, 2] ** -2
+        offsets = points[:, :2] - weights @ points[:, :2] / weights.sum()
+        (xx, xy), (_, yy) = ((offsets.T * weights) @ offsets).tolist()
+        precision = math.sqrt(max(0.0, (xx + yy) / 2 - math.hypot((xx - yy) / 2, xy)))
+        (a, b), (c, d) = self.affine[:2, :2].tolist()
+        turn = min(max(abs(b), abs(c)), max(abs(a), abs(d))) / zoom(self.affine)
+        return abs(a * b + c * d) / zoom(self.affine) ** 2 * precision, turn * precision
+
+
+def inverse(affine: Affine) -> Affine:
+    (a, b, x), (c, d, y), _ = affine.tolist()
+    return np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y], [0, 0, a * d - b * c]]) / float(a * d - b * c)
+
+
+def zoom(affine: Affine) -> float:
+    return math.sqrt(abs(affine[0, 0] * affine[1, 1] - affine[0, 1] * affine[1, 0]))
 
 
 def alignments(first: Features, second: Features) -> list[Alignment]:
@@ -85,9 +110,9 @@ def _consensus(first: Floats, second: Floats, pairs: NDArray[np.int64]) -> tuple
     table = np.empty((len(pairs), 7))
     for row in range(len(pairs)):
         ours, theirs = first[pairs[row, 0]], second[pairs[row, 1]]
-        zoom, turn = theirs[2] / ours[2], theirs[3] - ours[3]
+        scale, turn = theirs[2] / ours[2], theirs[3] - ours[3]
         table[row, 0], table[row, 1], table[row, 2], table[row, 3] = ours[0], ours[1], theirs[0], theirs[1]
-        table[row, 4], table[row, 5], table[row, 6] = theirs[2], zoom * math.cos(turn), zoom * math.sin(turn)
+        table[row, 4], table[row, 5], table[row, 6] = theirs[2], scale * math.cos(turn), scale * math.sin(turn)
     affine, best_affine = np.eye(3), np.eye(3)
     rows, best_rows = np.empty(len(pairs), np.int64), np.empty(0, np.int64)
     explained, taken = np.zeros(len(pairs), np.bool_), np.empty(len(first) + len(second), np.bool_)

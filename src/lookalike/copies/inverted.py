@@ -71,7 +71,7 @@ def build_segment(pictures: Iterable[tuple[int, Features]]) -> Segment:
 
 def merge_segments(segments: Sequence[Segment]) -> Segment:
     """One segment in place of several, which have at most `MOST_PICTURES` between them."""
-    starts = np.sum([segment.starts for segment in segments], axis=0, dtype=np.uint32)
+    starts = np.asarray(sum(segment.starts for segment in segments), np.uint32)
     postings, ends, first_place = np.empty(starts[-1], np.uint64), starts.copy(), 0
     for segment in segments:
         _append(segment.starts, segment.postings, np.uint64(first_place), ends, postings)
@@ -125,7 +125,8 @@ def _entries(
 
 def _postings(codes: Codes, sizes: NDArray[np.uint8], angles: NDArray[np.uint8]) -> Codes:
     signatures = codes >> WORD_BITS << _SIGNATURE_SHIFT
-    return signatures | sizes.astype(np.uint64) << _SIZE_SHIFT | (angles >> 3).astype(np.uint64) << _ANGLE_SHIFT
+    poses = sizes.astype(np.uint64) << _SIZE_SHIFT | (angles >> 3).astype(np.uint64) << _ANGLE_SHIFT
+    return np.asarray(signatures | poses, np.uint64)
 
 
 @kernel()
@@ -147,9 +148,7 @@ def _vote(
     tally: Floats,
 ) -> None:
     """Fill `tally` with each picture's votes for its best pose, wherever they might reach `least`."""
-    most_hits = 0
-    for word in words:
-        most_hits += min(np.int64(starts[word + 1]) - np.int64(starts[word]), len(tally))
+    most_hits = np.minimum((starts[words + 1] - starts[words]).astype(np.int64), len(tally)).sum()
     # Each picture's hits form a linked list.
     latest = np.full(len(tally), -1, np.int32)
     earlier, poses = np.empty(most_hits, np.int32), np.empty(most_hits, np.int32)

@@ -28,9 +28,14 @@ QUERY_SIDE = 1024
 _QUERY_POINTS = 1500
 _QUERY_THUMBNAIL = 384
 _SMALLEST_SIDE = 192  # Smaller pictures are enlarged, so that their finest blobs are found.
-_GRAPHIC_FLATNESS = 0.5
+_GRAPHIC_FLATNESS = 0.4
+# Sizes at which SQLite wastes least of its pages.
+_PHOTO_BYTES = 9480
+_GRAPHIC_BYTES = 12200
 _MINIATURE = 8
-_HEADER = struct.Struct(f"<IIHH?{thumbnail.LAGS}e")
+_HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
+HEADER_BYTES = _HEADER.size
+"""Two records that agree this far are of the same pixels."""
 _GEOMETRY = np.dtype([("x", "<u2"), ("y", "<u2"), ("size", "u1"), ("angle", "u1")])
 _PLACE_STEPS = 64
 _SIZE_STEPS = 24
@@ -47,12 +52,14 @@ class Features:
     """The long side of the pixels that were seen."""
     graphic: bool
     """Mostly flat colour, like a screenshot, a document or an icon."""
+    digest: bytes
+    """Of the decoded pixels: it shows a difference that is too fine for the thumbnail."""
     roughness: tuple[float, ...]
     layouts: Codes
     """Codes of the whole picture, which even a picture without points has."""
     codes: Codes
     geometry: NDArray[np.void]
-    jpeg: bytes
+    jpeg: bytes = b""
 
     @cached_property
     def points(self) -> Floats:
@@ -76,36 +83,39 @@ class Features:
 
 
 def extract(picture: Picture) -> bytes:
-    """What is stored for a picture: at most 11 KB."""
+    """What is stored for a picture: at most about 12 KB."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, _SMALLEST_SIDE), FRAME)
-    features, _ = _features(picture, grey, side, POINTS, rivals=False)
+    features, _, small = _features(picture, grey, side, POINTS, rivals=False)
     sizes = features.width, features.height, features.decoded_side, len(features.codes)
     arrays = features.layouts.tobytes(), features.codes.tobytes(), features.geometry.tobytes()
-    return b"".join([_HEADER.pack(*sizes, features.graphic, *features.roughness), *arrays, features.jpeg])
+    record = b"".join([_HEADER.pack(*sizes, features.graphic, features.digest, *features.roughness), *arrays])
+    room = (_GRAPHIC_BYTES if features.graphic else _PHOTO_BYTES) - len(record)
+    return record + thumbnail.encode(small, room, graphic=features.graphic)
 
 
 def unpack(data: bytes) -> Features:
-    width, height, decoded_side, count, graphic, *roughness = _HEADER.unpack_from(data)
+    width, height, decoded_side, count, graphic, digest, *roughness = _HEADER.unpack_from(data)
     every_code = np.frombuffer(data, "<u8", LAYOUTS + count, _HEADER.size).copy()
     geometry = np.frombuffer(data, _GEOMETRY, count, _HEADER.size + every_code.nbytes)
     jpeg = data[_HEADER.size + every_code.nbytes + geometry.nbytes :]
-    layouts, point_codes = every_code[:LAYOUTS], every_code[LAYOUTS:]
-    return Features(width, height, decoded_side, graphic, tuple(roughness), layouts, point_codes, geometry, jpeg)
+    arrays = every_code[:LAYOUTS], every_code[LAYOUTS:], geometry
+    return Features(width, height, decoded_side, graphic, digest, tuple(roughness), *arrays, jpeg)
 
 
 def extract_query(picture: Picture) -> tuple[Features, Floats]:
     """More points and a larger thumbnail than are stored, and the values behind the codes."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, min(2 * max(grey.shape), FRAME), _SMALLEST_SIDE), QUERY_SIDE)
-    features, values = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
+    features, values, _ = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
     larger = thumbnail.resized(picture.pixels, min(max(grey.shape), _QUERY_THUMBNAIL))
-    return replace(features, jpeg=thumbnail.encode(larger, (90,))), values
+    return replace(features, jpeg=thumbnail.to_jpeg(larger, 90)), values
 
 
 def _features(
     picture: Picture, grey: NDArray[np.uint8], side: int, count: int, *, rivals: bool
-) -> tuple[Features, Floats]:
+) -> tuple[Features, Floats, Pixels]:
+    """Features that still lack their JPEG, the values behind their codes, and the thumbnail."""
     searched = thumbnail.resized(grey, side)
     pyramid = detector.build_pyramid(searched)
     points = descriptor.orient(pyramid, detector.detect(pyramid, count), rivals=rivals)
@@ -123,13 +133,13 @@ def _features(
         picture.height,
         max(grey.shape),
         graphic,
+        blake3(picture.pixels.data.cast("B")).digest(8),
         tuple(thumbnail.roughness(grey).tolist()),
         _layout_codes(small),
         codes.to_codes(values),
         geometry,
-        thumbnail.encode(small),
     )
-    return features, values
+    return features, values, small
 
 
 def _layout_codes(pixels: Pixels) -> Codes:

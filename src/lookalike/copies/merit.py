@@ -1,12 +1,98 @@
-"""Which of two copies to keep: most of the picture, then most real detail, then least edited."""
+"""Which of two copies to keep: most of the picture, then most real detail, then least edited.
 
-from lookalike.copies.duplicate import Version
+Each preference is above 0 for the first, below for the second, and 0 if it cannot tell.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from lookalike.copies.detail import detail_preference, log_roughness
+from lookalike.copies.overlap import Overlap
 from lookalike.copies.verdict import Copy
+from lookalike.copies.versions import Version
+
+_COARSE_STEP = 45  # JPEG quality 60.
+_DERIVED_FORMATS = ("GIF", "WEBP", "AVIF")
 
 
 def preference(first: Version, second: Version, copy: Copy) -> float:
-    """Above 0 if the first is the better copy, below if the second is, and 0 if nothing tells."""
     ours, theirs = copy.extents
-    if abs(ours.further - theirs.further) > 0.02:
-        return ours.further - theirs.further
-    return theirs.added - ours.added or first.file_size - second.file_size
+    return (
+        _is_raw(first) - _is_raw(second)
+        or _beyond(ours.further - theirs.further, 0.015)
+        or detail_preference(first, second, copy)
+        or _beyond(theirs.added - ours.added, 0.01)
+        or _colour_preference(copy.overlap)
+        or _tone_preference(first, second, copy.overlap)
+        or _clean_preference(copy)
+        or preference_by_file(first, second)
+    )
+
+
+def preference_by_file(first: Version, second: Version) -> float:
+    """For two that look the same: not crushed, with its EXIF, least compressed, and oldest."""
+    steps = [version.origin.jpeg_step or 1 for version in (first, second)]
+    finer = _beyond(math.log(steps[1] / steps[0]), math.log(1.6))
+    return (
+        _is_raw(first) - _is_raw(second)
+        or (finer if max(steps) > _COARSE_STEP else 0)
+        or bool(first.origin.captured) - bool(second.origin.captured)
+        or (second.origin.format in _DERIVED_FORMATS) - (first.origin.format in _DERIVED_FORMATS)
+        or (finer if first.origin.format == second.origin.format or first.is_lossless or second.is_lossless else 0)
+        or bool(second.origin.software) - bool(first.origin.software)
+        or second.modified - first.modified
+    )
+
+
+def _is_raw(version: Version) -> bool:
+    return version.origin.format == "RAW"
+
+
+def _beyond(difference: float, margin: float) -> float:
+    return difference if abs(difference) > margin else 0
+
+
+def _colour_preference(overlap: Overlap) -> float:
+    """Against grey and sepia."""
+    ours, theirs = overlap.colourfulness
+    return _beyond(math.log((ours + 0.2) / (theirs + 0.2)), math.log(3))
+
+
+def _tone_preference(first: Version, second: Version, overlap: Overlap) -> float:
+    """The copy with more contrast is the edit if it had to clip tones that the other has. Otherwise the other is."""
+    if overlap.difference < 4:
+        return 0
+    lumas = [np.ascontiguousarray(pixels[..., 0]) for pixels in overlap.pixels]
+    unclipped = (np.minimum(*lumas) > 12) & (np.maximum(*lumas) < 235) & (np.abs(overlap.residual) < 10)
+    means, spreads = np.array([cv2.meanStdDev(luma, mask=overlap.inside * unclipped) for luma in lumas]).reshape(2, 2).T
+    gain = (spreads[0] + 0.1) / (spreads[1] + 0.1)
+    if abs(math.log(gain)) < 0.06 and abs(means[0] - means[1]) < 6:
+        return 0
+    if by_exif := bool(first.origin.captured) - bool(second.origin.captured):
+        return by_exif
+    wide, narrow = (0, 1) if gain > 1 else (1, 0)
+    tones = cv2.cvtColor(overlap.pixels[narrow], cv2.COLOR_YCrCb2RGB)[overlap.inside > 0]
+    darkest, brightest = means[wide] + (np.array([tones.min(), tones.max()]) - means[narrow]) * max(gain, 1 / gain)
+    edited = wide if darkest < -20 or brightest > 280 else narrow
+    return 1 if edited else -1
+
+
+def _clean_preference(copy: Copy) -> float:
+    """Against a caption, a watermark or sharpening: the edges of the difference are those of the marked copy."""
+    overlap = copy.overlap
+    if np.count_nonzero(np.abs(overlap.residual) * overlap.inside > 16) < 0.002 * np.count_nonzero(overlap.inside):
+        return 0
+    weights = _edges(overlap.residual) * overlap.inside
+    weights = weights**2 * (weights > 30) + 1e-6
+    ours, theirs = (
+        math.log((weights * np.log(_edges(pixels[..., 0]) + 10)).sum())
+        + log_roughness(features, features.decoded_side / 128)
+        for pixels, features in zip(overlap.pixels, copy.pictures, strict=True)
+    )
+    return theirs - ours
+
+
+def _edges(values: cv2.typing.MatLike) -> cv2.typing.MatLike:
+    return cv2.magnitude(cv2.Sobel(values, cv2.CV_32F, 1, 0), cv2.Sobel(values, cv2.CV_32F, 0, 1))

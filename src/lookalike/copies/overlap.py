@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lookalike.compiled import kernel
 from lookalike.copies.detector import Floats
-from lookalike.copies.geometry import Affine
+from lookalike.copies.geometry import Affine, inverse, zoom
 from lookalike.copies.keypoints import Features
 from lookalike.images import Pixels
 
@@ -65,19 +65,26 @@ class Overlap:
         return float(sum(cv2.mean(cv2.absdiff(*self.pixels), self.inside)))
 
     @cached_property
+    def colourfulness(self) -> list[float]:
+        """For each picture, the spread of its chroma in levels."""
+        return [float(cv2.meanStdDev(pixels, mask=self.inside)[1][1:].sum()) for pixels in self.pixels]
+
+    @cached_property
     def misfit(self) -> float:
-        """The typical misfit of a cell that has something to compare."""
-        return float(np.median(self.misfits[self.textured])) if self.textured.any() else 0.0
+        """The typical misfit of a cell that has something to compare, and no caption on it."""
+        cells = self.textured & ~self.changed
+        misfits = np.sort(self.misfits[cells if 2 * cells.sum() > self.textured.sum() else self.textured])
+        return float(misfits[len(misfits) // 2]) if len(misfits) else 0.0
 
 
 def lay_over(first: Features, second: Features, affine: Affine) -> Overlap | None:
     """None if too little is shared to compare."""
     to_second = between_thumbnails(first, second, affine)
     # Ties go to the second, and rounding must not break them.
-    if swapped := abs(np.linalg.det(to_second)) > 1.01:
-        first, second, to_second = second, first, np.linalg.inv(to_second)
+    if swapped := zoom(to_second) > 1.005:
+        first, second, to_second = second, first, inverse(to_second)
     height, width = second.thumbnail.shape[:2]
-    surplus = max(0.0, 1 / abs(np.linalg.det(to_second)) - 1)
+    surplus = max(0.0, zoom(to_second) ** -2 - 1)
     finer = cv2.GaussianBlur(first.thumbnail, (0, 0), 0.35 * math.sqrt(surplus)) if surplus > 0.5 else first.thumbnail
     warped = cv2.warpAffine(
         finer, to_second[:2], (width, height), flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
@@ -99,7 +106,7 @@ def lay_over(first: Features, second: Features, affine: Affine) -> Overlap | Non
 
 def between_thumbnails(first: Features, second: Features, affine: Affine) -> Affine:
     """`affine` as a map between pixel centres of the two thumbnails."""
-    return np.asarray(_to_thumbnail(second) @ affine @ np.linalg.inv(_to_thumbnail(first)), np.float64)
+    return np.asarray(_to_thumbnail(second) @ affine @ inverse(_to_thumbnail(first)), np.float64)
 
 
 def covered(source: Pixels, target: Pixels, to_target: Affine) -> Mask:
@@ -138,19 +145,19 @@ def _tone_curve(joint: NDArray[np.int32]) -> tuple[Floats, float]:
     """The curve from the tones of the rows to those of the columns, and the share of their spread that it leaves."""
     total = joint.sum()
     knots, values = np.empty(256), np.empty(256)
-    counts = np.zeros(256, np.int32)
-    found, gathered, tone_sum = 0, 0, 0.0
+    own_counts, counts = np.zeros(256, np.int32), np.zeros(256, np.int32)
+    found = gathered = 0
     for tone in range(256):
         here = 0
         for other in range(256):
             counts[other] += joint[tone, other]
             here += joint[tone, other]
-        gathered, tone_sum = gathered + here, tone_sum + here * tone
+        gathered, own_counts[tone] = gathered + here, here
         if gathered and (gathered * _TONES >= total or tone == 255):
-            knots[found], values[found] = tone_sum / gathered, _median(counts, gathered)
+            knots[found], values[found] = _median(own_counts, gathered), _median(counts, gathered)
             values[found] = max(values[found], values[max(0, found - 1)])
-            found, gathered, tone_sum, counts[:] = found + 1, 0, 0.0, 0
-    slope = (values[found - 1] - values[0] + 1) / (knots[found - 1] - knots[0] + 1)
+            found, gathered, own_counts[:], counts[:] = found + 1, 0, 0, 0
+    slope = min(max((values[found - 1] - values[0] + 4) / (knots[found - 1] - knots[0] + 4), 0.4), 2.5)
     curve = np.empty(256, np.float32)
     left, knot = 0.0, 0
     for tone in range(256):

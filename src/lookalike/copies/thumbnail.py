@@ -12,8 +12,7 @@ from lookalike.images import Pixels
 LAGS = 5
 _PHOTO_SIDE = 160
 _GRAPHIC_SIDE = 288  # Screenshots and documents differ in fine print, and their blank parts cost nothing.
-_MOST_BYTES = 5200
-_QUALITIES = (70, 45, 25, 10, 1)
+_PHOTO_QUALITY, _GRAPHIC_QUALITY = 70, 90
 
 
 def resized(pixels: NDArray[np.uint8], long_side: float) -> NDArray[np.uint8]:
@@ -32,14 +31,17 @@ def reduce(pixels: Pixels, *, graphic: bool) -> Pixels:
     return resized(pixels, min(max(pixels.shape), _GRAPHIC_SIDE if graphic else _PHOTO_SIDE))
 
 
-def encode(small: Pixels, qualities: tuple[int, ...] = _QUALITIES) -> bytes:
-    """A JPEG at the first quality that fits in about 5 KB, or else the last."""
-    small = np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2BGR), np.uint8)
-    for quality in qualities:
-        data = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1]
-        if len(data) <= _MOST_BYTES:
-            break
-    return data.tobytes()
+def encode(small: Pixels, most_bytes: int, *, graphic: bool) -> bytes:
+    """A JPEG of about the best quality that fits."""
+    quality = _GRAPHIC_QUALITY if graphic else _PHOTO_QUALITY
+    while len(data := to_jpeg(small, quality)) > most_bytes and quality > 1:
+        quality = max(1, int(0.94 * quality * (most_bytes / len(data)) ** (1.4 if quality <= _PHOTO_QUALITY else 0.6)))
+    return data
+
+
+def to_jpeg(pixels: Pixels, quality: int) -> bytes:
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def decode(data: bytes) -> Pixels:

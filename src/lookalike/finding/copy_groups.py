@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.copies import inverted
-from lookalike.copies.duplicate import Version, find_duplicate
-from lookalike.copies.grouping import Grouper, Links, Pair, link
-from lookalike.copies.keypoints import unpack
-from lookalike.methods.protocol import Method
+from lookalike.copies import inverted, keypoints
+from lookalike.copies.duplicate import Comparison, compare
+from lookalike.copies.grouping import Grouper, Groups
+from lookalike.copies.linking import Links, Pair, link
+from lookalike.copies.versions import Version
+from lookalike.images.picture import Origin
 from lookalike.results import Progress, ProgressCallback
+from lookalike.store.postings import record_starts
 from lookalike.store.records import Entry
 from lookalike.store.store import Store
 from lookalike.store.view import View
@@ -20,67 +23,84 @@ from lookalike.threads import ordered_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Groups = dict[int, dict[int, float]]
-"""For each best copy, the others and their scores."""
 
-_BATCH = 64
-_PROBED_POINTS = 160
-_POSTINGS_BUDGET = 250_000
+_PROBED_POINTS = 128
+_POSTINGS_BUDGET = 120_000
 _LEAST_VOTES = 4.0
-_PROPOSALS = 24
+_BEST_PROPOSALS, _PROPOSALS = 12, 16
 
 
-def copy_groups(
-    store: Store,
-    method: Method[Any],
-    files: Mapping[int, Sequence[Entry]],
-    leaders: Set[int],
-    least_score: float,
-    progress: ProgressCallback,
-) -> Groups:
-    """Groups of the contents in `files`, each led by one of `leaders`."""
-    with store.read() as view:
-        segments = store.postings.segments(view)
-        found = view.sql("SELECT content_id FROM keypoints JOIN contents ON contents.id = content_id ORDER BY hash")
-        ids = [content_id for (content_id,) in found if content_id in files]
-    numbers = np.full(max((int(segment.ids.max()) for segment in segments), default=0) + 1, -1, np.int32)
-    numbers[ids] = np.arange(len(ids))
+class CopySearch:
+    """Among the contents of `files` that have keypoints. They are numbered by path, so no result depends on an id."""
 
-    def load(view: View, number: int) -> Version:
-        content, names = view.content(ids[number]), tuple(os.path.basename(entry.path) for entry in files[ids[number]])
-        return Version(view.keypoints(ids[number]) or b"", content.origin, content.size, names)
-
-    def propose(view: View, number: int) -> NDArray[np.int32]:
-        features = unpack(view.keypoints(ids[number]) or b"")
-        probes = inverted.probes(features, features.codes[:_PROBED_POINTS, None])
-        others = numbers[inverted.vote(segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)[0]]
-        return others[(others >= 0) & (others != number)][:_PROPOSALS]
-
-    def check(view: View, pair: Pair) -> bool:
-        return find_duplicate(load(view, pair[0]), load(view, pair[1])) is not None
-
-    def split(view: View, links: Links) -> Groups:
-        return Grouper(links, lambda n: load(view, n), lambda n: ids[n] in leaders, least_score).groups()
-
-    proposals = np.full((len(ids), _PROPOSALS), -1, np.int32)
-    for number, others in enumerate(_each(store, propose, range(len(ids)))):
-        proposals[number, : len(others)] = others
-        progress(Progress("matching", number + 1, len(ids)))
-    sets = link(
-        proposals, lambda pairs: _each(store, check, pairs), lambda n: progress(Progress("checking", n, _PROPOSALS))
-    )
-    groups = {}
-    for done, some in enumerate(_each(store, split, sets), 1):
-        for leader, members in some.items():
-            groups[ids[leader]] = {ids[member]: score for member, score in members.items()}
-        progress(Progress("grouping", done, len(sets)))
-    return groups
-
-
-def _each(store: Store, job: Callable[[View, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    def run(start: int) -> list[Result]:
+    def __init__(self, store: Store, files: Mapping[int, Sequence[Entry]], progress: ProgressCallback) -> None:
+        self._store, self._files, self._progress = store, files, progress
+        progress(Progress("reading", 0, 0))
         with store.read() as view:
-            return [job(view, item) for item in items[start : start + _BATCH]]
+            self._segments = store.postings.segments(view)
+            headers = {key: header for key, header in record_starts(view, keypoints.HEADER_BYTES) if key in files}
+        self.content_ids = sorted(headers, key=lambda key: min(entry.path for entry in files[key]))
+        # Contents with the same pixels are twins, and the first stands in for the rest.
+        firsts: dict[bytes, int] = {}
+        self._stand_ins = [firsts.setdefault(headers[key], number) for number, key in enumerate(self.content_ids)]
+        self._numbers = np.full(max((int(part.ids.max()) for part in self._segments), default=0) + 1, -1, np.int32)
+        self._numbers[[self.content_ids[number] for number in firsts.values()]] = list(firsts.values())
 
-    for results in ordered_map(run, range(0, len(items), _BATCH)):
-        yield from results
+    def groups(self, leaders: Set[int], least_score: float) -> Groups:
+        """Of content ids; each is led by one of `leaders`."""
+        ids = self.content_ids
+        proposals = np.full((len(ids), _PROPOSALS), -1, np.int32)
+        for number, others in enumerate(self._each("matching", self._propose, range(len(ids)), 128)):
+            proposals[number, : len(others)] = others
+        sets = link(proposals, lambda turn, pairs: self._each(f"checking, round {turn}", self._check, pairs, 32))
+
+        def split(view: View, links: Links) -> Groups:
+            return Grouper(links, partial(self._load, view), lambda n: ids[n] in leaders, least_score).groups()
+
+        return {
+            ids[leader]: {ids[member]: score for member, score in members.items()}
+            for groups in self._each("grouping", split, sets, 4)
+            for leader, members in groups.items()
+        }
+
+    def _propose(self, view: View, number: int) -> NDArray[np.int32]:
+        if self._stand_ins[number] != number:
+            return np.array([self._stand_ins[number]], np.int32)
+        if not (record := view.keypoints(self.content_ids[number])):
+            return np.empty(0, np.int32)
+        features = keypoints.unpack(record)
+        probes = inverted.probes(features, features.codes[:_PROBED_POINTS, None])
+        ids, _ = inverted.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
+        others: NDArray[np.int32] = self._numbers[ids]
+        others = others[(others >= 0) & (others != number)]
+        # A few from further down join crowds of near copies, which would otherwise see only their own.
+        stride = max(1, (len(others) - _BEST_PROPOSALS) // (_PROPOSALS - _BEST_PROPOSALS))
+        return np.append(others[:_BEST_PROPOSALS], others[_BEST_PROPOSALS + stride - 1 :: stride])[:_PROPOSALS]
+
+    def _check(self, view: View, pair: Pair) -> Comparison | None:
+        return compare(self._load(view, pair[0]), self._load(view, pair[1]))
+
+    def _load(self, view: View, number: int) -> Version:
+        content_id = self.content_ids[number]
+        if not (record := view.keypoints(content_id)):  # A writer has removed it meanwhile.
+            return Version(b"", Origin(), 0, 0, ())
+        return version_of(view, record, self._files[content_id])
+
+    def _each(
+        self, stage: str, job: Callable[[View, Item], Result], items: Sequence[Item], batch: int
+    ) -> Iterator[Result]:
+        def run(start: int) -> list[Result]:
+            with self._store.read() as view:
+                return [job(view, item) for item in items[start : start + batch]]
+
+        done = 0
+        for results in ordered_map(run, range(0, len(items), batch)):
+            done += len(results)
+            self._progress(Progress(stage, done, len(items)))
+            yield from results
+
+
+def version_of(view: View, record: bytes, entries: Sequence[Entry]) -> Version:
+    content = view.content(entries[0].content_id)
+    names = tuple({os.path.basename(entry.path) for entry in entries})
+    return Version(record, content.origin, content.size, min(entry.stamp[1] for entry in entries), names)

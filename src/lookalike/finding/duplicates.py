@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from lookalike.errors import ArgumentError
-from lookalike.finding.copy_groups import copy_groups
+from lookalike.finding.copy_groups import CopySearch
 from lookalike.finding.scope import Folders, resolve_scope
 from lookalike.methods.protocol import Method
 from lookalike.results import DuplicateGroup, ProgressCallback
@@ -37,7 +37,7 @@ def duplicates(
         for content_id, entries in files.items()
         if reference is None or any(entry.path in reference for entry in entries)
     }
-    copies = copy_groups(store, method, files, leaders, min_score or 0, progress)
+    copies = CopySearch(store, files, progress).groups(leaders, min_score or 0) if min_score != 1 else {}
     alone = leaders.difference(copies, *copies.values())
     groups = []
     for leader in (*copies, *alone):

@@ -87,7 +87,7 @@ def _prepare(view: View, method: Method[Any], example: Example, name: str | os.P
         if name is None or not os.path.exists(os.path.expanduser(name)):
             content, data = view.content(example.content_id), view.keypoints(example.content_id)
             stored = keypoints.unpack(data) if data else None
-            probes = stored and inverted.probes(stored, stored.codes[:, None])
+            probes = inverted.probes(stored, stored.codes[:, None]) if stored else None
             return _Query((content.width, content.height), row, stored, probes)
         picture = decode(name, _DECODE_SIDE)
     features, values = keypoints.extract_query(picture)

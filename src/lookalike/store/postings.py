@@ -47,6 +47,11 @@ class Postings:
         self._latest = None
 
 
+def record_starts(view: View, length: int) -> Iterator[tuple[int, bytes]]:
+    """Each content that has keypoints, with the first bytes of their record."""
+    return view.sql("SELECT content_id, substr(data, 1, ?) FROM keypoints", length)
+
+
 def _extend(draft: Draft, view: View) -> None:
     from lookalike.copies.inverted import MOST_PICTURES, merge_segments
 

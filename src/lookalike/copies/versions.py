@@ -1,9 +1,11 @@
-"""Files that must never be taken for copies, however alike they look."""
+"""What a file says besides its pixels, which keeps bursts, brackets and RAW files apart however alike they look."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from lookalike.copies.keypoints import Features, unpack
 from lookalike.images.picture import Origin
 
 
@@ -21,7 +23,7 @@ class Shot:
     def of(cls, origin: Origin, names: Iterable[bytes]) -> "Shot":
         shot = cls(origin.captured, origin.exposure)
         stems = shot.raw_names if origin.format == "RAW" else shot.other_names
-        stems.update(name.lower().partition(b".")[0] or name for name in names)
+        stems.update(name.lower().rpartition(b".")[0] for name in names)
         return shot
 
     def differs_from(self, other: "Shot") -> bool:
@@ -40,6 +42,36 @@ class Shot:
         self.exposure = tuple(theirs if ours is None else ours for ours, theirs in pairs)
         self.raw_names |= other.raw_names
         self.other_names |= other.other_names
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """One content, with all that is known about it."""
+
+    record: bytes
+    origin: Origin
+    file_size: int
+    modified: int
+    """Of its oldest file."""
+    names: tuple[bytes, ...]
+
+    @cached_property
+    def features(self) -> Features:
+        return unpack(self.record)
+
+    @cached_property
+    def shot(self) -> Shot:
+        return Shot.of(self.origin, self.names)
+
+    @property
+    def encoding(self) -> tuple[object, ...]:
+        """Files that agree in this were saved at one size and in one way."""
+        way = None if self.is_lossless else (self.origin.format, self.origin.jpeg_step)
+        return self.features.width, self.features.height, way
+
+    @property
+    def is_lossless(self) -> bool:
+        return self.origin.format in ("PNG", "TIFF", "BMP", "PPM")
 
 
 def _same_moment(first: str, second: str) -> bool:

@@ -1,0 +1,127 @@
+"""How well `locate` and `duplicates` do on edited copies of `landmarks`, among `landmarks` and `corel1k`.
+
+    python benchmarks/copies_quality.py [SEED]
+
+Thresholds were tuned on seed 1; the default is another.
+"""
+
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from statistics import mean
+
+from harness import DATA, WORKERS, photos, picture_set, report
+
+from lookalike import Index, PictureError
+
+SEED = 2
+SMALL_CROPS = ("crop-25", "crop-10")
+UNTELLABLE = ("mirror", "quarter-turn")
+
+
+def make_copies(folder, seed):
+    """The truth about each copy, by its path."""
+    tool = DATA.parent / "tools" / "make_copies.py"
+    subprocess.run([sys.executable, tool, picture_set("landmarks"), folder, "--seed", str(seed)], check=True)
+    return {folder / name: facts for name, facts in json.loads((folder / "truth.json").read_text()).items()}
+
+
+def locate_all(index, queries):
+    """The matches of each query, leaving out the query itself."""
+
+    def others(query):
+        with suppress(PictureError):
+            return [match for match in index.locate(query, top=20) if match.path != query]
+        return []
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        return dict(zip(queries, pool.map(others, queries), strict=True))
+
+
+def box_overlap(first, second):
+    width, height = (
+        max(0, min(first[axis] + first[axis + 2], second[axis] + second[axis + 2]) - max(first[axis], second[axis]))
+        for axis in (0, 1)
+    )
+    return width * height / (first[2] * first[3] + second[2] * second[3] - width * height)
+
+
+def measure_locate(index, truth):
+    found = locate_all(index, list(truth))
+    first = {path: hits[0] for path, hits in found.items() if hits and hits[0].path == Path(truth[path]["source"])}
+    by_edit = defaultdict(list)
+    for path in truth:
+        by_edit[path.parent.name].append(path in first)
+    report("source found first, all 13 edits", len(first) / len(truth), at_least=0.97, detail=f"{len(truth)} queries")
+    for edit, outcomes in by_edit.items():
+        report(f"  {edit}", mean(outcomes), at_least={"crop-25": 0.95, "crop-10": 0.85}.get(edit))
+    report("sources found that are called a copy", mean(hit.kind == "copy" for hit in first.values()))
+    boxes = [box_overlap(hit.box, truth[path]["box"]) >= 0.8 for path, hit in first.items() if "box" in truth[path]]
+    report("boxes that overlap the true one by 0.8", mean(boxes), at_least=0.95, detail=f"{len(boxes)} crops found")
+
+
+def measure_strangers(index):
+    unrelated = locate_all(index, photos(picture_set("holidays"))).values()
+    report("holidays that get any match", mean(map(bool, unrelated)), at_most=0.01, detail=f"of {len(unrelated)}")
+    left_out = locate_all(index, photos(picture_set("landmarks"))).values()
+    copies = [any(match.kind == "copy" for match in matches) for matches in left_out]
+    report("landmarks, each left out, that get a copy", mean(copies), at_most=0.01, detail=f"of {len(copies)}")
+
+
+def measure_objects(index):
+    found = locate_all(index, photos(picture_set("holidays")))
+    objects = {query: [hit for hit in hits if hit.kind == "object"] for query, hits in found.items()}
+    right = [hit.path.parent == query.parent for query, hits in objects.items() for hit in hits]
+    report("object matches in holidays that show the scene", mean(right), at_least=0.97, detail=f"of {len(right)}")
+    report("holidays that get an object match", mean(map(bool, objects.values())))
+    report("holidays that get a copy", mean(len(objects[query]) < len(hits) for query, hits in found.items()))
+    report("duplicate groups in holidays", len(index.duplicates()))
+
+
+def measure_duplicates(index, truth, folder):
+    source_of = {path: Path(facts["source"]) for path, facts in truth.items() if path.parent.name not in SMALL_CROPS}
+    source_of |= {source: source for source in source_of.values()}
+    families = defaultdict(list)
+    for path, source in source_of.items():
+        families[source].append(path)
+    for edit in SMALL_CROPS:
+        shutil.rmtree(folder / edit)
+    index.add(folder)
+    true, found = pairs(families.values()), pairs(group.paths for group in index.duplicates())
+    # corel1k holds a few pictures twice, which the truth does not know of. They count as errors all the same.
+    report("duplicates: pair recall", len(true & found) / len(true), at_least=0.95, detail=f"of {len(true)}")
+    report("duplicates: pair precision", len(true & found) / len(found), at_least=0.99, detail=f"of {len(found)}")
+    index.forget(*(folder / edit for edit in UNTELLABLE))
+    leaders = [group.paths[0] for group in index.duplicates() if group.paths[0] in source_of]
+    led = mean(leader in families for leader in leaders)
+    report("groups led by the original", led, at_least=0.9, detail=f"of {len(leaders)}")
+
+
+def pairs(groups):
+    return {pair for group in groups for pair in itertools.combinations(sorted(group), 2)}
+
+
+def main():
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary).resolve()
+        truth = make_copies(folder / "copies", int(sys.argv[1]) if sys.argv[1:] else SEED)
+        with Index(folder / "library") as index:
+            index.add(picture_set("landmarks"), picture_set("corel1k"))
+            report("kB stored per picture", index.info().bytes_on_disk / len(index) / 1000, at_most=16)
+            measure_locate(index, truth)
+            measure_strangers(index)
+            measure_duplicates(index, truth, folder / "copies")
+        with Index(folder / "holidays") as index:
+            index.add(picture_set("holidays"))
+            measure_objects(index)
+
+
+if __name__ == "__main__":
+    main()
