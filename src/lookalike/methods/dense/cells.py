@@ -19,9 +19,9 @@ SLOPES = 8
 """L's gradient in 8 directions, from rightwards through downwards."""
 CURVES = 16
 """L's second differences along x, along y and across the diagonals: of each, the positive and the negative part."""
-COLOUR_SLOPES = 22
-"""The size of a's gradient along x and along y, then of b's."""
-CHANNELS = 26
+COLOUR_SLOPE = 22
+"""How fast a and b change, in any direction."""
+CHANNELS = 23
 
 # With a constant distance between channels, the compiler sees that they cannot overlap, and vectorises.
 _STRIDE = LONGEST_SIDE + 8
@@ -86,12 +86,11 @@ def _add_lightness(above: Floats, line: Floats, below: Floats, sums: Floats) -> 
 
 @kernel(fastmath=True)
 def _add_colour(above: Floats, line: Floats, below: Floats, lightness: Floats, colour: int, sums: Floats) -> None:
-    moments, slopes = sums[colour * _STRIDE :], sums[(COLOUR_SLOPES + 2 * colour) * _STRIDE :]
+    moments, slopes = sums[colour * _STRIDE :], sums[COLOUR_SLOPE * _STRIDE :]
     for x in range(len(line) - 2):
         centre = line[x + 1]
         moments[(MEAN + 1) * _STRIDE + x] += centre
         moments[(SPREAD + 1) * _STRIDE + x] += centre * centre
         moments[TINT * _STRIDE + x] += centre * lightness[x + 1]
     for x in range(len(line) - 2):
-        slopes[x] += abs(line[x + 2] - line[x])
-        slopes[_STRIDE + x] += abs(below[x + 1] - above[x + 1])
+        slopes[x] += abs(line[x + 2] - line[x]) + abs(below[x + 1] - above[x + 1])

@@ -19,7 +19,7 @@ class Dense(CosineMethod):
 
     name = "dense"
     vocabulary_kind = KIND
-    default_weights = (0.4, 0.6)
+    default_weights = (0.5, 0.5)
     shortlist = 400
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None = None) -> None:

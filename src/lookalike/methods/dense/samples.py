@@ -11,22 +11,21 @@ from lookalike.compiled import kernel
 from lookalike.images import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import as_rgb, pyramid
-from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPES, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
+from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
 from lookalike.methods.products import Shorts, whole_tiles
 
 _UNIT = np.float32(1024)
 """Samples are whole numbers: their measures times this."""
 MACRO_NUMBERS = 12
-TEXTURE_CHANNELS = CHANNELS - SLOPES
+TEXTURE_CHANNELS = COLOUR_SLOPE - SLOPES
 TEXTURE_NUMBERS = 4 * TEXTURE_CHANNELS
-MICRO_NUMBERS = TEXTURE_NUMBERS + 8
+MICRO_NUMBERS = TEXTURE_NUMBERS + 2
 
 # How much each measure counts in the distance between two samples.
 _MACRO_LIGHTNESS, _MACRO_COLOUR, _MACRO_SPREAD = 0.01 * _UNIT, 0.14 * _UNIT, 0.25 * _UNIT
 _MACRO_COLOUR_SPREAD, _MACRO_TINT, _MACRO_COLOUR_SLOPE = 0.4 * _UNIT, 0.3 * _UNIT, 0.1 * _UNIT
 _MACRO_GRAIN, _MOST_GRAIN = 1.5 * _UNIT, 4 * _UNIT
-_MICRO_TEXTURE, _MICRO_LIGHTNESS, _MICRO_COLOUR = 0.5 * _UNIT, 0.0004 * _UNIT, 0.02 * _UNIT
-_MICRO_CONTRAST, _MICRO_TINT = 0.03 * _UNIT, 0.06 * _UNIT
+_MICRO_TEXTURE, _MICRO_LIGHTNESS, _MICRO_CONTRAST = 0.5 * _UNIT, 0.0004 * _UNIT, 0.03 * _UNIT
 
 _CENTRE_PULL = 0.7
 _LEVEL_GAIN = 1.5
@@ -59,7 +58,7 @@ def macro_samples(levels: Sequence[Floats]) -> Samples:
 
 
 def micro_samples(levels: Sequence[Floats]) -> Samples:
-    """One for each 2 × 2 cells: their texture in a standard pose, with a little of their colour."""
+    """One for each 2 × 2 cells: their texture in a standard pose. It has no colour, so a grey copy keeps it."""
     grids = [(level.shape[0] - 1, level.shape[1] - 1) for level in levels]
     weights = _place_weights(*grids).copy()
     values = np.empty((whole_tiles(len(weights)), MICRO_NUMBERS), np.int16)
@@ -79,9 +78,8 @@ def macro_colours(samples: Floats, spreads: float = 0) -> Pixels:
 
 
 def micro_colours(samples: Floats) -> Pixels:
-    """The mean sRGB colours of micro samples."""
-    extras = samples[:, TEXTURE_NUMBERS:]
-    return as_rgb(np.hstack([extras[:, :1] / _MICRO_LIGHTNESS, _signed_square(extras[:, 1:3] / _MICRO_COLOUR)]))
+    """The mean greys of micro samples, in sRGB."""
+    return as_rgb(np.pad(samples[:, TEXTURE_NUMBERS, None] / _MICRO_LIGHTNESS, [(0, 0), (0, 2)]))
 
 
 def _signed_square(values: Floats) -> Floats:
@@ -112,7 +110,6 @@ def _poses(columns: int) -> NDArray[np.uint32]:
                 SLOPES + directions % 8,
                 CURVES + (np.arange(4) ^ 2 * transposed),
                 CURVES + 4 + (np.arange(2) ^ flip_x ^ flip_y),
-                COLOUR_SLOPES + (np.arange(4) ^ transposed),
             ]
         )
         row, column = (x, y) if transposed else (y, x)
@@ -144,8 +141,7 @@ def _fill_macro(cells: Floats, values: Shorts) -> None:
         value[8] = min(grain * (cell[CURVES] + cell[CURVES + 2]), _MOST_GRAIN)  # Dark specks and lines.
         value[9] = min(grain * (cell[CURVES + 1] + cell[CURVES + 3]), _MOST_GRAIN)  # Light ones.
         value[10] = grain * np.sqrt(straight * straight + slanted * slanted)  # How far one direction leads.
-        change = cell[COLOUR_SLOPES] + cell[COLOUR_SLOPES + 1] + cell[COLOUR_SLOPES + 2] + cell[COLOUR_SLOPES + 3]
-        value[11] = _MACRO_COLOUR_SLOPE * np.sqrt(change)
+        value[11] = _MACRO_COLOUR_SLOPE * np.sqrt(cell[COLOUR_SLOPE])
 
 
 @kernel(fastmath=True)
@@ -165,18 +161,14 @@ def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Shorts, weight
             place = row * (columns - 1) + column
             mean, value = means[column * CHANNELS :], values[place]
             contrast = np.float32(0)
-            for channel in range(SLOPES, CHANNELS):
+            for channel in range(SLOPES, COLOUR_SLOPE):
                 contrast += mean[channel]
             scale = _MICRO_TEXTURE / np.sqrt(contrast + _FAINT)
             window, offsets = roots[(row * columns + column) * CHANNELS :], poses[_pose(mean[SLOPES:])]
             for number in range(TEXTURE_NUMBERS):
                 value[number] = scale * window[offsets[number]]
             value[TEXTURE_NUMBERS] = _MICRO_LIGHTNESS * mean[MEAN]
-            value[TEXTURE_NUMBERS + 3] = _MICRO_CONTRAST * np.sqrt(contrast)
-            for colour in range(2):
-                value[TEXTURE_NUMBERS + 1 + colour] = _MICRO_COLOUR * _signed_root(mean[MEAN + 1 + colour])
-                value[TEXTURE_NUMBERS + 4 + colour] = _MICRO_TINT * np.sqrt(mean[SPREAD + 1 + colour])
-                value[TEXTURE_NUMBERS + 6 + colour] = _MICRO_TINT * _signed_root(mean[TINT + colour])
+            value[TEXTURE_NUMBERS + 1] = _MICRO_CONTRAST * np.sqrt(contrast)
             weights[place] *= np.sqrt(contrast + _FAINT)
 
 
