@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+METHODS_WITHOUT_MODEL = ("dense", "paper", "sift", "sift-color", "dcd", "lba")
 
 
 def picture_set(name):

@@ -1,0 +1,45 @@
+"""What the protocol asks of each method that needs no download."""
+
+import numpy as np
+import pytest
+from samples import METHODS_WITHOUT_MODEL, scene
+
+from lookalike.methods import load_method
+
+RNG = np.random.default_rng(0)
+ODD_PICTURES = [
+    *(np.full((*size, 3), shade, np.uint8) for size, shade in [((1, 1), 0), ((3, 2), 9), ((100, 100), 255)]),
+    *(RNG.integers(0, 256, (*size, 3), np.uint8) for size in [(1, 890), (890, 2), (64, 64)]),
+    np.repeat(255 * (np.indices((200, 200)).sum(axis=0) % 2).astype(np.uint8)[..., None], 3, axis=2),
+]
+
+
+@pytest.fixture(params=METHODS_WITHOUT_MODEL)
+def method(request):
+    return load_method(request.param)
+
+
+def scores(method, like, unlike, rows):
+    return method.score(method.combine(rows[like], rows[unlike], method.default_weights), rows)
+
+
+def test_odd_pictures_get_finite_rows_and_scores(method):
+    rows = method.describe(ODD_PICTURES)
+    assert (rows.shape, rows.dtype) == ((len(ODD_PICTURES), method.row_width), method.row_dtype)
+    assert np.isfinite(method.as_floats(rows)).all()
+    for number in range(len(rows)):
+        for unlike in ([], [number]):
+            found = scores(method, [number], unlike, rows)
+            assert ((found >= 0) & (found <= 1)).all()
+
+
+def test_a_row_does_not_depend_on_its_batch(method):
+    pictures = [np.asarray(scene(seed)) for seed in range(3)]
+    np.testing.assert_array_equal(method.describe(pictures)[2], method.describe(pictures[2:])[0])
+
+
+def test_examples_draw_and_counter_examples_push(method):
+    rows = method.describe([np.asarray(scene(seed)) for seed in range(8)])
+    alone, both, against = (scores(method, *examples, rows) for examples in (([0], []), ([0, 1], []), ([0], [1])))
+    assert set(np.argsort(-both)[:2]) == {0, 1}
+    assert against.argmin() == 1 or against[1] / against[0] < alone[1] / alone[0]
