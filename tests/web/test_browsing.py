@@ -24,7 +24,7 @@ def thumbnail(site, picture_id, **parameters):
 def test_status_counts_only_the_served_folder(site, pictures):
     status = site.get("status")
     assert (status["folder"], status["pictures"], status["indexing"]) == (str(pictures), 79, None)
-    assert (status["method"], status["can_explain"], status["can_locate"]) == ("dense", True, True)
+    assert (status["method"], status["can_explain"], status["lacks_keypoints"]) == ("dense", True, False)
 
 
 @pytest.mark.parametrize("limit", [3, 70, 79, 1000])

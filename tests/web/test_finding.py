@@ -42,6 +42,12 @@ def test_an_upload_is_searched_with_but_not_indexed(site, pictures, tmp_path):
     assert site.get("status")["pictures"] == 79
 
 
+def test_an_upload_of_an_indexed_file_finds_it_first(site, pictures):
+    file = pictures / "home" / "009.jpg"
+    found = site.get("search", like=site.upload(file).json()["id"])
+    assert ranking(found) == ranking(site.library.index.search(file, within=pictures))
+
+
 def test_a_part_can_be_combined_with_other_examples(site):
     found = site.get("search", like=[site.id_of("001.jpg"), site.id_of("002.jpg")], region="0,0,180,120", top=2)
     assert {match["name"] for match in found} == {"001.jpg", "002.jpg"}
@@ -64,7 +70,7 @@ def test_an_explanation_has_the_librarys_scores_and_its_panels(site, pictures):
 def test_what_a_method_cannot_do_is_announced_and_refused(serve, tmp_path):
     save_scenes(tmp_path / "in", 2)
     site = serve(tmp_path / "in", method="lba", keypoints=False)
-    assert [site.get("status")[name] for name in ("macro", "can_explain", "can_locate")] == [None, False, False]
+    assert [site.get("status")[name] for name in ("macro", "can_explain", "lacks_keypoints")] == [None, False, True]
     assert "cannot explain" in site.api.get("explain?first=1&second=2").json()["detail"]
     assert "no macro and micro" in site.api.get("search?like=1&macro=0.5").json()["detail"]
 

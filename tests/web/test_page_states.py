@@ -43,8 +43,10 @@ def test_a_plain_method_hides_what_it_cannot_do_and_offline_files_are_marked(ser
     expect(page.get_by_role("dialog")).to_contain_text("Is its drive plugged in?")
     expect(page.locator("#query-hint")).to_contain_text("Offline")
     expect(page.locator(".tile", has_text="Offline").filter(has_text="No preview")).to_have_count(2)
-    for control in ("#why", "#weights", "#modes", "#part"):
+    for control in ("#why", "#weights", "#part"):
         expect(page.locator(control)).to_be_hidden()
+    page.goto(f"{site.url}?mode=duplicates")
+    expect(page.locator("#actions")).to_contain_text("lookalike index --keypoints")
 
 
 def test_the_page_survives_a_restart_of_the_server(serve, visit, tmp_path):

@@ -115,7 +115,7 @@ def test_uploads_are_bounded_and_leave_with_the_server(serve, tmp_path, monkeypa
     ids = [site.upload(path).json()["id"] for path in save_scenes(tmp_path / "mine", 3)]
     site.api.post("uploads", content=b"no picture")
     assert [site.api.get(f"pictures/{each}").status_code for each in ids] == [404, 200, 200]
-    folder = site.library.file(ids[2]).parent
+    folder = site.library.item(ids[2]).file.parent
     assert len(list(folder.iterdir())) == 2
     serve.stop()
     assert not folder.exists()
@@ -124,7 +124,7 @@ def test_uploads_are_bounded_and_leave_with_the_server(serve, tmp_path, monkeypa
 def test_an_uploads_name_is_only_a_label(site, tmp_path):
     content = save_scene(tmp_path / "a.jpg", 1).read_bytes()
     upload = site.api.post("uploads", params={"name": str(tmp_path / "b.jpg")}, content=content).json()
-    assert site.library.file(upload["id"]).name == upload["id"]
+    assert site.library.item(upload["id"]).file.name == upload["id"]
     assert not (tmp_path / "b.jpg").exists()
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from lookalike.store.paths import Scope, split
+from lookalike.store.records import as_path
 from lookalike.store.view import PLACED_FILES, View, in_scope
 
 _CARD = (
@@ -26,6 +28,10 @@ class Card(NamedTuple):
     width: int
     height: int
     captured: str | None
+
+    @property
+    def file(self) -> Path:
+        return as_path(self.path)
 
 
 def cards_by_id(view: View, file_ids: Iterable[int]) -> dict[int, Card]:

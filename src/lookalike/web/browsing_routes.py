@@ -23,6 +23,8 @@ def status(library: Served) -> Status:
     """What is served, how far the indexing is, and what the method can do."""
     updater, method = library.updater, library.method
     indexing, tree = updater.progress, library.tree()  # In this order, the count is final once indexing is None.
+    with library.store.read() as view:
+        settings = view.settings()
     return Status(
         folder=printable(library.folder) if library.folder else None,
         pictures=tree.files,
@@ -33,7 +35,7 @@ def status(library: Served) -> Status:
         method=method.name,
         macro=method.default_weights and method.default_weights[0],
         can_explain=can_explain(method),
-        can_locate=bool(library.store.settings.keypoints),
+        lacks_keypoints=bool(settings.keypoints_missing),
         max_upload_bytes=uploads.MOST_BYTES,
     )
 

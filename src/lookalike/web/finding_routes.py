@@ -53,7 +53,7 @@ def search(
 def locate(library: Served, like: IdInQuery, region: Part, folder: FolderId = None, top: Count = 10) -> list[Location]:
     """The pictures in which `like`, or a part of it, is verified to appear: copies first, then objects."""
     with _cores:
-        found = library.index.locate(library.file(like), top=top, region=region, within=library.within(folder))
+        found = library.index.locate(library.item(like).file, top=top, region=region, within=library.within(folder))
     cards = library.cards_at(location.path for location in found)
     return [
         Location.of(card, score=location.score, box=location.box, kind=location.kind)

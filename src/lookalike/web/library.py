@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +12,7 @@ from fastapi import HTTPException
 from lookalike.finding.examples import Stored
 from lookalike.finding.scope import resolve_scope
 from lookalike.finding.search import search
-from lookalike.images import Pixels, Region, decode
+from lookalike.images import Picture, Pixels, Region, decode
 from lookalike.index import Index, collection_of
 from lookalike.store import browse
 from lookalike.store.browse import Card
@@ -24,6 +25,8 @@ from lookalike.web.updater import Updater
 from lookalike.web.uploads import Upload, Uploads
 
 Item = Card | Upload
+
+_KEPT_QUERIES = 8
 
 
 class Library:
@@ -41,7 +44,9 @@ class Library:
         self.updater = Updater(index, self.folder)
         self.duplicates = DuplicateFinder(index)
         self.thumbnails = Thumbnails(self.store)
-        self.uploads = Uploads()
+        # A query is asked again at each move of the slider, and a camera's file can take a second to decode.
+        self._decoded = lru_cache(_KEPT_QUERIES)(self._decode)
+        self.uploads = Uploads(lambda file: self._decoded(file, None, None))
 
     def __enter__(self) -> Self:
         return self
@@ -90,22 +95,26 @@ class Library:
         with self.store.read() as view:
             return browse.cards_after(view, scope, start, limit)
 
-    def example(self, picture_id: str, region: Region | None = None) -> Stored | Path | Pixels:
+    def example(self, picture_id: str, region: Region | None = None) -> Stored | Pixels:
         """What to search with. A whole indexed picture needs no file, so it may be offline."""
         item = self.item(picture_id)
-        if region:
-            return self.pixels(picture_id, region)
-        return item.file if isinstance(item, Upload) else Stored(item.content_id, item.path)
-
-    def file(self, picture_id: str) -> Path:
-        item = self.item(picture_id)
-        return item.file if isinstance(item, Upload) else as_path(item.path)
+        if not region:
+            if isinstance(item, Card):
+                return Stored(item.content_id, item.path)
+            with self.store.read() as view:
+                if content_id := view.content_id(item.hash):
+                    return Stored(content_id)
+        return self.pixels(picture_id, region)
 
     def pixels(self, picture_id: str, region: Region | None = None) -> Pixels:
-        file = self.file(picture_id)
+        item = self.item(picture_id)
+        return self._decoded(item.file, region, item.hash if isinstance(item, Card) else None).pixels
+
+    def _decode(self, file: Path, region: Region | None, version: bytes | None) -> Picture:
+        """`version` only keeps the cache from answering for a file that was edited since."""
         if not os.path.exists(file):
             raise HTTPException(409, f"{file.name} is offline, and this needs the picture itself")
-        return decode(file, self.method.decode_side, region=region).pixels
+        return decode(file, self.method.decode_side, region=region)
 
     def _if_served(self, card: Card | None) -> Card | None:
         return card if card and (self._scope is None or card.path in self._scope) else None

@@ -48,17 +48,17 @@ class Picture(Model):
     @classmethod
     def of(cls, item: Card | Upload, **more: Any) -> Self:
         if isinstance(item, Upload):
-            version, facts = item.id, {"name": printable(item.name), **more}
+            facts = {"name": printable(item.name), **more}
         else:
             path = os.fsdecode(item.path)
-            version, facts = item.hash[:8].hex(), {"name": printable(os.path.basename(path)), **more}
+            facts = {"name": printable(os.path.basename(path)), **more}
             facts |= {"path": printable(path), "offline": is_offline(item.path)}
             with suppress(OverflowError):
                 facts["modified"] = _EPOCH + timedelta(microseconds=item.modified)
             with suppress(ValueError):  # Cameras write all manner of things here.
                 facts["captured"] = datetime.strptime((item.captured or "")[:19], "%Y:%m:%d %H:%M:%S")
         # The version lets a browser keep the thumbnail, though another index may use the same id.
-        thumbnail = f"{PREFIX}/pictures/{item.id}/thumbnail?v={version}"
+        thumbnail = f"{PREFIX}/pictures/{item.id}/thumbnail?v={item.hash[:8].hex()}"
         return cls(id=str(item.id), size=item.size, width=item.width, height=item.height, thumbnail=thumbnail, **facts)
 
 
@@ -117,7 +117,8 @@ class Status(Model):
     macro: float | None
     """The default weight of the macro part; None if the method has no parts to weigh."""
     can_explain: bool
-    can_locate: bool
+    lacks_keypoints: bool
+    """Some pictures were indexed without keypoints, so `locate` and `duplicates` miss their crops and edits."""
     max_upload_bytes: int
 
 

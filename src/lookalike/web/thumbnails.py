@@ -7,7 +7,6 @@ from lookalike.drawing.jpeg import as_jpeg
 from lookalike.errors import PictureError
 from lookalike.images import decode
 from lookalike.store.browse import Card
-from lookalike.store.records import as_path
 from lookalike.store.store import Store
 from lookalike.threads import worker_count
 from lookalike.web.uploads import Upload
@@ -25,19 +24,17 @@ class Thumbnail(NamedTuple):
 class Thumbnails:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache: dict[tuple[bytes | str, int], bytes] = {}
+        self._cache: dict[tuple[bytes, int], bytes] = {}
         self._cached_bytes = 0
         self._lock = threading.Lock()
         self._decoders = threading.Semaphore(worker_count())
 
     def get(self, item: Card | Upload, side: int) -> Thumbnail:
-        key, file = (
-            ((item.id, side), item.file) if isinstance(item, Upload) else ((item.hash, side), as_path(item.path))
-        )
+        key = item.hash, side
         if not (jpeg := self._cache.get(key)):
             try:
                 with self._decoders:
-                    jpeg = as_jpeg(decode(file, side).pixels, side)
+                    jpeg = as_jpeg(decode(item.file, side).pixels, side)
             except PictureError:
                 if isinstance(item, Card) and (stored := self._stored(item)):
                     return Thumbnail(stored, is_stand_in=True)
@@ -45,7 +42,7 @@ class Thumbnails:
         self._remember(key, jpeg)
         return Thumbnail(jpeg, is_stand_in=False)
 
-    def _remember(self, key: tuple[bytes | str, int], jpeg: bytes) -> None:
+    def _remember(self, key: tuple[bytes, int], jpeg: bytes) -> None:
         """The last one used is the last to go."""
         with self._lock:
             self._cached_bytes += len(jpeg) - len(self._cache.pop(key, b""))

@@ -3,7 +3,7 @@
 import secrets
 import tempfile
 import threading
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +11,13 @@ from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
 
 from lookalike.errors import PictureError
-from lookalike.images import decode
+from lookalike.images import Picture
+from lookalike.images.files import hash_file
 from lookalike.images.formats import is_raw_name
 
 MOST_BYTES = 100_000_000
 KEPT_BYTES = 500_000_000
 KEPT_FILES = 200
-
-_CHECK_SIDE = 64
 
 
 class Upload(NamedTuple):
@@ -26,13 +25,15 @@ class Upload(NamedTuple):
     name: str
     """Only a label."""
     file: Path
+    hash: bytes
     size: int
     width: int
     height: int
 
 
 class Uploads:
-    def __init__(self) -> None:
+    def __init__(self, decode: Callable[[Path], Picture]) -> None:
+        self._decode = decode
         self._folder = tempfile.TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True)
         self._kept: dict[str, Upload] = {}
         self._lock = threading.Lock()
@@ -46,7 +47,7 @@ class Uploads:
                 async for chunk in chunks:
                     _check_size(size := size + len(chunk))
                     file.write(chunk)
-            picture = await run_in_threadpool(decode, path, _CHECK_SIDE)
+            picture, digest = await run_in_threadpool(lambda: (self._decode(path), hash_file(path)))
         except BaseException as error:
             path.unlink(missing_ok=True)
             if isinstance(error, PictureError):
@@ -54,7 +55,7 @@ class Uploads:
             if isinstance(error, OSError):
                 raise HTTPException(507, f"cannot keep the upload: {error.strerror}") from error
             raise
-        upload = Upload(upload_id, name, path, size, picture.width, picture.height)
+        upload = Upload(upload_id, name, path, digest, size, picture.width, picture.height)
         self._keep(upload)
         return upload
 

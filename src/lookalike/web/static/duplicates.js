@@ -5,7 +5,7 @@ import { emptyLibrary } from "./browse.js";
 import { $, element, icon } from "./dom.js";
 import { byteSize, counted, dimensions, folderOf } from "./format.js";
 import { notice } from "./notices.js";
-import { firstAnswer, server, showProgress } from "./status.js";
+import { firstAnswer, keypointWarnings, server, showProgress } from "./status.js";
 import { tile } from "./tiles.js";
 
 const LARGEST_PAGE = 1000;
@@ -37,12 +37,12 @@ export function duplicatesView({ folder }) {
     },
 
     heading(result) {
-      if (!result?.count) return { title: "Duplicates" };
+      if (!result?.count) return { title: "Duplicates", actions: keypointWarnings() };
       const download = element("a", { class: "button", href: address("duplicates.csv", { folder }), download: "" }, icon("download"), "Download the list");
-      return { title: "Duplicates", subtitle: `${counted(result.total, "group")}. Lookalike only shows them; it never deletes a file.`, actions: [download] };
+      return { title: "Duplicates", subtitle: `${counted(result.total, "group")}. Lookalike only shows them; it never deletes a file.`, actions: [...keypointWarnings(), download] };
     },
 
-    empty: () => (server.status?.pictures ? notice("check", "No duplicates", "Every picture here is the only one of its kind.") : emptyLibrary()),
+    empty: () => (server.status?.pictures ? notice("check", "No duplicates", "No two files here were found to show the same picture.") : emptyLibrary()),
   };
 }
 

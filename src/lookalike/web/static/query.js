@@ -42,7 +42,6 @@ export async function showQuery() {
   picture = found;
   showPicture(route.region?.split(",").map(Number));
   const locating = route.mode === "locate";
-  $("modes").hidden = !server.status.can_locate;
   $("modes").querySelectorAll("input")[Number(locating)].checked = true;
   $("weights").hidden = locating || server.status.macro === null;
   $("reset-balance").hidden = route.macro === null;

@@ -7,7 +7,7 @@ import { counted } from "./format.js";
 import { grid } from "./grid.js";
 import { notice } from "./notices.js";
 import { change } from "./route.js";
-import { firstAnswer, server } from "./status.js";
+import { firstAnswer, keypointWarnings, server } from "./status.js";
 
 const MOST_RESULTS = 1000;
 
@@ -30,11 +30,12 @@ export function searchView({ like, unlike, region, macro, folder, mode }) {
 
     heading(result) {
       const title = locating ? "Where it appears" : "Similar pictures";
-      if (!result?.count) return { title };
+      const actions = locating ? keypointWarnings() : [];
+      if (!result?.count) return { title, actions };
       const chosen = server.folders.find(({ id }) => id === folder);
       const pool = counted(chosen?.pictures ?? server.status?.pictures ?? result.count, "picture") + (chosen ? ` in ${chosen.name}` : "");
       const subtitle = locating ? `Found in ${result.count}${result.hasMore ? " or more" : ""} of ${pool}` : `The closest of ${pool}`;
-      return { title, subtitle };
+      return { title, subtitle, actions };
     },
 
     empty() {

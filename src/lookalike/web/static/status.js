@@ -46,6 +46,12 @@ export async function watchServer(onChange) {
   }
 }
 
+/** For the heading of a view that needs keypoints. */
+export function keypointWarnings() {
+  const text = "Some pictures have no keypoints, so their crops and edits are missed. Add them with: lookalike index --keypoints";
+  return server.status?.lacks_keypoints ? [element("p", {}, text)] : [];
+}
+
 function changeBetween(before, now, wasLost) {
   if (before && (before.revision !== now.revision || before.pictures !== now.pictures)) return "revised";
   if (wasLost || (before?.indexing && !now.indexing)) return "resumed";
