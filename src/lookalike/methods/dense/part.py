@@ -40,7 +40,7 @@ class Design:
         return self.words * (1 + 2 * self.word_numbers)
 
 
-MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=64, row_numbers=252)
+MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=128, row_numbers=252)
 MICRO = Design("micro", micro_samples, MICRO_NUMBERS, word_numbers=32, words=64, row_numbers=252)
 DESIGNS = (MACRO, MICRO)
 

@@ -27,6 +27,7 @@ _VARIANCE_FLOOR = 0.05  # Of the mean variance: a word of flat areas would other
 _VIEWS = 6000
 _MOST_VIEWS_A_PICTURE = 20
 _CROP_SIDES = (0.5, 0.8)
+_RECOLOURED_SHARE = 0.4
 _SPARE_AXES = 60
 _POWER_ROUNDS = 3
 _WHITENING = 0.5
@@ -49,7 +50,7 @@ def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Shorts]]:
     each = min(_SAMPLES // max(1, min(len(pictures), _MOST_PICTURES)), _MOST_SAMPLES_A_PICTURE)
 
     def draw(pixels: Pixels, rng: np.random.Generator) -> list[Shorts]:
-        levels, drawn = measure(pixels[inside_borders(pixels)]), []
+        levels, drawn = measure(_recoloured(pixels[inside_borders(pixels)], rng)), []
         for design in DESIGNS:
             samples = design.sample(levels)
             chances = samples.weights.astype(np.float64)
@@ -91,7 +92,7 @@ def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[C
 
     def draw(pixels: Pixels, rng: np.random.Generator) -> list[Floats]:
         pixels = pixels[inside_borders(pixels)]
-        views = [measure(view) for view in (pixels, *(_crop(pixels, rng) for _ in range(each - 1)))]
+        views = [measure(view) for view in (pixels, *(_recoloured(_crop(pixels, rng), rng) for _ in range(each - 1)))]
         return [np.stack([book.word(levels).profile.ravel() for levels in views]) for book in codebooks]
 
     return [np.concatenate(profiles) for profiles in zip(*pictures.map(draw, _MOST_PICTURES), strict=True)]
@@ -102,6 +103,11 @@ def _crop(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     height, width = (math.ceil(share * side) for side in pixels.shape[:2])
     top, left = rng.integers(len(pixels) - height + 1), rng.integers(pixels.shape[1] - width + 1)
     return pixels[top : top + height, left : left + width]
+
+
+def _recoloured(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Now and then with its channels swapped: few photos are purple or pink, but a flower or a toy may be."""
+    return np.ascontiguousarray(pixels[..., rng.permutation(3)]) if rng.random() < _RECOLOURED_SHARE else pixels
 
 
 def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Part:
