@@ -25,11 +25,14 @@ POINT_THRESHOLD = 0.15
 
 _MOST_PICTURES = 1_000
 _MOST_SAMPLES = 60_000
+# More samples split the common colours among more merged words, which then crowd all others out of the most used.
+_SAMPLES_A_WORD = 60
 
 
 def build_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
     """Fig. 7: `macro`, of shape (64, 48), and `micro`, of shape (256, 32), each with its most used word first."""
     count, (blocks, points) = draw_samples(pictures, _candidates, seed)
+    blocks, points = blocks[: _SAMPLES_A_WORD * MACRO_WORDS], points[: _SAMPLES_A_WORD * MICRO_WORDS]
     macro, micro = merge_blocks(blocks), merge_points(points)
     if len(macro) < MACRO_WORDS or len(micro) < MICRO_WORDS:
         raise VocabularyError(
