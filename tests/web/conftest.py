@@ -2,12 +2,14 @@ import os
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 import httpx
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from samples import save_scene, save_scenes, scene
+from samples import save_scenes
 
 from lookalike import Index
 from lookalike.web.library import Library
@@ -66,8 +68,10 @@ def pictures(tmp_path_factory):
     root = tmp_path_factory.mktemp("web").resolve() / "photos"
     save_scenes(root / "home", 70)
     save_scenes(root / "trips" / "sea", 6, start=100)
-    save_scene(root / "trips" / "poster.jpg", 200, (640, 480), quality=95)
-    scene(200, (640, 480)).resize((400, 300)).save(root / "trips" / "small poster.jpg", quality=60)
+    with Image.open(resources.files("lookalike.demo") / "photos" / "astronaut.jpg") as photo:
+        poster = photo.resize((640, 480))
+    poster.save(root / "trips" / "poster.jpg", quality=95)
+    poster.resize((400, 300)).save(root / "trips" / "small poster.jpg", quality=60)
     shutil.copyfile(root / "home" / "000.jpg", root / "trips" / "twin.jpg")
     return root
 

@@ -22,7 +22,9 @@ export async function ask(route, parameters, options) {
   const answer = await response.json().catch(() => null);
   options?.signal?.throwIfAborted();
   if (response.ok && answer) return answer;
-  throw new Error(sentence(answer?.detail ?? `the server failed (status ${response.status}); its terminal may say why`));
+  throw new Error(
+    sentence(answer?.detail ?? `the server failed (status ${response.status}); its terminal may say why`),
+  );
 }
 
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

@@ -42,8 +42,17 @@ export function browseView({ folder }) {
 
 export function emptyLibrary() {
   const { indexing, folder, skipped } = server.status ?? {};
-  if (indexing) return notice("busy", "Reading your pictures…", "They appear here as they are indexed. The very first run takes a while to start.");
+  if (indexing)
+    return notice(
+      "busy",
+      "Reading your pictures…",
+      "They appear here as they are indexed. The very first run takes a while to start.",
+    );
   if (skipped) return notice("picture", "No pictures here", unread(skipped));
   const text = folder ? `The index has none in ${folder}.` : "The index is empty.";
-  return notice("picture", "No pictures here", `${text} Start Lookalike again with a folder of pictures: lookalike serve FOLDER`);
+  return notice(
+    "picture",
+    "No pictures here",
+    `${text} Start Lookalike again with a folder of pictures: lookalike serve FOLDER`,
+  );
 }

@@ -11,7 +11,7 @@ export function shape(tag, attributes = {}, ...children) {
 }
 
 export function icon(name) {
-  return shape("svg", { class: `icon ${name}`, "aria-hidden": true }, shape("use", { href: `/static/icons.svg#${name}` }));
+  return shape("svg", { class: `icon ${name}`, "aria-hidden": true }, shape("use", { href: `#icon-${name}` }));
 }
 
 /** Like `replaceChildren`, but what stays is not touched, so it keeps the focus. */

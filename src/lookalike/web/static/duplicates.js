@@ -13,14 +13,23 @@ const LARGEST_PAGE = 1000;
 export function duplicatesView({ folder }) {
   const cards = new WeakMap();
   const bar = element("progress", { "aria-label": "Looking for duplicates" });
-  const waiting = notice("busy", "Looking for duplicates…", "In a large library this takes a while. You can leave and come back.", bar);
+  const waiting = notice(
+    "busy",
+    "Looking for duplicates…",
+    "In a large library this takes a while. You can leave and come back.",
+    bar,
+  );
   return {
     async load(count, { signal, earlier }) {
       await firstAnswer;
       let groups = earlier?.groups ?? [];
       let page;
       do {
-        page = await ask("duplicates", { folder, offset: groups.length, limit: Math.min(count - groups.length, LARGEST_PAGE) }, { signal });
+        page = await ask(
+          "duplicates",
+          { folder, offset: groups.length, limit: Math.min(count - groups.length, LARGEST_PAGE) },
+          { signal },
+        );
         groups = [...groups, ...page.groups];
         if (page.progress) {
           showProgress(bar, page.progress);
@@ -38,11 +47,23 @@ export function duplicatesView({ folder }) {
 
     heading(result) {
       if (!result?.count) return { title: "Duplicates", actions: keypointWarnings() };
-      const download = element("a", { class: "button", href: address("duplicates.csv", { folder }), download: "" }, icon("download"), "Download the list");
-      return { title: "Duplicates", subtitle: `${counted(result.total, "group")}. Lookalike only shows them; it never deletes a file.`, actions: [...keypointWarnings(), download] };
+      const download = element(
+        "a",
+        { class: "button", href: address("duplicates.csv", { folder }), download: "" },
+        icon("download"),
+        "Download the list",
+      );
+      return {
+        title: "Duplicates",
+        subtitle: `${counted(result.total, "group")}. Lookalike only shows them; it never deletes a file.`,
+        actions: [...keypointWarnings(), download],
+      };
     },
 
-    empty: () => (server.status?.pictures ? notice("check", "No duplicates", "No two files here were found to show the same picture.") : emptyLibrary()),
+    empty: () =>
+      server.status?.pictures
+        ? notice("check", "No duplicates", "No two files here were found to show the same picture.")
+        : emptyLibrary(),
   };
 }
 

@@ -5,7 +5,10 @@ import { $ } from "./dom.js";
 const tiles = () => [...$("content").querySelectorAll(".tile")];
 
 export function startKeys() {
-  $("content").addEventListener("focusin", ({ target }) => target.closest(".tile") && setTabStop(target.closest(".tile")));
+  $("content").addEventListener(
+    "focusin",
+    ({ target }) => target.closest(".tile") && setTabStop(target.closest(".tile")),
+  );
   $("content").addEventListener("keydown", (event) => {
     const tile = event.target.closest(".tile");
     if (!tile || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -20,12 +23,16 @@ export function startKeys() {
 }
 
 export function setTabStop(chosen = document.activeElement?.closest(".tile") ?? tiles()[0]) {
-  for (const control of $("content").querySelectorAll(".tile :is(a, button):not([tabindex='-1'])")) control.tabIndex = -1;
+  for (const control of $("content").querySelectorAll(".tile :is(a, button):not([tabindex='-1'])"))
+    control.tabIndex = -1;
   for (const control of chosen?.querySelectorAll("a, button") ?? []) control.tabIndex = 0;
 }
 
 export function focusTile(id, options) {
-  tiles().find((tile) => tile.dataset.id === id)?.querySelector("a").focus(options);
+  tiles()
+    .find((tile) => tile.dataset.id === id)
+    ?.querySelector("a")
+    .focus(options);
 }
 
 function neighbour(tile, key) {

@@ -18,6 +18,9 @@ const sentinel = new IntersectionObserver(
   { rootMargin: "900px" },
 );
 
+const refresh = () => load(Math.max(result?.count ?? 0, STEP), { afresh: true });
+const refreshButton = element("button", { onclick: refresh }, "The index has changed: refresh");
+
 export const shownPictures = () => result?.pictures ?? [];
 
 export function startListing(listener) {
@@ -36,10 +39,10 @@ export async function showListing(next) {
 
 /** Results do not shift under the visitor's hand: they get a button instead. */
 export function serverChanged(event) {
-  const refresh = () => load(Math.max(result?.count ?? 0, STEP), { afresh: true });
   if (loading) return loading.done.then(() => loading || serverChanged(event));
-  if (result?.count ? view.follows && result.count <= MOST_TO_REFRESH : view.follows || event !== "first") return refresh();
-  if (event === "revised") showHeading(element("button", { onclick: refresh }, "The index has changed: refresh"));
+  if (result?.count ? view.follows && result.count <= MOST_TO_REFRESH : view.follows || event !== "first")
+    return refresh();
+  if (event === "revised") showHeading(refreshButton);
 }
 
 async function load(count, { afresh = false } = {}) {
@@ -83,5 +86,5 @@ function showHeading(...extra) {
   document.title = `${title} · Lookalike`;
   $("title").textContent = title;
   $("subtitle").textContent = subtitle;
-  $("actions").replaceChildren(...extra, ...actions);
+  setChildren($("actions"), [...extra, ...actions]);
 }

@@ -20,7 +20,9 @@ function show() {
     listed = listing;
     showHeader();
     showQuery();
-    showListing(route.mode === "duplicates" ? duplicatesView(route) : route.like.length ? searchView(route) : browseView(route));
+    showListing(
+      route.mode === "duplicates" ? duplicatesView(route) : route.like.length ? searchView(route) : browseView(route),
+    );
   }
   showViewer();
 }

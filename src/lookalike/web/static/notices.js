@@ -8,12 +8,22 @@ let toastTimer;
 
 /** Fills the place of something that is empty, busy or broken. */
 export function notice(iconName, title, text, ...actions) {
-  return element("div", { class: "notice" }, icon(iconName), element("h2", {}, title), text && element("p", {}, text), ...actions);
+  return element(
+    "div",
+    { class: "notice" },
+    icon(iconName),
+    element("h2", {}, title),
+    text && element("p", {}, text),
+    ...actions,
+  );
 }
 
 export function failure(error, title, retry) {
   const again = element("button", { onclick: retry }, "Try again");
-  const made = error instanceof Unreachable ? notice("offline", "No connection", error.message, again) : notice("warning", title, error.message, again);
+  const made =
+    error instanceof Unreachable
+      ? notice("offline", "No connection", error.message, again)
+      : notice("warning", title, error.message, again);
   made.role = "alert";
   return made;
 }

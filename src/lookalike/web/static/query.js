@@ -34,7 +34,10 @@ export async function showQuery() {
   const [id] = currentRoute().like;
   $("query").hidden = !id || currentRoute().mode === "duplicates";
   if ($("query").hidden) return;
-  const [found] = await Promise.all([picture?.id === id ? picture : ask(`pictures/${encodeURIComponent(id)}`).catch(() => null), firstAnswer]);
+  const [found] = await Promise.all([
+    picture?.id === id ? picture : ask(`pictures/${encodeURIComponent(id)}`).catch(() => null),
+    firstAnswer,
+  ]);
   const route = currentRoute();
   if (route.like[0] !== id) return;
   $("query").hidden = !found || !server.status; // The results say what is wrong.
@@ -55,7 +58,9 @@ function showPicture(region) {
   if ($("query-picture").getAttribute("src") !== picture.thumbnail) $("query-picture").src = picture.thumbnail;
   $("query-picture").alt = `The query, ${picture.name}`;
   $("query-name").textContent = $("query-name").title = picture.name;
-  const hint = region ? `A part of ${dimensions({ width: region[2], height: region[3] })} pixels` : "Drag on it to search by a part";
+  const hint = region
+    ? `A part of ${dimensions({ width: region[2], height: region[3] })} pixels`
+    : "Drag to search by a part";
   $("query-hint").textContent = picture.offline ? "Offline: searching by what the index knows" : hint;
   $("part").hidden = picture.offline && !region;
   $("part").replaceChildren(icon(region ? "close" : "crop"), region ? "Use all" : "Select");
@@ -72,16 +77,33 @@ function showBalance(macro) {
 
 function showExamples(route) {
   const row = (side, title, ids) => {
+    const remove = (id) => {
+      $("part").focus({ preventScroll: true }); // The chip is about to go.
+      change({ [side]: route[side].filter((other) => other !== id) });
+    };
     const chip = (id, place) =>
       element(
         "button",
-        { class: "chip", title: "Remove", "aria-label": `Remove example ${place + 1} from “${title}”`, onclick: () => change({ [side]: route[side].filter((other) => other !== id) }) },
+        {
+          class: "chip",
+          title: "Remove",
+          "aria-label": `Remove example ${place + 1} from “${title}”`,
+          onclick: () => remove(id),
+        },
         element("img", { alt: "", src: address(`pictures/${encodeURIComponent(id)}/thumbnail`) }),
         icon("close"),
       );
     return ids.length ? [element("h3", {}, title), element("div", { class: "chips" }, ...ids.map(chip))] : [];
   };
   const rows = [...row("like", "More like", route.like.slice(1)), ...row("unlike", "Less like", route.unlike)];
-  const tip = element("p", { class: "tip" }, "Press ", element("kbd", {}, "+"), " or ", element("kbd", {}, "−"), " on a result to get more or less like it.");
+  const tip = element(
+    "p",
+    { class: "tip" },
+    "Press ",
+    element("kbd", {}, "+"),
+    " or ",
+    element("kbd", {}, "−"),
+    " on a result for more or less of it.",
+  );
   $("examples").replaceChildren(...(rows.length ? rows : [tip]));
 }

@@ -18,7 +18,10 @@ export function showRegion(picture, next) {
   draw(size && next);
 }
 
-export const middleRegion = () => [...size.map((side) => Math.floor(side / 4)), ...size.map((side) => Math.ceil(side / 2))];
+export const middleRegion = () => [
+  ...size.map((side) => Math.floor(side / 4)),
+  ...size.map((side) => Math.ceil(side / 2)),
+];
 
 /** `onChange` gets the new rectangle, or null. */
 export function startRegion(onChange) {
@@ -60,7 +63,9 @@ function follow(down, onChange) {
 
 function pointAt({ clientX, clientY }) {
   const { left, top, width, height } = $("canvas").getBoundingClientRect();
-  return [(clientX - left) / width, (clientY - top) / height].map((share, axis) => Math.round(clamp(share, 0, 1) * size[axis]));
+  return [(clientX - left) / width, (clientY - top) / height].map((share, axis) =>
+    Math.round(clamp(share, 0, 1) * size[axis]),
+  );
 }
 
 function moved([x, y, width, height], [across, down]) {

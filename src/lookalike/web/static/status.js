@@ -37,7 +37,11 @@ export async function watchServer(onChange) {
         onChange(event);
       }
     } catch (error) {
-      showBanner(error instanceof Unreachable ? "Lookalike is not answering. This page carries on when it is back." : error.message);
+      showBanner(
+        error instanceof Unreachable
+          ? "Lookalike is not answering. This page carries on when it is back."
+          : error.message,
+      );
       showActivity(null);
       wasLost = true;
     }
@@ -48,7 +52,8 @@ export async function watchServer(onChange) {
 
 /** For the heading of a view that needs keypoints. */
 export function keypointWarnings() {
-  const text = "Some pictures have no keypoints, so their crops and edits are missed. Add them with: lookalike index --keypoints";
+  const text =
+    "Some pictures have no keypoints, so their crops and edits are missed. Add them with: lookalike index --keypoints";
   return server.status?.lacks_keypoints ? [element("p", {}, text)] : [];
 }
 
@@ -68,7 +73,8 @@ export function showHeader() {
   const choices = server.folders.slice(hasOneRoot ? 1 : 0);
   $("folder-filter").hidden = !choices.length && !folder;
   if ($("folder").length !== choices.length + 1 || document.activeElement !== $("folder")) {
-    const option = ({ id, name, path, depth }) => element("option", { value: id, title: path }, "\u2003".repeat(depth - hasOneRoot) + name);
+    const option = ({ id, name, path, depth }) =>
+      element("option", { value: id, title: path }, "\u2003".repeat(depth - hasOneRoot) + name);
     $("folder").replaceChildren(element("option", { value: "" }, "All folders"), ...choices.map(option));
   }
   $("folder").value = folder ?? "";
@@ -83,8 +89,13 @@ function showActivity(progress) {
   $("activity").hidden = !progress;
   if (!progress) return;
   const { stage, done, total } = progress;
-  const count = total ? ` ${done.toLocaleString()} of ${total.toLocaleString()}` : done ? `: ${done.toLocaleString()} files` : "…";
-  $("activity-text").textContent = (STAGES[stage] ?? "Finishing") + count + (server.status.pictures ? " · You can search meanwhile" : "");
+  const count = total
+    ? ` ${done.toLocaleString()} of ${total.toLocaleString()}`
+    : done
+      ? `: ${done.toLocaleString()} files`
+      : "…";
+  $("activity-text").textContent =
+    (STAGES[stage] ?? "Finishing") + count + (server.status.pictures ? " · You can search meanwhile" : "");
   showProgress($("activity-bar"), progress);
 }
 

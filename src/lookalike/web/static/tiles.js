@@ -12,10 +12,19 @@ export function tile(picture, { refinable = false, badge, caption } = {}) {
   const ratio = Math.min(Math.max(picture.width / picture.height, SHAPES[0]), SHAPES[1]);
   const link = element(
     "a",
-    { class: "frame", href: addressOf(searchFrom(id)), title: picture.path, "aria-label": `Search from ${name}${offline ? ", offline" : ""}` },
+    {
+      class: "frame",
+      href: addressOf(searchFrom(id)),
+      title: picture.path,
+      "aria-label": `Search from ${name}${offline ? ", offline" : ""}`,
+    },
     ...pictureWithBox(picture, picture.thumbnail),
   );
-  const badges = [badge, kind && element("span", { class: "badge" }, KINDS[kind]), offline && element("span", { class: "badge" }, icon("offline"), "Offline")];
+  const badges = [
+    badge,
+    kind && element("span", { class: "badge" }, KINDS[kind]),
+    offline && element("span", { class: "badge" }, icon("offline"), "Offline"),
+  ];
   const tools = element(
     "div",
     { class: "tools" },
@@ -23,7 +32,9 @@ export function tile(picture, { refinable = false, badge, caption } = {}) {
     refinable && tool("minus", "Less like this", "-", name, () => refine(id, "unlike", "like")),
     tool("expand", "View large", "v", name, () => openViewer(id)),
   );
-  const label = score !== undefined && element("div", { class: "label" }, element("b", {}, score.toFixed(3)), element("span", {}, name));
+  const label =
+    score !== undefined &&
+    element("div", { class: "label" }, element("b", {}, score.toFixed(3)), element("span", {}, name));
   const under = caption ?? label;
   return element(
     "li",
@@ -52,7 +63,12 @@ export function pictureWithBox({ width, height, box }, source) {
 }
 
 function tool(iconName, title, key, name, onclick) {
-  const attributes = { title: `${title} (${key.toUpperCase()})`, "aria-label": `${title}: ${name}`, "aria-keyshortcuts": key, onclick };
+  const attributes = {
+    title: `${title} (${key.toUpperCase()})`,
+    "aria-label": `${title}: ${name}`,
+    "aria-keyshortcuts": key,
+    onclick,
+  };
   return element("button", attributes, icon(iconName));
 }
 
@@ -60,5 +76,8 @@ function tool(iconName, title, key, name, onclick) {
 function refine(id, side, otherSide) {
   const route = currentRoute();
   const without = (ids) => ids.filter((other) => other !== id);
-  change({ [side]: route[side].includes(id) ? without(route[side]) : [...route[side], id], [otherSide]: without(route[otherSide]) });
+  change({
+    [side]: route[side].includes(id) ? without(route[side]) : [...route[side], id],
+    [otherSide]: without(route[otherSide]),
+  });
 }

@@ -13,7 +13,8 @@ import { explanation } from "./why.js";
 
 let picture, sceneKey, loading;
 
-export const openViewer = (id) => change({ view: id }, { state: { ...history.state, scroll: scrollY, overGrid: true } });
+export const openViewer = (id) =>
+  change({ view: id }, { state: { ...history.state, scroll: scrollY, overGrid: true } });
 
 export function startViewer() {
   $("close").addEventListener("click", leave);
@@ -21,7 +22,10 @@ export function startViewer() {
     event.preventDefault();
     leave();
   });
-  $("viewer").addEventListener("keydown", ({ key, altKey }) => altKey || { ArrowLeft: $("previous"), ArrowRight: $("next") }[key]?.click());
+  $("viewer").addEventListener(
+    "keydown",
+    ({ key, altKey }) => altKey || { ArrowLeft: $("previous"), ArrowRight: $("next") }[key]?.click(),
+  );
   $("previous").addEventListener("click", () => step(-1));
   $("next").addEventListener("click", () => step(1));
   $("why").addEventListener("click", () => adjust({ why: currentRoute().why ? null : 1 }));
@@ -32,7 +36,9 @@ export function startViewer() {
 export async function showViewer() {
   const route = currentRoute();
   if (!route.view) return close();
-  const found = shownPictures().find(({ id }) => id === route.view) ?? (await ask(`pictures/${encodeURIComponent(route.view)}`).catch(() => null));
+  const found =
+    shownPictures().find(({ id }) => id === route.view) ??
+    (await ask(`pictures/${encodeURIComponent(route.view)}`).catch(() => null));
   await firstAnswer;
   if (currentRoute().view !== route.view) return;
   if (!found) return adjust({ view: null, why: null });
@@ -56,15 +62,24 @@ async function showScene(route, explaining) {
   $("viewer").classList.toggle("explaining", explaining);
   if (!explaining) {
     const { thumbnail, width, height, name } = picture;
-    const attributes = { class: "large", role: "img", "aria-label": name, "--ratio": width / height, "--width": `${width}px` };
+    const attributes = {
+      class: "large",
+      role: "img",
+      "aria-label": name,
+      "--ratio": width / height,
+      "--width": `${width}px`,
+    };
     const preview = element("img", { alt: "", src: thumbnail, onerror: () => preview.remove() }); // It is there at once.
-    return $("scene").replaceChildren(element("div", attributes, preview, ...pictureWithBox(picture, `${thumbnail}&size=large`)));
+    return $("scene").replaceChildren(
+      element("div", attributes, preview, ...pictureWithBox(picture, `${thumbnail}&size=large`)),
+    );
   }
   $("scene").replaceChildren(notice("busy", "Comparing…"));
   try {
     $("scene").replaceChildren(await explanation(route, picture, signal));
   } catch (error) {
-    if (!signal.aborted) $("scene").replaceChildren(failure(error, "This match cannot be explained", () => showScene(route, true)));
+    if (!signal.aborted)
+      $("scene").replaceChildren(failure(error, "This match cannot be explained", () => showScene(route, true)));
   }
 }
 
@@ -79,7 +94,8 @@ function showDetails() {
     Path: path,
   };
   $("viewer-name").textContent = name;
-  const pair = ([term, value]) => (value ? [element("dt", {}, term), element("dd", { class: term.toLowerCase() }, value)] : []);
+  const pair = ([term, value]) =>
+    value ? [element("dt", {}, term), element("dd", { class: term.toLowerCase() }, value)] : [];
   $("facts").replaceChildren(...Object.entries(facts).flatMap(pair));
   $("copy-path").hidden = !path;
   $("copy-path").replaceChildren(icon("copy"), "Copy path");

@@ -5,11 +5,21 @@ import { element } from "./dom.js";
 import { percent } from "./format.js";
 
 export async function explanation({ like, unlike, region, macro: weight }, result, signal) {
-  const { score, macro, micro, weights, panels } = await ask("explain", { first: like[0], second: result.id, region, macro: weight }, { signal });
+  const { score, macro, micro, weights, panels } = await ask(
+    "explain",
+    { first: like[0], second: result.id, region, macro: weight },
+    { signal },
+  );
   const panel = Object.fromEntries(panels.map((each) => [each.kind, each]));
   const names = [region ? "the part of the query" : "the query", result.name];
-  const pair = ({ title, images }) => element("div", { class: "pair" }, ...images.map((src, side) => element("img", { src, alt: `${title}: ${names[side]}` })));
-  const figure = (each) => element("figure", {}, element("figcaption", {}, element("b", {}, each.title), each.note), pair(each));
+  const pair = ({ title, images }) =>
+    element(
+      "div",
+      { class: "pair" },
+      ...images.map((src, side) => element("img", { src, alt: `${title}: ${names[side]}` })),
+    );
+  const figure = (each) =>
+    element("figure", {}, element("figcaption", {}, element("b", {}, each.title), each.note), pair(each));
   const part = (name, title, value, ...figures) =>
     element(
       "section",
@@ -26,7 +36,17 @@ export async function explanation({ like, unlike, region, macro: weight }, resul
   return element(
     "div",
     { class: "why-sheet", tabindex: 0, role: "group", "aria-label": "Why it matched" },
-    element("header", {}, element("div", {}, element("h3", {}, `Similarity ${score.toFixed(3)}`), element("p", {}, notes.filter(Boolean).join(" "))), pair(panel.picture)),
+    element(
+      "header",
+      {},
+      element(
+        "div",
+        {},
+        element("h3", {}, `Similarity ${score.toFixed(3)}`),
+        element("p", {}, notes.filter(Boolean).join(" ")),
+      ),
+      pair(panel.picture),
+    ),
     part("macro", "Macro: colour and smooth areas", macro, panel.redrawn, panel.areas),
     part("micro", "Micro: edges and fine detail", micro, panel.split, panel.points),
   );
