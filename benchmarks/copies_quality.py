@@ -7,17 +7,17 @@ Thresholds were tuned on seed 1; the default is another.
 
 import itertools
 import json
+import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
-from harness import DATA, WORKERS, photos, picture_set, report
+from harness import DATA, WORKERS, photos, picture_set, report, scratch_folder
 
 from lookalike import Index, PictureError
 
@@ -93,6 +93,8 @@ def measure_duplicates(index, truth, folder):
         families[source].append(path)
     for edit in SMALL_CROPS:
         shutil.rmtree(folder / edit)
+    for path in folder.rglob("*.jpg"):
+        os.utime(path, (0, 0))  # Older than the originals, so that age is no help.
     index.add(folder)
     true, found = pairs(families.values()), pairs(group.paths for group in index.duplicates())
     # corel1k holds a few pictures twice, which the truth does not know of. They count as errors all the same.
@@ -109,11 +111,12 @@ def pairs(groups):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as temporary:
+    with scratch_folder() as temporary:
         folder = Path(temporary).resolve()
         truth = make_copies(folder / "copies", int(sys.argv[1]) if sys.argv[1:] else SEED)
         with Index(folder / "library") as index:
             index.add(picture_set("landmarks"), picture_set("corel1k"))
+        with Index(folder / "library") as index:  # Closing has emptied SQLite's log.
             report("kB stored per picture", index.info().bytes_on_disk / len(index) / 1000, at_most=16)
             measure_locate(index, truth)
             measure_strangers(index)

@@ -164,7 +164,6 @@ class Index:
 
         groups = duplicates(
             self._store,
-            self._collection.method,
             within=within,
             against=against,
             min_score=min_score,

@@ -4,13 +4,15 @@ Each projection either ignores mirroring (even bits) or changes its sign under i
 mirrored point is `code ^ MIRROR` and nothing is described twice.
 """
 
+from collections.abc import Callable
 from functools import cache
 from importlib import resources
+from typing import Any, cast
 
 import numpy as np
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
 from lookalike.copies.detector import Floats
 
 Codes = NDArray[np.uint64]
@@ -39,13 +41,12 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
     return codes
 
 
-@kernel(inline="always")
-def count_bits(bits: np.uint64) -> np.uint64:
-    """LLVM recognises these steps, and uses the processor's own instruction."""
-    bits -= (bits >> np.uint64(1)) & np.uint64(0x5555_5555_5555_5555)
-    bits = (bits & np.uint64(0x3333_3333_3333_3333)) + ((bits >> np.uint64(2)) & np.uint64(0x3333_3333_3333_3333))
-    bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F_0F0F_0F0F_0F0F)
-    return (bits * np.uint64(0x0101_0101_0101_0101)) >> np.uint64(56)
+def _count_bits(context: Any, bits: Any) -> tuple[Any, Any]:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+count_bits = cast(Callable[[np.uint64], np.uint64], intrinsic(_count_bits))
+"""The processor's own instruction, for use in kernels only."""
 
 
 @cache

@@ -10,7 +10,7 @@ from lookalike.copies.verdict import Copy
 from lookalike.copies.versions import Version
 
 _BLUR_GAP = 0.25
-_SOFT_PHOTO, _SOFT_GRAPHIC = -0.7, -0.85
+_SOFT_PHOTO, _SOFT_GRAPHIC = -0.7, -1.0
 _SOFTER = 0.12
 _STEP_POWER = 0.55
 """A JPEG's bytes fall with about this power of its quantisation step."""

@@ -11,12 +11,14 @@ from lookalike.copies.overlap import lay_over
 from lookalike.copies.verdict import BEST_COPY_SCORE, Copy, find_copy
 from lookalike.copies.versions import Version
 
-_LEAST_SHARED = 0.3
+_LEAST_SHARED = 0.3, 0.7
+"""Of the larger picture, and of the smaller."""
 _LEAST_KEPT = 0.52
 """Of the larger picture, borders aside. A smaller part is a picture in its own right."""
 _MOST_BUSY = 0.06
 """What is put around a picture must be mostly blank, or it is a collage or a screenshot."""
-_RICH_EVIDENCE = 150
+_POOR_EVIDENCE, _RICH_EVIDENCE = 40, 100
+_ICON_SIDE = 96
 _ALIKE = 1.5  # Levels.
 _MOST_DRAWN_DIFFERENCE = 21
 
@@ -44,7 +46,7 @@ def compare(first: Version, second: Version) -> Comparison | None:
         return None
     if any(side.shared < _LEAST_KEPT * (side.shared + side.further) or side.busy > _MOST_BUSY for side in copy.extents):
         return None
-    if ours.graphic and theirs.graphic and not _is_same_drawing(first, second, copy):
+    if _are_drawings(first, second, copy) and not _is_same_drawing(first, second, copy):
         return None
     return Comparison(copy.score, preference(first, second, copy))
 
@@ -60,17 +62,25 @@ def differ_in_fine_print(first: Version, second: Version) -> bool:
     return overlap is not None and overlap.difference < _ALIKE
 
 
+def _are_drawings(first: Version, second: Version, copy: Copy) -> bool:
+    """Icons, screenshots or documents. With few points, any sign of that is enough."""
+    graphics = [features.graphic for features in copy.pictures]
+    is_small = max(features.decoded_side for features in copy.pictures) <= _ICON_SIDE
+    is_likely = any(graphics) or is_small or (first.is_lossless and second.is_lossless)
+    return all(graphics) or (is_likely and copy.evidence < _POOR_EVIDENCE)
+
+
 def _is_same_drawing(first: Version, second: Version, copy: Copy) -> bool:
-    """In icons, screenshots and documents, a small change, a colour or a direction makes another picture."""
-    overlap, is_rich = copy.overlap, copy.evidence >= _RICH_EVIDENCE
-    differences = cv2.absdiff(*overlap.pixels)[overlap.inside > 0]
+    """In a drawing, a small change, a colour or a direction makes another picture."""
+    overlap = copy.overlap
+    differences = np.subtract(*overlap.pixels, dtype=np.float32) * overlap.inside[..., None]
+    luma = np.abs(differences[..., 0])
+    chroma = np.abs(cv2.GaussianBlur(differences, (0, 0), 1.6)[..., 1:]).max()  # JPEG keeps it at half the size.
+    most = _MOST_DRAWN_DIFFERENCE + max(first.origin.jpeg_step or 0, second.origin.jpeg_step or 0) / 20
+    if copy.evidence < _RICH_EVIDENCE:
+        return bool(copy.is_upright and copy.is_edge_to_edge and max(luma.max(), chroma) <= most)
     # So many points mean a photo on a plain ground, or a full page. Either may be greyed, brightened or turned.
-    if is_rich and (
-        differences[:, 0].mean() > 2 * _ALIKE or min(overlap.colourfulness) < 1 < max(overlap.colourfulness) / 3
-    ):
-        return overlap.changed_share < 0.01
-    step = max(first.origin.jpeg_step or 0, second.origin.jpeg_step or 0)
-    return bool(
-        (is_rich or (copy.is_upright and copy.is_edge_to_edge))
-        and differences.max() <= _MOST_DRAWN_DIFFERENCE + step / 20
-    )
+    is_greyed = min(overlap.colourfulness) < 1 < max(overlap.colourfulness) / 3
+    if is_greyed or luma.mean() > 2 * _ALIKE:
+        return overlap.changed_share < 0.01 and bool(is_greyed or chroma <= 2 * most)
+    return bool(luma.max() <= most and chroma <= 1.5 * most)

@@ -61,17 +61,23 @@ def _added_shares(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> tuple[f
     Also the share that lies there, but differs from the commonest colour.
     """
     height, width = pixels.shape[:2]
-    sides = np.zeros((height, width), np.uint8)
     lumas = np.zeros((4, 256), np.int64)
+    by_sides = np.zeros(16, np.int64)
+    u_margin, v_margin = (
+        _NEAR * math.hypot(to_unit[0, 0], to_unit[0, 1]),
+        _NEAR * math.hypot(to_unit[1, 0], to_unit[1, 1]),
+    )
     for y in range(height):
-        for x in range(width):
-            for side in range(4):
-                row = to_unit[side // 2]
-                place = row[0] * x + row[1] * y + row[2]
-                beyond = place - 1 if side % 2 else -place
-                if beyond > 0:
-                    sides[y, x] |= 1 << side
-                    lumas[side, pixels[y, x, 0]] += beyond**2 > _NEAR**2 * (row[0] ** 2 + row[1] ** 2)
+        for x in range(y % 2, width, 2):
+            u = to_unit[0, 0] * x + to_unit[0, 1] * y + to_unit[0, 2]
+            v = to_unit[1, 0] * x + to_unit[1, 1] * y + to_unit[1, 2]
+            sides = (u < 0) + 2 * (u > 1) + 4 * (v < 0) + 8 * (v > 1)
+            if sides:
+                by_sides[sides] += 1
+                lumas[0, pixels[y, x, 0]] += u < -u_margin
+                lumas[1, pixels[y, x, 0]] += u > 1 + u_margin
+                lumas[2, pixels[y, x, 0]] += v < -v_margin
+                lumas[3, pixels[y, x, 0]] += v > 1 + v_margin
     added_sides = busy = 0
     for side in range(4):
         commonest, total = int(lumas[side].argmax()), lumas[side].sum()
@@ -79,8 +85,11 @@ def _added_shares(pixels: Pixels, to_unit: Affine, from_unit: Affine) -> tuple[f
         if others <= 0.07 * total or _has_seam(pixels, to_unit, from_unit, side):
             added_sides |= 1 << side
             busy += total - lumas[side, max(0, commonest - _RINGING) : commonest + _RINGING + 1].sum()
-    outside = max(1, int(np.count_nonzero(sides)))
-    return int(np.count_nonzero(sides & added_sides)) / outside, busy / outside
+    added = outside = 0
+    for sides in range(16):
+        outside += by_sides[sides]
+        added += by_sides[sides] if sides & added_sides else 0
+    return added / max(1, outside), busy / max(1, outside)
 
 
 @kernel()

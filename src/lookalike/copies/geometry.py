@@ -51,7 +51,8 @@ class Alignment:
 
 def inverse(affine: Affine) -> Affine:
     (a, b, x), (c, d, y), _ = affine.tolist()
-    return np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y], [0, 0, a * d - b * c]]) / float(a * d - b * c)
+    adjugate = np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y], [0, 0, a * d - b * c]])
+    return np.asarray(adjugate / (a * d - b * c))
 
 
 def zoom(affine: Affine) -> float:
@@ -78,29 +79,24 @@ def alignments(first: Features, second: Features) -> list[Alignment]:
 @kernel()
 def nearest_pairs(first: Codes, second: Codes) -> NDArray[np.int64]:
     """Rows of (first, second, distance), nearest first: each code with its nearest on the other side, if near."""
-    # A distance and a position share one number, so that one minimum finds both.
-    none = np.int32(_FARTHEST + 1 << 16)
-    for_second = np.full(len(second), none, np.int32)
-    keys = np.empty(len(first) + len(second), np.int64)
-    count = 0
+    # A distance and both positions share one number, so that one minimum finds them all.
+    none = np.int64(_FARTHEST + 1) << 32
+    keys = np.full(len(first) + len(second), none)
+    for_first, for_second = keys[: len(first)], keys[len(first) :]
     for ours in range(len(first)):
         code, nearest = first[ours], none
         for theirs in range(len(second)):
-            distance = np.int32(np.int32(count_bits(code ^ second[theirs])) << 16)
-            nearest = min(nearest, np.int32(distance | theirs))
-            for_second[theirs] = min(for_second[theirs], np.int32(distance | ours))
-        if nearest < none:
-            keys[count] = np.int64(nearest) << 16 | ours
+            key = np.int64(count_bits(code ^ second[theirs])) << 32 | theirs << 16 | ours
+            nearest = key if key < nearest else nearest
+            for_second[theirs] = key if key < for_second[theirs] else for_second[theirs]
+        for_first[ours] = nearest
+    keys = np.sort(keys[keys < none])
+    pairs, count = np.empty((len(keys), 3), np.int64), 0
+    for number, key in enumerate(keys):
+        if not number or key != keys[number - 1]:
+            pairs[count, 0], pairs[count, 1], pairs[count, 2] = key & 0xFFFF, key >> 16 & 0xFFFF, key >> 32
             count += 1
-    for theirs in range(len(second)):
-        if for_second[theirs] < none:
-            keys[count] = (np.int64(for_second[theirs]) >> 16 << 16 | theirs) << 16 | for_second[theirs] & 0xFFFF
-            count += 1
-    keys = np.unique(keys[:count])
-    pairs = np.empty((len(keys), 3), np.int64)
-    for row, key in enumerate(keys):
-        pairs[row, 0], pairs[row, 1], pairs[row, 2] = key & 0xFFFF, key >> 16 & 0xFFFF, key >> 32
-    return pairs
+    return pairs[:count]
 
 
 @kernel(fastmath=True)

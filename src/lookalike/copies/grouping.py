@@ -50,15 +50,12 @@ class Grouper:
     def _without_rivals(self, leader: int, members: dict[int, float]) -> dict[int, float]:
         """Two frames of a burst, or two screenshots that differ in fine print, can both match a vaguer file."""
         shot, group = Shot(), {}
-        shot.include(self._load(leader).shot)
+        shot.admits(self._load(leader).shot)
         first_graphics: dict[object, int] = {}
         for member in sorted(members, key=lambda member: -members[member]):
             version = self._load(member)
-            if shot.differs_from(version.shot):
-                continue
             peer = first_graphics.setdefault(version.encoding, member) if version.features.graphic else member
-            if peer == member or not differ_in_fine_print(self._load(peer), version):
-                shot.include(version.shot)
+            if (peer == member or not differ_in_fine_print(self._load(peer), version)) and shot.admits(version.shot):
                 group[member] = members[member]
         return group
 

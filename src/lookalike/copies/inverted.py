@@ -148,39 +148,55 @@ def _vote(
     tally: Floats,
 ) -> None:
     """Fill `tally` with each picture's votes for its best pose, wherever they might reach `least`."""
-    most_hits = np.minimum((starts[words + 1] - starts[words]).astype(np.int64), len(tally)).sum()
+    near = _near_postings(starts, postings, words, wanted)
     # Each picture's hits form a linked list.
     latest = np.full(len(tally), -1, np.int32)
-    earlier, poses = np.empty(most_hits, np.int32), np.empty(most_hits, np.int32)
-    strengths = np.empty(most_hits, np.float32)
-    hits = 0
-    for probe in range(len(words)):
-        ours, first_hit = wanted[probe], hits
+    earlier, poses = np.empty(len(near), np.int32), np.empty(len(near), np.int32)
+    strengths, last_probes = np.empty(len(near), np.float32), np.empty(len(near), np.int32)
+    hits = np.int32(0)
+    for found in near:
+        probe, theirs = found >> 32, postings[found & 0xFFFF_FFFF]
+        ours = wanted[probe]
         our_size, our_angle = np.int64(ours) >> _SIZE_SHIFT & 31, np.int64(ours) >> _ANGLE_SHIFT & 31
-        for theirs in postings[starts[words[probe]] : starts[words[probe] + 1]]:
-            distance = count_bits((ours ^ theirs) >> np.uint64(_SIGNATURE_SHIFT))
-            if distance > _FARTHEST:
-                continue
-            place, size = np.int64(theirs) & 0xFFFF, np.int64(theirs) >> _SIZE_SHIFT & 31
-            if place >= len(tally) or (size == _LAYOUT_SIZE) != (our_size == _LAYOUT_SIZE):
-                continue
-            strength = weights[distance] * (_LAYOUT_WEIGHT if size == _LAYOUT_SIZE else 1)
-            hit = latest[place]
-            # A probe votes once for a picture, or a row of windows would outvote everything.
-            if hit < first_hit:
-                if hits == most_hits:
-                    continue
-                earlier[hits], strengths[hits], latest[place] = hit, 0, hits
-                hit, hits = hits, hits + 1
-            if strength > strengths[hit]:
-                turn = ((np.int64(theirs) >> _ANGLE_SHIFT) - our_angle & 31) >> 1
-                tally[place] += strength - strengths[hit]
-                strengths[hit] = strength
-                poses[hit] = ((np.int64(ours) & 1) * _TURNS + turn) * _ZOOMS + (size - our_size + 31 >> 1)
+        place, size = np.int64(theirs) & 0xFFFF, np.int64(theirs) >> _SIZE_SHIFT & 31
+        if place >= len(tally) or (size == _LAYOUT_SIZE) != (our_size == _LAYOUT_SIZE):
+            continue
+        strength = weights[count_bits((ours ^ theirs) >> np.uint64(_SIGNATURE_SHIFT))]
+        strength *= _LAYOUT_WEIGHT if size == _LAYOUT_SIZE else 1
+        hit = latest[place]
+        # A probe votes once for a picture, or a row of windows would outvote everything.
+        if hit < 0 or last_probes[hit] != probe:
+            earlier[hits], strengths[hits], last_probes[hits], latest[place] = hit, 0, probe, hits
+            hit, hits = hits, np.int32(hits + 1)
+        if strength > strengths[hit]:
+            turn = ((np.int64(theirs) >> _ANGLE_SHIFT) - our_angle & 31) >> 1
+            tally[place] += strength - strengths[hit]
+            strengths[hit] = strength
+            poses[hit] = ((np.int64(ours) & 1) * _TURNS + turn) * _ZOOMS + (size - our_size + 31 >> 1)
     bins = np.zeros(2 * _TURNS * _ZOOMS, np.float32)
-    for place in range(len(tally)):
-        if tally[place] >= least:
-            tally[place] = _best_pose(latest[place], earlier, poses, strengths, bins)
+    for number in range(len(tally)):
+        if tally[number] >= least:
+            tally[number] = _best_pose(latest[number], earlier, poses, strengths, bins)
+
+
+@kernel()
+def _near_postings(starts: Starts, postings: Codes, words: NDArray[np.int64], wanted: Codes) -> NDArray[np.int64]:
+    """Each posting whose code is near its probe's: the probe's number in the high half, and its own in the low."""
+    lengths = (starts[words + 1] - starts[words]).astype(np.int64)
+    near, count = np.empty(lengths.sum(), np.int64), 0
+    for probe in range(len(words)):
+        ours, first = wanted[probe], np.int64(starts[words[probe]])
+        for start in range(first, first + lengths[probe], 64):
+            # Without a branch, this loop uses vector instructions.
+            block, mask = postings[start : min(start + 64, first + lengths[probe])], np.uint64(0)
+            for offset in range(len(block)):
+                is_near = count_bits((ours ^ block[offset]) >> np.uint64(_SIGNATURE_SHIFT)) <= np.uint64(_FARTHEST)
+                mask |= np.uint64(is_near) << np.uint64(offset)
+            while mask:
+                below = mask - np.uint64(1)
+                near[count] = probe << 32 | start + np.int64(count_bits(below & ~mask))
+                count, mask = count + 1, mask & below
+    return near[:count]
 
 
 @kernel()

@@ -13,6 +13,7 @@ from lookalike.copies.verdict import find_copy
 from lookalike.images import Region
 
 _LEAST_OBJECT_EVIDENCE = 9.0
+_LEAST_SHARED = 0.0, 0.3
 _POINT_REACH = 6  # In sigmas: how far around a point its code looks.
 
 
@@ -26,7 +27,7 @@ class Sighting:
 
 def sight(query: Features, picture: Features) -> Sighting | None:
     found = alignments(query, picture)
-    if copy := find_copy(query, picture, found):
+    if copy := find_copy(query, picture, found, _LEAST_SHARED):
         return Sighting("copy", copy.score, _box(picture, corners(query, copy.affine)))
     for alignment in found:
         if not alignment.mirrored and alignment.evidence >= _LEAST_OBJECT_EVIDENCE:

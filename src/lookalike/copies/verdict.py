@@ -15,7 +15,7 @@ BEST_COPY_SCORE = 0.99
 """1 is kept for files whose bytes agree."""
 
 _AMPLE_EVIDENCE = 12
-_LEAST_EVIDENCE = 2.5
+_LEAST_EVIDENCE = 3.0
 _MOST_DISTORTION = 0.8
 _LEAST_TILT = 0.026  # The tangent of 1.5°.
 _CENTRED = 1.2
@@ -75,11 +75,17 @@ class Copy:
         return round(0.5 + (BEST_COPY_SCORE - 0.5) / (1 + 2 * loss), 4)
 
 
-def find_copy(first: Features, second: Features, alignments: list[Alignment], least_shared: float = 0) -> Copy | None:
+def find_copy(
+    first: Features, second: Features, alignments: list[Alignment], least_shared: tuple[float, float]
+) -> Copy | None:
     """Lay the two over each other in each way that is proposed, until their pixels agree."""
     for affine, evidence, is_square in _proposals(first, second, alignments):
         shared = shared_areas(first, second, affine)
-        if max(shared) > 0.3 and min(shared) > least_shared and (overlap := lay_over(first, second, affine)):
+        if (
+            min(shared) > least_shared[0]
+            and max(shared) > least_shared[1]
+            and (overlap := lay_over(first, second, affine))
+        ):
             copy = Copy((first, second), affine, evidence, is_square, shared, overlap)
             if _pixels_agree(copy):
                 return copy

@@ -36,12 +36,16 @@ class Shot:
                 return True
         return not (self.raw_names.isdisjoint(other.other_names) and self.other_names.isdisjoint(other.raw_names))
 
-    def include(self, other: "Shot") -> None:
+    def admits(self, other: "Shot") -> bool:
+        """Take in what `other` says, unless it differs."""
+        if self.differs_from(other):
+            return False
         self.captured = max(self.captured, other.captured, key=lambda text: len(text or ""))
         pairs = zip(self.exposure, other.exposure, strict=True)
         self.exposure = tuple(theirs if ours is None else ours for ours, theirs in pairs)
         self.raw_names |= other.raw_names
         self.other_names |= other.other_names
+        return True
 
 
 @dataclass(frozen=True, eq=False)

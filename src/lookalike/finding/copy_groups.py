@@ -1,22 +1,26 @@
 """Running the search for copies over an index, on all cores."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
+from blake3 import blake3
 from numpy.typing import NDArray
 
 from lookalike.copies import inverted, keypoints
 from lookalike.copies.duplicate import Comparison, compare
 from lookalike.copies.grouping import Grouper, Groups
 from lookalike.copies.linking import Links, Pair, link
-from lookalike.copies.versions import Version
+from lookalike.copies.merit import preference_by_file
+from lookalike.copies.verdict import BEST_COPY_SCORE
+from lookalike.copies.versions import Shot, Version
 from lookalike.images.picture import Origin
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.postings import record_starts
-from lookalike.store.records import Entry
+from lookalike.store.records import Content, Entry
 from lookalike.store.store import Store
 from lookalike.store.view import View
 from lookalike.threads import ordered_map
@@ -24,9 +28,9 @@ from lookalike.threads import ordered_map
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PROBED_POINTS = 128
-_POSTINGS_BUDGET = 120_000
-_LEAST_VOTES = 4.0
+_PROBED_POINTS = 160
+_POSTINGS_BUDGET = 500_000
+_LEAST_VOTES = 6.0
 _BEST_PROPOSALS, _PROPOSALS = 12, 16
 
 
@@ -39,7 +43,7 @@ class CopySearch:
         with store.read() as view:
             self._segments = store.postings.segments(view)
             headers = {key: header for key, header in record_starts(view, keypoints.HEADER_BYTES) if key in files}
-        self.content_ids = sorted(headers, key=lambda key: min(entry.path for entry in files[key]))
+        self.content_ids = _by_path(files, headers)
         # Contents with the same pixels are twins, and the first stands in for the rest.
         firsts: dict[bytes, int] = {}
         self._stand_ins = [firsts.setdefault(headers[key], number) for number, key in enumerate(self.content_ids)]
@@ -84,7 +88,7 @@ class CopySearch:
         content_id = self.content_ids[number]
         if not (record := view.keypoints(content_id)):  # A writer has removed it meanwhile.
             return Version(b"", Origin(), 0, 0, ())
-        return version_of(view, record, self._files[content_id])
+        return _version(record, view.content(content_id), self._files[content_id])
 
     def _each(
         self, stage: str, job: Callable[[View, Item], Result], items: Sequence[Item], batch: int
@@ -100,7 +104,34 @@ class CopySearch:
             yield from results
 
 
-def version_of(view: View, record: bytes, entries: Sequence[Entry]) -> Version:
-    content = view.content(entries[0].content_id)
+def groups_by_row(store: Store, files: Mapping[int, Sequence[Entry]], leaders: Set[int]) -> Groups:
+    """All that can be said without keypoints: pictures of one size with equal rows have the same pixels.
+
+    Rows that are merely close say nothing, since a second shot is often closer than a reduced copy.
+    """
+    alike: dict[tuple[int, int, bytes], dict[int, Version]] = defaultdict(dict)
+    with store.read() as view:
+        for content_id in _by_path(files, files.keys() & view.content_ids_without_keypoints().tolist()):
+            content = view.content(content_id)
+            alike[content.width, content.height, blake3(content.row).digest()][content_id] = _version(
+                b"", content, files[content_id]
+            )
+    groups: Groups = {}
+    for versions in alike.values():
+        if len(versions) > 1 and (eligible := [key for key in versions if key in leaders]):
+            leader = eligible[0]
+            for key in eligible:
+                leader = key if preference_by_file(versions[key], versions[leader]) > 0 else leader
+            shot = Shot()
+            members = [key for key in (leader, *versions) if shot.admits(versions[key].shot) and key != leader]
+            groups[leader] = dict.fromkeys(members, BEST_COPY_SCORE)
+    return groups
+
+
+def _by_path(files: Mapping[int, Sequence[Entry]], content_ids: Iterable[int]) -> list[int]:
+    return sorted(content_ids, key=lambda content_id: min(entry.path for entry in files[content_id]))
+
+
+def _version(record: bytes, content: Content, entries: Sequence[Entry]) -> Version:
     names = tuple({os.path.basename(entry.path) for entry in entries})
     return Version(record, content.origin, content.size, min(entry.stamp[1] for entry in entries), names)

@@ -3,12 +3,12 @@
 import os
 from collections import defaultdict
 from numbers import Real
-from typing import Any
 
+from lookalike.copies.grouping import Groups
+from lookalike.copies.verdict import BEST_COPY_SCORE
 from lookalike.errors import ArgumentError
-from lookalike.finding.copy_groups import CopySearch
+from lookalike.finding.copy_groups import CopySearch, groups_by_row
 from lookalike.finding.scope import Folders, resolve_scope
-from lookalike.methods.protocol import Method
 from lookalike.results import DuplicateGroup, ProgressCallback
 from lookalike.store.paths import Scope, path_order
 from lookalike.store.records import Entry, as_path
@@ -17,7 +17,6 @@ from lookalike.store.store import Store
 
 def duplicates(
     store: Store,
-    method: Method[Any],
     *,
     within: Folders | None,
     against: Folders | None,
@@ -37,7 +36,10 @@ def duplicates(
         for content_id, entries in files.items()
         if reference is None or any(entry.path in reference for entry in entries)
     }
-    copies = CopySearch(store, files, progress).groups(leaders, min_score or 0) if min_score != 1 else {}
+    copies: Groups = {}
+    if (min_score or 0) <= BEST_COPY_SCORE:
+        copies = CopySearch(store, files, progress).groups(leaders, min_score or 0)
+        copies |= groups_by_row(store, files, leaders)
     alone = leaders.difference(copies, *copies.values())
     groups = []
     for leader in (*copies, *alone):
