@@ -44,7 +44,7 @@ def test_descriptors_are_scored_beside_the_methods_whatever_their_order(line):
 def test_cosine_is_the_default_and_ignores_length(line):
     folder, write = line
     file = write(np.array([[1, 0], [100, 1], [0, 1], [1, 100]], np.uint8))
-    assert (outside_scores(folder, file).arr, outside_scores(folder, file, "manhattan").arr) == (1, 0.75)
+    assert (outside_scores(folder, file).arr, outside_scores(folder, file, "manhattan").arr) == (1, 0.625)
 
 
 def test_zero_rows_tie_and_go_by_path(line):

@@ -35,18 +35,18 @@ def open_to_ask(
     folders: Sequence[str] | None,
     within: Sequence[str] | None,
     queries: Sequence[str] = (),
+    region: tuple[int, int, int, int] | None = None,
 ) -> Iterator[tuple["Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in."""
     from lookalike.finding.scope import resolve_scope
-    from lookalike.images.files import open_file
+    from lookalike.images import decode
     from lookalike.index import Index, collection_of
     from lookalike.store.paths import absolute
 
     if folders:  # A slip should not have to wait for the indexing.
         check_folders(folders)
-        for query in queries:
-            with open_file(absolute(query)):
-                pass
+        for number, query in enumerate(queries):
+            decode(absolute(query), region=None if number else region)
     scope = list(within or folders or ()) or None
     with Index(path, method=method) if folders else open_existing(path, method) as index:
         if folders:

@@ -48,8 +48,11 @@ def parse_region(text: str | None) -> tuple[int, int, int, int] | None:
 
 
 def parse_weights(text: str) -> tuple[float, float]:
+    from lookalike.methods.ranking import normalised_weights
+
     try:
         macro, micro = map(float, text.split(":"))
     except ValueError:
         raise ArgumentError(f"--weights takes MACRO:MICRO, such as 0.7:0.3; got {text!r}") from None
+    normalised_weights((macro, micro))  # A slip should not have to wait for the indexing.
     return macro, micro

@@ -40,7 +40,7 @@ def search(
     box, parts = options.parse_region(region), None if weights is None else options.parse_weights(weights)
     if sheet is not None:
         check_drawing(sheet)
-    with open_to_ask(index_path, method, folders, within, [*images, *(unlike or ())]) as (index, scope):
+    with open_to_ask(index_path, method, folders, within, [*images, *(unlike or ())], box) as (index, scope):
         matches = index.search(images, top=top, region=box, unlike=unlike or (), within=scope, weights=parts)
     show_matches(matches, as_json)
     if sheet is not None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lookalike.images import DEFAULT_MAX_PIXELS
 from lookalike.images.files import os_reason
-from lookalike.images.walk import SEPARATOR, Listing, Stamp, as_directory, is_vacant, stamp_of, walk
+from lookalike.images.walk import Listing, Stamp, as_directory, is_vacant, stamp_of, walk
 from lookalike.indexing.rules import Rules
 from lookalike.indexing.targets import Targets
 from lookalike.results import Progress, ProgressCallback
@@ -53,9 +53,7 @@ class Survey:
         for start in roots:
             if start in listed:  # Otherwise it was added by name inside something that is left out.
                 continue
-            for listing in walk(
-                start.removesuffix(SEPARATOR) if split(start[:-1])[1] else start, self._rules.leave_out(start)
-            ):
+            for listing in walk(os.path.normpath(start), self._rules.leave_out(start)):
                 if listing.directory in listed:
                     continue
                 listed.add(listing.directory)

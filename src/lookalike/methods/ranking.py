@@ -23,6 +23,10 @@ def checked_weights(method: Method[Any], weights: Sequence[float] | None) -> Wei
         return method.default_weights
     if method.default_weights is None:
         raise ArgumentError(f"the method {method.name} has no macro and micro parts to weigh")
+    return normalised_weights(weights)
+
+
+def normalised_weights(weights: Sequence[float]) -> Weights:
     try:
         macro, micro = map(float, weights)
     except (TypeError, ValueError):

@@ -1,0 +1,176 @@
+"""Real processes that are stopped, disks that fill, and files that are damaged."""
+
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from commands import command, refusal, run_json
+from samples import save_scenes, scene
+
+from lookalike import Index, IndexBusyError, StoreError
+
+MANY = 600
+SLOWED = """
+import time
+from lookalike.cli import main
+from lookalike.indexing import task
+read = task._read
+task._read = lambda *arguments: time.sleep(0.05) or read(*arguments)
+main()
+"""
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("many")
+    sources = [path.read_bytes() for path in save_scenes(tmp_path_factory.mktemp("sources"), 10)]
+    for number in range(MANY):
+        (folder / f"{number}.jpg").write_bytes(sources[number % 10] + bytes(number))
+    return folder
+
+
+@pytest.fixture
+def writer(index, many):
+    """A process that has committed a part of a long run."""
+    arguments = ["index", many, "--index", index.info().path, "--workers", "1"]
+    with subprocess.Popen([sys.executable, "-c", SLOWED, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        while not len(index):
+            assert process.poll() is None
+            time.sleep(0.02)
+        yield process
+        process.kill()
+
+
+def assert_the_next_run_finishes(index, kept):
+    assert index.info().sound
+    report = index.add()
+    assert kept <= report.unchanged < MANY
+    assert report.unchanged + report.added == len(index.search(scene(0), top=9999)) == MANY
+
+
+@posix
+def test_ctrl_c_keeps_the_work(index, writer):
+    kept = len(index)
+    writer.send_signal(signal.SIGINT)
+    assert (writer.communicate()[1], writer.returncode) == ("lookalike: interrupted\n", 130)
+    assert_the_next_run_finishes(index, kept)
+
+
+@pytest.mark.parametrize("delay", [0, 0.4, 1.0])
+def test_a_killed_run_keeps_the_work(index, writer, delay):
+    time.sleep(delay)
+    kept = len(index)
+    writer.kill(), writer.wait()
+    assert_the_next_run_finishes(index, kept)
+
+
+@posix
+def test_a_full_disk_gets_one_line(index, many):
+    import resource
+
+    index.add(many / "0.jpg")  # So that no kernel is left to be compiled and cached.
+    line = refusal(
+        *("index", many, "--index", index.info().path),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+    )
+    assert "disk has space" in line
+    assert_the_next_run_finishes(index, 1)
+
+
+def test_readers_see_new_commits_and_a_second_writer_is_told(index, writer, many):
+    before = len(index.search(scene(0), top=9999))
+    with pytest.raises(IndexBusyError, match="another writer"):
+        index.add(many)
+    assert len(run_json("search", many / "1.jpg", "--index", index.info().path, "--top", 9999)) >= before
+    while len(index.search(scene(0), top=9999)) == before:
+        assert writer.poll() is None
+
+
+def test_threads_search_while_one_adds(index, many):
+    with ThreadPoolExecutor(1) as pool:
+        adding, sizes = pool.submit(index.add, many), []
+        while not adding.done():
+            sizes += map(len, index.search_many([scene(0)], top=9999))
+    assert sizes == sorted(sizes)
+    assert adding.result().added == len(index.search(scene(0), top=9999))
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: bytes(len(data)), None])
+@pytest.mark.parametrize("pattern", ["*.part", "*.manifest"])
+def test_damaged_derived_files_are_rebuilt(filled, folder, tmp_path, damage, pattern):
+    expected = filled.search(scene(3)), filled.locate(scene(3))
+    filled.close()
+    files = list((tmp_path / "index").glob(pattern))
+    for path in files:
+        path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    with Index(tmp_path / "index") as index:
+        assert (index.search(scene(3)), index.locate(scene(3))) == expected
+    assert files
+
+
+def test_derived_files_of_another_index_are_not_trusted(filled, tmp_path):
+    expected = filled.search(scene(3))
+    with Index(tmp_path / "other") as other:
+        other.add(*save_scenes(tmp_path / "others", 12, 50))
+    for path in (tmp_path / "other").glob("rows.*"):
+        shutil.copy2(path, tmp_path / "index")
+    assert filled.search(scene(3)) == expected
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"junk" * 2000,
+        lambda data: data[:50_000],
+        lambda data: data[:8192].ljust(len(data), b"\7"),
+    ],
+)
+def test_a_damaged_catalogue_is_reported_and_left_alone(filled, folder, tmp_path, damage):
+    filled.close()
+    catalogue = tmp_path / "index" / "lookalike.sqlite"
+    catalogue.write_bytes(damaged := damage(catalogue.read_bytes()))
+    with pytest.raises(StoreError, match="is damaged"), Index(tmp_path / "index") as index:
+        index.add(folder)
+    assert catalogue.read_bytes() == damaged
+
+
+def test_info_finds_damage_that_opening_does_not(filled, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "index" / "lookalike.sqlite")) as database, database:
+        database.execute("DELETE FROM contents WHERE id = 3")
+    assert (filled.info().sound, filled.info().problems) == (False, ["some files have no descriptor"])
+
+
+def test_an_index_from_a_newer_release_is_refused(index, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "index" / "lookalike.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(StoreError, match="newer release"):
+        Index(tmp_path / "index")
+
+
+def test_readonly_changes_nothing_and_creates_nothing(filled, folder, tmp_path):
+    with Index(tmp_path / "index", readonly=True) as index:
+        assert index.search(scene(3)) == filled.search(scene(3))
+        with pytest.raises(StoreError, match="read-only"):
+            index.add(folder)
+    with pytest.raises(StoreError, match="no index"):
+        Index(tmp_path / "absent", readonly=True)
+
+
+@pytest.mark.parametrize("rows_in_the_log", [False, True])
+def test_an_index_on_read_only_media_is_searched(filled, folder, tmp_path, rows_in_the_log):
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("needs a mount namespace")
+    if not rows_in_the_log:
+        filled.close()
+    media = shutil.copytree(tmp_path / "index", tmp_path / "media", ignore=shutil.ignore_patterns("*-shm"))
+    mounted = ["unshare", "-rm", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec "$@"', media]
+    output = subprocess.check_output([*mounted, *command("search", folder / "001.jpg", "--index", media, "--top", 99)])
+    assert len(output.splitlines()) == 12
