@@ -83,6 +83,10 @@ def first_screen(browser: Browser, url: str) -> float:
 
 
 def first_screens(small_url: str, large_url: str) -> None:
+    with client(small_url) as small_api, client(large_url) as large_api:
+        small, large = race(*(partial(get, api, "pictures", limit=60) for api in (small_api, large_api)), rounds=100)
+    detail = f"{1000 * large:.1f} ms against {1000 * small:.1f} ms"
+    report("First page of the API, 100,000 pictures / 1,000", large / small, at_most=2, detail=detail)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         times = [[first_screen(browser, url) for url in (small_url, large_url)] for _ in range(9)]
