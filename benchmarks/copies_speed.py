@@ -108,7 +108,7 @@ def measure_locate(small, large):
     report(f"locate among {len(large):,}, × among {len(small):,}", times[0] / times[1], at_most=5, detail=detail)
 
 
-def measure_duplicates(index_path, files, indexing_seconds):
+def measure_duplicates(index_path, files, planted, indexing_seconds):
     """In a process of its own, whose start counts too."""
     output, peaks = index_path.with_suffix(".json"), []
     time = seconds(lambda: peaks.append(peak_megabytes("-c", FIND_GROUPS, index_path, output)))
@@ -119,7 +119,7 @@ def measure_duplicates(index_path, files, indexing_seconds):
     report("  GB of memory, mapped files included", peaks[0] / 1000, at_most=4)
     report(
         "  share of the planted copies found",
-        right / (files // COPY_EVERY),
+        right / planted,
         detail=f"{len(groups) - right} other groups",
     )
 
@@ -152,7 +152,7 @@ def main():
             indexing += add_mosaics(large, sources, scratch / "first", range(mosaics - total // 2))
             measure_locate(small, large)
             indexing += add_mosaics(large, sources, scratch / "second", range(mosaics - total // 2, mosaics))
-        measure_duplicates(scratch / "large.index", total, indexing)
+        measure_duplicates(scratch / "large.index", total, mosaics // COPY_EVERY, indexing)
         measure_crowd(scratch)
 
 

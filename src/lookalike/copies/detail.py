@@ -30,7 +30,7 @@ def detail_preference(first: Version, second: Version, copy: Copy) -> float:
         if abs(gap) > margin and _is_soft(theirs if gap > 0 else ours):
             return gap
     ratio = max(ours.width, ours.height) / (max(theirs.width, theirs.height) * zoom(copy.affine))
-    if abs(math.log(ratio)) < 0.04:
+    if abs(math.log(ratio)) < 0.015:
         return 0
     if ratio > 1:
         return -1 if _is_enlarged(first, second, ratio, copy.is_edge_to_edge) else 1

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from lookalike.copies.geometry import alignments
+from lookalike.copies.marks import differ_in_content
 from lookalike.copies.merit import preference, preference_by_file
 from lookalike.copies.overlap import lay_over
 from lookalike.copies.verdict import BEST_COPY_SCORE, Copy, find_copy
@@ -42,7 +43,7 @@ def compare(first: Version, second: Version) -> Comparison | None:
         return None
     ours, theirs = first.features, second.features
     copy = find_copy(ours, theirs, alignments(ours, theirs), _LEAST_SHARED)
-    if not copy or not copy.is_derived:
+    if not copy or not copy.is_derived or differ_in_content(copy):
         return None
     if any(side.shared < _LEAST_KEPT * (side.shared + side.further) or side.busy > _MOST_BUSY for side in copy.extents):
         return None

@@ -37,7 +37,10 @@ class Grouper:
 
     def _found_group(self, leader: int) -> None:
         members, former = self._gather(leader), {leader}
-        while (best := self._best(leader, members)) not in former and len(former) <= _MOST_HANDOVERS:
+        while (best := self._best(leader, members)) not in former:
+            if len(former) > _MOST_HANDOVERS:  # What is still better stays out, to lead a group of its own.
+                members = {member: members[member] for member in members if not self._beats(member, leader)}
+                break
             leader, members = best, self._gather(best)
             former.add(best)
         group = self._without_rivals(leader, members)
@@ -60,7 +63,7 @@ class Grouper:
         return group
 
     def _gather(self, leader: int) -> dict[int, float]:
-        """The duplicates of `leader`, sought along the links. One that has a group moves only to a closer match."""
+        """The duplicates of `leader`, sought along the links."""
         members, seen, waiting, failures = {}, {leader}, deque([leader]), 0
         while waiting:
             for other in self._links[waiting.popleft()]:
@@ -68,22 +71,31 @@ class Grouper:
                     continue
                 seen.add(other)
                 waiting.append(other)
-                owner = self._leader_of.get(other)
-                compared = None if owner == other else self._compare(leader, other)
-                if compared and (owner is None or compared.score > self._groups[owner][other]):
-                    members[other] = compared.score
+                if (score := self._claim(leader, other)) is not None:
+                    members[other] = score
                 elif (failures := failures + 1) > _PATIENCE + len(members):
                     return members
         return members
 
+    def _claim(self, leader: int, other: int) -> float | None:
+        """The score of `other` if it may join. One that has a group moves only to a closer match that is no worse."""
+        owner = self._leader_of.get(other)
+        if owner == other or not (compared := self._compare(leader, other)):
+            return None
+        if owner is not None and (compared.score <= self._groups[owner][other] or self._beats(other, leader)):
+            return None
+        return compared.score
+
     def _best(self, leader: int, members: dict[int, float]) -> int:
         best = leader
         for member in sorted(members):
-            if member not in self._leader_of and self._may_lead(member):
-                compared = self._compare(best, member)
-                if compared and (compared.preference or member - best) < 0:
-                    best = member
+            if member not in self._leader_of and self._beats(member, best):
+                best = member
         return best
+
+    def _beats(self, first: int, second: int) -> bool:
+        compared = self._compare(first, second) if self._may_lead(first) else None
+        return compared is not None and (compared.preference or second - first) > 0
 
     def _compare(self, first: int, second: int) -> Comparison | None:
         pair = min(first, second), max(first, second)

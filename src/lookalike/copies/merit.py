@@ -8,7 +8,8 @@ import math
 import cv2
 import numpy as np
 
-from lookalike.copies.detail import detail_preference, log_roughness
+from lookalike.copies.detail import detail_preference
+from lookalike.copies.marks import cleanness
 from lookalike.copies.overlap import Overlap
 from lookalike.copies.verdict import Copy
 from lookalike.copies.versions import Version
@@ -26,7 +27,7 @@ def preference(first: Version, second: Version, copy: Copy) -> float:
         or _beyond(theirs.added - ours.added, 0.01)
         or _colour_preference(copy.overlap)
         or _tone_preference(first, second, copy.overlap)
-        or _clean_preference(copy)
+        or cleanness(copy)
         or preference_by_file(first, second)
     )
 
@@ -77,22 +78,3 @@ def _tone_preference(first: Version, second: Version, overlap: Overlap) -> float
     darkest, brightest = means[wide] + (np.array([tones.min(), tones.max()]) - means[narrow]) * max(gain, 1 / gain)
     edited = wide if darkest < -20 or brightest > 280 else narrow
     return 1 if edited else -1
-
-
-def _clean_preference(copy: Copy) -> float:
-    """Against a caption, a watermark or sharpening: the edges of the difference are those of the marked copy."""
-    overlap = copy.overlap
-    if np.count_nonzero(np.abs(overlap.residual) * overlap.inside > 16) < 0.002 * np.count_nonzero(overlap.inside):
-        return 0
-    weights = _edges(overlap.residual) * overlap.inside
-    weights = weights**2 * (weights > 30) + 1e-6
-    ours, theirs = (
-        math.log((weights * np.log(_edges(pixels[..., 0]) + 10)).sum())
-        + log_roughness(features, features.decoded_side / 128)
-        for pixels, features in zip(overlap.pixels, copy.pictures, strict=True)
-    )
-    return theirs - ours
-
-
-def _edges(values: cv2.typing.MatLike) -> cv2.typing.MatLike:
-    return cv2.magnitude(cv2.Sobel(values, cv2.CV_32F, 1, 0), cv2.Sobel(values, cv2.CV_32F, 0, 1))

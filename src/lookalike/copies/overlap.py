@@ -12,13 +12,11 @@ from lookalike.compiled import kernel
 from lookalike.copies.detector import Floats
 from lookalike.copies.geometry import Affine, inverse, zoom
 from lookalike.copies.keypoints import Features
+from lookalike.copies.tones import Mask, equally_exposed, match_tones
 from lookalike.images import Pixels
-
-Mask = NDArray[np.uint8]
 
 CELL = 6
 _SOFTENING = 0.9
-_TONES = 32
 _NOISE = 3.0**2
 _TEXTURED = 4.0**2
 _MOST_MISFIT = 0.16
@@ -98,10 +96,15 @@ def lay_over(first: Features, second: Features, affine: Affine) -> Overlap | Non
     ours, theirs = (np.asarray(cv2.GaussianBlur(p, (5, 5), _SOFTENING), np.uint8) for p in (warped, second.thumbnail))
     if swapped:
         ours, theirs = theirs, ours
-    lumas = np.stack([ours[..., 0], theirs[..., 0]])
-    toned = match_tones(lumas, inside)
-    variances, shades = cell_statistics(toned, inside)
-    return Overlap((ours, theirs), inside, toned[0] - toned[1], variances, shades)
+    overlap = _compared((ours, theirs), (ours, theirs), inside)
+    if overlap.changed_share > 0.01 and (exposed := equally_exposed(ours, theirs, inside)):
+        return min(overlap, _compared((ours, theirs), exposed, inside), key=lambda each: each.changed_share)
+    return overlap
+
+
+def _compared(pixels: tuple[Pixels, Pixels], compared: tuple[Pixels, Pixels], inside: Mask) -> Overlap:
+    toned = match_tones(np.stack([compared[0][..., 0], compared[1][..., 0]]), inside)
+    return Overlap(pixels, inside, toned[0] - toned[1], *cell_statistics(toned, inside))
 
 
 def between_thumbnails(first: Features, second: Features, affine: Affine) -> Affine:
@@ -118,69 +121,6 @@ def covered(source: Pixels, target: Pixels, to_target: Affine) -> Mask:
 def _to_thumbnail(features: Features) -> Affine:
     height, width = features.thumbnail.shape[:2]
     return np.array([[width / features.frame[0], 0, -0.5], [0, height / features.frame[1], -0.5], [0, 0, 1]])
-
-
-@kernel()
-def match_tones(lumas: NDArray[np.uint8], inside: Mask) -> Floats:
-    """Both lumas, one of them through the rising curve that brings it nearest to the other.
-
-    Clipping cannot be undone, so both ways are tried. The curve follows medians, which a caption does not move.
-    """
-    joint = np.zeros((256, 256), np.int32)
-    for y in range(inside.shape[0]):
-        for x in range(inside.shape[1]):
-            joint[lumas[0, y, x], lumas[1, y, x]] += inside[y, x]
-    forth, forth_left = _tone_curve(joint)
-    back, back_left = _tone_curve(joint.T.copy())
-    side, curve = (0, forth) if forth_left <= back_left else (1, back)
-    toned = lumas.astype(np.float32)
-    for y in range(inside.shape[0]):
-        for x in range(inside.shape[1]):
-            toned[side, y, x] = curve[lumas[side, y, x]]
-    return toned
-
-
-@kernel(fastmath=True)
-def _tone_curve(joint: NDArray[np.int32]) -> tuple[Floats, float]:
-    """The curve from the tones of the rows to those of the columns, and the share of their spread that it leaves."""
-    total = joint.sum()
-    knots, values = np.empty(256), np.empty(256)
-    own_counts, counts = np.zeros(256, np.int32), np.zeros(256, np.int32)
-    found = gathered = 0
-    for tone in range(256):
-        here = 0
-        for other in range(256):
-            counts[other] += joint[tone, other]
-            here += joint[tone, other]
-        gathered, own_counts[tone] = gathered + here, here
-        if gathered and (gathered * _TONES >= total or tone == 255):
-            knots[found], values[found] = _median(own_counts, gathered), _median(counts, gathered)
-            values[found] = max(values[found], values[max(0, found - 1)])
-            found, gathered, own_counts[:], counts[:] = found + 1, 0, 0, 0
-    slope = min(max((values[found - 1] - values[0] + 4) / (knots[found - 1] - knots[0] + 4), 0.4), 2.5)
-    curve = np.empty(256, np.float32)
-    left, knot = 0.0, 0
-    for tone in range(256):
-        while knot + 1 < found and knots[knot + 1] <= tone:
-            knot += 1
-        between = knot + 1 < found and tone >= knots[0]
-        rise = (values[knot + 1] - values[knot]) / (knots[knot + 1] - knots[knot]) if between else slope
-        curve[tone] = min(max(values[knot] + rise * (tone - knots[knot]), 0), 255)
-        for other in range(256):
-            counts[other] += joint[tone, other]
-            left += np.float32(joint[tone, other]) * abs(curve[tone] - np.float32(other))
-    middle, spread = _median(counts, total), float(total)
-    for other in range(256):
-        spread += counts[other] * abs(other - middle)
-    return curve, left / spread
-
-
-@kernel()
-def _median(counts: NDArray[np.int32], total: int) -> float:
-    below, tone = 0, 0
-    while 2 * (below + counts[tone]) < total:
-        below, tone = below + counts[tone], tone + 1
-    return float(tone - 0.5 + (total / 2 - below) / counts[tone])
 
 
 @kernel(fastmath={"reassoc", "contract"})

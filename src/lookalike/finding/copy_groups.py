@@ -29,8 +29,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PROBED_POINTS = 160
-_POSTINGS_BUDGET = 500_000
-_LEAST_VOTES = 6.0
+_POSTINGS_BUDGET = 320_000
+_LEAST_VOTES = 5.0
 _BEST_PROPOSALS, _PROPOSALS = 12, 16
 
 
@@ -43,18 +43,20 @@ class CopySearch:
         with store.read() as view:
             self._segments = store.postings.segments(view)
             headers = {key: header for key, header in record_starts(view, keypoints.HEADER_BYTES) if key in files}
-        self.content_ids = _by_path(files, headers)
+        self._ids = _by_path(files, headers)
         # Contents with the same pixels are twins, and the first stands in for the rest.
         firsts: dict[bytes, int] = {}
-        self._stand_ins = [firsts.setdefault(headers[key], number) for number, key in enumerate(self.content_ids)]
+        self._stand_ins = [firsts.setdefault(headers[key], number) for number, key in enumerate(self._ids)]
         self._numbers = np.full(max((int(part.ids.max()) for part in self._segments), default=0) + 1, -1, np.int32)
-        self._numbers[[self.content_ids[number] for number in firsts.values()]] = list(firsts.values())
+        self._numbers[[self._ids[number] for number in firsts.values()]] = list(firsts.values())
 
-    def groups(self, leaders: Set[int], least_score: float) -> Groups:
-        """Of content ids; each is led by one of `leaders`."""
-        ids = self.content_ids
+    def groups(self, leaders: Set[int], sought: Set[int], least_score: float) -> Groups:
+        """The groups of the content ids that are `sought`, each led by one of `leaders`."""
+        ids, stand_ins = self._ids, self._stand_ins
         proposals = np.full((len(ids), _PROPOSALS), -1, np.int32)
-        for number, others in enumerate(self._each("matching", self._propose, range(len(ids)), 128)):
+        proposals[:, 0] = [-1 if stand_in == number else stand_in for number, stand_in in enumerate(stand_ins)]
+        askers = sorted({stand_ins[number] for number, content_id in enumerate(ids) if content_id in sought})
+        for number, others in zip(askers, self._each("matching", self._propose, askers, 128), strict=True):
             proposals[number, : len(others)] = others
         sets = link(proposals, lambda turn, pairs: self._each(f"checking, round {turn}", self._check, pairs, 32))
 
@@ -68,9 +70,7 @@ class CopySearch:
         }
 
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
-        if self._stand_ins[number] != number:
-            return np.array([self._stand_ins[number]], np.int32)
-        if not (record := view.keypoints(self.content_ids[number])):
+        if not (record := view.keypoints(self._ids[number])):
             return np.empty(0, np.int32)
         features = keypoints.unpack(record)
         probes = inverted.probes(features, features.codes[:_PROBED_POINTS, None])
@@ -85,7 +85,7 @@ class CopySearch:
         return compare(self._load(view, pair[0]), self._load(view, pair[1]))
 
     def _load(self, view: View, number: int) -> Version:
-        content_id = self.content_ids[number]
+        content_id = self._ids[number]
         if not (record := view.keypoints(content_id)):  # A writer has removed it meanwhile.
             return Version(b"", Origin(), 0, 0, ())
         return _version(record, view.content(content_id), self._files[content_id])

@@ -31,14 +31,13 @@ def duplicates(
         both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
         for entry in view.entries(both):
             files[entry.content_id].append(entry)
-    leaders = {
-        content_id
-        for content_id, entries in files.items()
-        if reference is None or any(entry.path in reference for entry in entries)
-    }
+    leaders, sought = set(files), set(files)
+    if reference:
+        leaders = {key for key, entries in files.items() if any(entry.path in reference for entry in entries)}
+        sought = {key for key, entries in files.items() if any(entry.path not in reference for entry in entries)}
     copies: Groups = {}
     if (min_score or 0) <= BEST_COPY_SCORE:
-        copies = CopySearch(store, files, progress).groups(leaders, min_score or 0)
+        copies = CopySearch(store, files, progress).groups(leaders, sought, min_score or 0)
         copies |= groups_by_row(store, files, leaders)
     alone = leaders.difference(copies, *copies.values())
     groups = []

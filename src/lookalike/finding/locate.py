@@ -58,7 +58,10 @@ def locate(
     name = query if isinstance(query, str | os.PathLike) else None
     with store.read() as view, one_inner_thread():
         scope = resolve_scope(view, within)
-        example = resolve_example(view, query, _DECODE_SIDE, region)
+        # Without keypoints only equal rows can match, and they need the same decoding.
+        example = resolve_example(
+            view, query, _DECODE_SIDE if view.settings().keypoints else method.decode_side, region
+        )
         asked = _prepare(view, method, example, name)
         features = asked.features
         if min(asked.size) < _SMALLEST_SIDE or (features and not len(features.codes)):
