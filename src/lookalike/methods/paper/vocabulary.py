@@ -23,7 +23,7 @@ BLOCK_THRESHOLD = 15.0
 POINT_THRESHOLD = 0.15
 """T of Eqs. 13 and 14."""
 
-_MOST_PICTURES = 1_000
+_MOST_PICTURES = 2_000
 _MOST_SAMPLES = 60_000
 # More samples split the common colours among more merged words, which then crowd all others out of the most used.
 _SAMPLES_A_WORD = 60
