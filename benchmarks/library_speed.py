@@ -2,6 +2,8 @@
 
 import itertools
 import os
+from concurrent.futures import Executor, Future
+from dataclasses import replace
 from pathlib import Path
 
 from distributed import Client, LocalCluster
@@ -20,7 +22,10 @@ from harness import (
 from synthetic import grow
 
 from lookalike import Index
+from lookalike.images.files import hash_file
 from lookalike.index import collection_of
+from lookalike.indexing.task import Task, perform
+from lookalike.methods import load_method
 from lookalike.methods.ranking import rank
 
 
@@ -97,7 +102,30 @@ def cluster(scratch: Path) -> None:
     report("camera files on Dask / on local threads", dask / local, at_most=1.3)
 
 
+class Replay(Executor):
+    """Workers that take no time: each file gets one of a few real outcomes, under a hash of its own."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        task = Task(tuple((os.fsencode(path), 10**8) for path in paths), wants_rows=True, wants_keypoints=True)
+        self._outcomes = itertools.cycle(perform(load_method("dense"), task))
+
+    def submit(self, function: object, recipe: object, task: Task, vocabulary: object) -> Future:
+        outcomes = []
+        for (path, _), outcome in zip(task.files, self._outcomes, strict=False):
+            outcomes.append(replace(outcome, content=replace(outcome.content, hash=hash_file(path))))
+        future = Future()
+        future.set_result(outcomes)
+        return future
+
+
+def writer(scratch: Path) -> None:
+    files = distinct_copies(photos(picture_set("corel5k")), scratch / "files", 20_000)
+    workers = Replay(photos(picture_set("corel1k")))
+    time = seconds(lambda: index_afresh(scratch / "files", executor=workers))
+    report("the writer alone, with keypoints: pictures a second", len(files) / time)
+
+
 if __name__ == "__main__":
-    for benchmark in (cluster, small_additions, growth):
+    for benchmark in (cluster, writer, small_additions, growth):
         with scratch_folder() as scratch:
             benchmark(Path(scratch))

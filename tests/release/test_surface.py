@@ -1,0 +1,49 @@
+import ast
+import json
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import lookalike
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+SURFACE = runpy.run_path(str(HERE / "surface.py"))["surface"]()
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
+
+# A part may import those before it, and none after.
+LAYERS = """
+    errors results text compiled process_wide threads images output demo methods copies store drawing result_list
+    indexing finding collection index training explaining evaluation web cli __main__ __init__
+""".split()
+
+
+def test_all_that_was_released_is_still_there_and_nothing_is_published_by_accident():
+    assert json.loads((HERE / "public.json").read_text("utf-8")) == SURFACE
+
+
+def test_every_command_flag_and_name_is_documented():
+    words = {line.split()[-1] if " --" in line else line for line in SURFACE if line.startswith("lookalike ")}
+    assert [word for word in sorted({*words, *lookalike.__all__}) if word not in DOCS] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        file = page.parent / target if target else page
+        assert file.exists()
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def test_imports_point_one_way():
+    package = ROOT / "src" / "lookalike"
+    for file in package.rglob("*.py"):
+        layer = LAYERS.index(file.relative_to(package).parts[0].removesuffix(".py"))
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("lookalike."):
+                assert LAYERS.index(node.module.split(".")[1]) <= layer, f"{file} imports {node.module}"
