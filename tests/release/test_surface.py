@@ -18,7 +18,7 @@ DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
 LAYERS = """
     errors results text compiled process_wide threads images output demo methods copies store drawing result_list
     indexing finding collection index training explaining evaluation web cli __main__ __init__
-""".split()
+""".split()  # noqa: SIM905
 
 
 def test_all_that_was_released_is_still_there_and_nothing_is_published_by_accident():
