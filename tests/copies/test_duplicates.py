@@ -64,18 +64,27 @@ def test_real_pixels_lead_and_enlarged_ones_do_not(index, folder):
     [
         second_shot(photo(1)),
         photo(1).crop((100, 80, 320, 240)),
-        captioned(photo(2)),
         Image.fromarray(np.hstack([photo(1), photo(2)])),
     ],
-    ids=["second shot", "small part", "same caption", "collage"],
+    ids=["second shot", "small part", "collage"],
 )
 def test_related_pictures_are_no_copies(index, folder, other):
-    first = captioned(photo(1)) if other == captioned(photo(2)) else photo(1)
-    assert groups_of(index, folder, first=first, other=other) == []
+    assert groups_of(index, folder, first=photo(1), other=other) == []
+
+
+def test_a_shared_caption_and_border_make_no_copies(index, folder):
+    framed = {f"{seed}": ImageOps.expand(captioned(photo(seed)), 80, "white") for seed in (1, 2)}
+    assert groups_of(index, folder, **framed) == []
 
 
 def test_two_captions_on_one_photo_are_two_pictures(index, folder):
     assert groups_of(index, folder, a=captioned(photo(1), "ONE DOES NOT"), b=captioned(photo(1), "WALK IN HERE")) == []
+
+
+def test_someone_who_walks_into_a_fixed_view_makes_another_picture(index, folder):
+    visited = photo(1).copy()
+    visited.paste(photo(2).crop((200, 100, 230, 180)), (150, 160))
+    assert groups_of(index, folder, empty=photo(1), visited=visited) == []
 
 
 def test_a_chain_of_crops_does_not_join_its_ends(index, folder):

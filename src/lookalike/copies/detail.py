@@ -27,7 +27,8 @@ def detail_preference(first: Version, second: Version, copy: Copy) -> float:
         gap = _sharpness(ours, max(1, fineness), 4) - _sharpness(theirs, max(1, 1 / fineness), 4)
         # A caption or a border has sharp edges of its own.
         margin = _BLUR_GAP * (1 if copy.is_edge_to_edge and not copy.overlap.changed_share else 2)
-        if abs(gap) > margin and _is_soft(theirs if gap > 0 else ours):
+        is_past_sharpening = abs(gap) > 2 * _BLUR_GAP and abs(math.log(fineness)) < 0.1
+        if abs(gap) > margin and (is_past_sharpening or _is_soft(theirs if gap > 0 else ours)):
             return gap
     ratio = max(ours.width, ours.height) / (max(theirs.width, theirs.height) * zoom(copy.affine))
     if abs(math.log(ratio)) < 0.015:

@@ -66,9 +66,12 @@ def differ_in_fine_print(first: Version, second: Version) -> bool:
 def _are_drawings(first: Version, second: Version, copy: Copy) -> bool:
     """Icons, screenshots or documents. With few points, any sign of that is enough."""
     graphics = [features.graphic for features in copy.pictures]
-    is_small = max(features.decoded_side for features in copy.pictures) <= _ICON_SIDE
-    is_likely = any(graphics) or is_small or (first.is_lossless and second.is_lossless)
-    return all(graphics) or (is_likely and copy.evidence < _POOR_EVIDENCE)
+    is_likely = any(graphics) or (first.is_lossless and second.is_lossless)
+    return all(graphics) or _are_icons(copy) or (is_likely and copy.evidence < _POOR_EVIDENCE)
+
+
+def _are_icons(copy: Copy) -> bool:
+    return max(features.decoded_side for features in copy.pictures) <= _ICON_SIDE
 
 
 def _is_same_drawing(first: Version, second: Version, copy: Copy) -> bool:
@@ -78,7 +81,7 @@ def _is_same_drawing(first: Version, second: Version, copy: Copy) -> bool:
     luma = np.abs(differences[..., 0])
     chroma = np.abs(cv2.GaussianBlur(differences, (0, 0), 1.6)[..., 1:]).max()  # JPEG keeps it at half the size.
     most = _MOST_DRAWN_DIFFERENCE + max(first.origin.jpeg_step or 0, second.origin.jpeg_step or 0) / 20
-    if copy.evidence < _RICH_EVIDENCE:
+    if copy.evidence < _RICH_EVIDENCE or _are_icons(copy):
         return bool(copy.is_upright and copy.is_edge_to_edge and max(luma.max(), chroma) <= most)
     # So many points mean a photo on a plain ground, or a full page. Either may be greyed, brightened or turned.
     is_greyed = min(overlap.colourfulness) < 1 < max(overlap.colourfulness) / 3

@@ -22,8 +22,9 @@ def preference(first: Version, second: Version, copy: Copy) -> float:
     ours, theirs = copy.extents
     return (
         _is_raw(first) - _is_raw(second)
-        or _beyond(ours.further - theirs.further, 0.015)
+        or _beyond(ours.further - theirs.further, 0.05)
         or detail_preference(first, second, copy)
+        or _beyond(ours.further - theirs.further, 0.015)  # A sliver is not worth any detail.
         or _beyond(theirs.added - ours.added, 0.01)
         or _colour_preference(copy.overlap)
         or _tone_preference(first, second, copy.overlap)
