@@ -38,7 +38,7 @@ def locate(
     box = options.parse_region(region)
     if sheet is not None:
         check_drawing(sheet)
-    with open_to_ask(index_path, method, folders, within, [image]) as (index, scope):
+    with open_to_ask(index_path, method, folders, within, [image], box) as (index, scope):
         found = index.locate(image, top=top, region=box, within=scope)
         warn_of_missing_keypoints(index)
     if as_json:

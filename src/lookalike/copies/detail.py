@@ -9,7 +9,7 @@ from lookalike.copies.keypoints import Features
 from lookalike.copies.verdict import Copy
 from lookalike.copies.versions import Version
 
-_BLUR_GAP = 0.25
+_BLUR_GAP, _SHARPENING_GAP = 0.25, 0.42
 _SOFT_PHOTO, _SOFT_GRAPHIC = -0.7, -1.0
 _SOFTER = 0.12
 _STEP_POWER = 0.55
@@ -27,7 +27,7 @@ def detail_preference(first: Version, second: Version, copy: Copy) -> float:
         gap = _sharpness(ours, max(1, fineness), 4) - _sharpness(theirs, max(1, 1 / fineness), 4)
         # A caption or a border has sharp edges of its own.
         margin = _BLUR_GAP * (1 if copy.is_edge_to_edge and not copy.overlap.changed_share else 2)
-        is_past_sharpening = abs(gap) > 2 * _BLUR_GAP and abs(math.log(fineness)) < 0.1
+        is_past_sharpening = abs(gap) > _SHARPENING_GAP and abs(math.log(fineness)) < 0.1
         if abs(gap) > margin and (is_past_sharpening or _is_soft(theirs if gap > 0 else ours)):
             return gap
     ratio = max(ours.width, ours.height) / (max(theirs.width, theirs.height) * zoom(copy.affine))

@@ -15,6 +15,7 @@ from lookalike.copies.verdict import Copy
 from lookalike.copies.versions import Version
 
 _COARSE_STEP = 45  # JPEG quality 60.
+_DULL = 176  # Hardly any picture comes from a camera with nothing brighter.
 _DERIVED_FORMATS = ("GIF", "WEBP", "AVIF")
 
 
@@ -75,7 +76,9 @@ def _tone_preference(first: Version, second: Version, overlap: Overlap) -> float
     if by_exif := bool(first.origin.captured) - bool(second.origin.captured):
         return by_exif
     wide, narrow = (0, 1) if gain > 1 else (1, 0)
-    tones = cv2.cvtColor(overlap.pixels[narrow], cv2.COLOR_YCrCb2RGB)[overlap.inside > 0]
-    darkest, brightest = means[wide] + (np.array([tones.min(), tones.max()]) - means[narrow]) * max(gain, 1 / gain)
-    edited = wide if darkest < -20 or brightest > 280 else narrow
+    inside = overlap.inside > 0
+    peaks = cv2.cvtColor(overlap.pixels[narrow], cv2.COLOR_YCrCb2RGB)[inside].max(axis=1)
+    ends = np.array([np.percentile(lumas[narrow][inside], 0.2), np.percentile(peaks, 99.8)])
+    darkest, brightest = means[wide] + (ends - means[narrow]) * max(gain, 1 / gain)
+    edited = wide if darkest < -12 or (brightest > 266 and ends[1] > _DULL) else narrow
     return 1 if edited else -1
