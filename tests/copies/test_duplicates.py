@@ -179,6 +179,13 @@ def test_against_reports_only_what_the_other_folder_has(index, folder):
     assert names(index.duplicates(within=new)) == [["4", "4-small"]]
 
 
+def test_against_does_not_offer_the_file_that_its_own_link_points_to(index, folder):
+    (folder / "library").mkdir()
+    (folder / "library" / "a.jpg").symlink_to(save(photo(1), folder / "new" / "a.jpg"))
+    assert index.add(folder).added == 2
+    assert index.duplicates(against=folder / "library") == []
+
+
 def test_the_command_indexes_both_folders_and_refuses_to_compare_nothing(command, folder):
     new, library = save(photo(1), folder / "new" / "a.jpg").parent, save(photo(1), folder / "old" / "a.jpg").parent
     command("index", new)

@@ -57,7 +57,8 @@ class Grouper:
         first_graphics: dict[object, int] = {}
         for member in sorted(members, key=lambda member: -members[member]):
             version = self._load(member)
-            peer = first_graphics.setdefault(version.encoding, member) if version.features.graphic else member
+            is_graphic = version.record and version.features.graphic
+            peer = first_graphics.setdefault(version.encoding, member) if is_graphic else member
             if (peer == member or not differ_in_fine_print(self._load(peer), version)) and shot.admits(version.shot):
                 group[member] = members[member]
         return group

@@ -54,7 +54,8 @@ def _as_group(
     scored.sort(key=lambda item: (-item[0], _is_link(item[1]), path_order(item[1])))
     if reference:
         best = next(item for item in scored if item[1] in reference)
-        scored = [best, *(item for item in scored if item[1] not in reference)]
+        target = os.path.realpath(best[1])  # A link in the folder is no copy of the file that it points to.
+        scored = [best, *(item for item in scored if item[1] not in reference and item[1] != target)]
     scores = [score for score, _ in scored]
     return DuplicateGroup("identical" if scores[-1] == 1 else "copy", [as_path(path) for _, path in scored], scores)
 
