@@ -1,18 +1,17 @@
 """The best and worst queries, as thumbnails."""
 
-import io
 from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image
 
+from lookalike.drawing.jpeg import as_data_url
 from lookalike.errors import PictureError
 from lookalike.evaluation.labelled import LabelledFolder
 from lookalike.evaluation.measures import Measures
-from lookalike.evaluation.report.markup import Html, data_url, join, note, tag
+from lookalike.evaluation.report.markup import Html, join, note, tag
 from lookalike.evaluation.trial import Trial
-from lookalike.images import decode, shrink
+from lookalike.images import decode
 
 _QUERIES = 3
 _SIDE = 144
@@ -48,8 +47,8 @@ def _strip(folder: LabelledFolder, trial: Trial, query: int) -> Html:
 
 
 def _figure(folder: LabelledFolder, picture: int, kind: str, caption: str) -> Html:
-    jpeg = io.BytesIO()
+    source = ""
     with suppress(PictureError):  # A file that went away during the run is no reason to lose the figures.
-        Image.fromarray(shrink(decode(folder.paths[picture], _SIDE).pixels, _SIDE)).save(jpeg, "JPEG", quality=75)
-    image = tag("img", src=data_url("image/jpeg", jpeg.getvalue()), alt=folder.names[picture])
+        source = as_data_url(decode(folder.paths[picture], _SIDE).pixels, _SIDE)
+    image = tag("img", src=source, alt=folder.names[picture])
     return tag("figure", image, tag("figcaption", caption), class_=kind, title=folder.names[picture])
