@@ -106,7 +106,7 @@ def visit(browser):
         def visit(site, query="", **options):
             context = stack.enter_context(browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options))
             page, own = context.new_page(), (site.url.partition("?")[0], "data:")
-            page.on("pageerror", faults.append)
+            page.on("pageerror", lambda error: faults.append(error.message))
             page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
             page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
             page.goto(site.url + query)
