@@ -100,7 +100,9 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         uri = f"{self._file.as_uri()}?{self._mode}"
-        connection = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        connection = sqlite3.connect(
+            uri, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
         try:
             # With a write-ahead log, NORMAL can lose the last commits to a power cut, but never the index.
             connection.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {_LOG_LIMIT_BYTES}")
