@@ -15,4 +15,8 @@ def as_jpeg(pixels: Pixels, long_side: int) -> bytes:
 
 
 def as_data_url(pixels: Pixels, long_side: int) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(pixels, long_side)).decode()}"
+    return data_url("image/jpeg", as_jpeg(pixels, long_side))
+
+
+def data_url(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"

@@ -6,8 +6,9 @@ from itertools import cycle, product
 
 import numpy as np
 
+from lookalike.drawing.jpeg import data_url
 from lookalike.evaluation.measures import RECALL_STEPS
-from lookalike.evaluation.report.markup import Html, data_url, note, tag
+from lookalike.evaluation.report.markup import Html, note, tag
 from lookalike.evaluation.trial import Trial
 
 # The picture is transparent, so these read on both a light and a dark page.

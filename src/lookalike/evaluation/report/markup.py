@@ -1,6 +1,5 @@
 """Building HTML in which text stays text."""
 
-import base64
 from html import escape
 
 
@@ -29,7 +28,3 @@ def table(head: list[Html], rows: list[Html], foot: Html | None = None, kind: st
 
 def note(*parts: str) -> Html:
     return tag("p", *parts, class_="note")
-
-
-def data_url(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
