@@ -22,9 +22,9 @@ from harness import (
 from synthetic import grow
 
 from lookalike import Index
-from lookalike.images.files import hash_file
 from lookalike.index import collection_of
 from lookalike.indexing.task import Task, perform
+from lookalike.media.files import hash_file
 from lookalike.methods import load_method
 from lookalike.methods.ranking import rank
 

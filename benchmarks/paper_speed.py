@@ -6,9 +6,9 @@ import cv2
 from harness import WORKERS, index_afresh, on_threads, photos, picture_set, plain_decode, race, report, scratch_folder
 
 import lookalike
-from lookalike.evaluation.describing import describe_all
-from lookalike.evaluation.labelled import find_classes
-from lookalike.evaluation.trial import Entrant, run_trial
+from lookalike.datasets.evaluation.describing import describe_all
+from lookalike.datasets.evaluation.labelled import find_classes
+from lookalike.datasets.evaluation.trial import Entrant, run_trial
 from lookalike.methods import load_method
 from lookalike.results import ignore_progress
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from lookalike import Index
-from lookalike.images.walk import CATALOGUE_NAME, as_directory
 from lookalike.index import collection_of
+from lookalike.media.walk import CATALOGUE_NAME, as_directory
 from lookalike.methods.ranking import take_rows
 
 _PIECES = 4

@@ -9,8 +9,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from lookalike.datasets.training import train
 from lookalike.errors import LookalikeError
-from lookalike.training import train
 
 VOCABULARIES = Path(__file__).parents[1] / "src" / "lookalike" / "methods" / "vocabularies"
 METHODS = ("dense", "paper", "sift")

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 import lookalike
-from lookalike.images.walk import CATALOGUE_NAME
+from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.methods import method_class
 from lookalike.store.schema import FORMAT_VERSION
 

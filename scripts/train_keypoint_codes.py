@@ -13,8 +13,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lookalike.copies import codes, descriptor, detector
-from lookalike.images import decode
+from lookalike.matching import descriptor, detector, hamming_embedding
+from lookalike.media import decode
 
 POINTS = 300
 
@@ -55,9 +55,9 @@ def steady_directions(first, second, sign):
 
 def learn(first, second):
     mean = (first.mean(axis=0) + first.mean(axis=0)[descriptor.MIRRORED]) / 2
-    projection = np.empty((descriptor.LENGTH, codes.BITS))
+    projection = np.empty((descriptor.LENGTH, hamming_embedding.BITS))
     for parity, sign in enumerate((1, -1)):
-        projection[:, parity::2] = steady_directions(first, second, sign)[:, : codes.BITS // 2]
+        projection[:, parity::2] = steady_directions(first, second, sign)[:, : hamming_embedding.BITS // 2]
     return np.float32(np.vstack([projection, -mean @ projection]))
 
 
@@ -68,10 +68,13 @@ def main():
     views = [two_views(path, rng) for path in sorted(parser.parse_args().folder.rglob("*.jpg"))[::3]]
     first, second = map(np.concatenate, zip(*views, strict=True))
     projection = learn(first, second)
-    np.save(Path(codes.__file__).with_name("projection.npy"), projection)
+    np.save(Path(hamming_embedding.__file__).with_name("projection.npy"), projection)
     flipped = (first @ projection[:-1] + projection[-1] > 0) != (second @ projection[:-1] + projection[-1] > 0)
-    print(f"{len(first)} pairs; {flipped.sum(axis=1).mean():.1f} of {codes.BITS} bits differ in a pair;", end=" ")
-    print(f"{1 - flipped[:, : codes.WORD_BITS].any(axis=1).mean():.0%} keep their word")
+    print(
+        f"{len(first)} pairs; {flipped.sum(axis=1).mean():.1f} of {hamming_embedding.BITS} bits differ in a pair;",
+        end=" ",
+    )
+    print(f"{1 - flipped[:, : hamming_embedding.WORD_BITS].any(axis=1).mean():.0%} keep their word")
 
 
 if __name__ == "__main__":

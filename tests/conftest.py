@@ -1,5 +1,10 @@
+import sys
+
 import pytest
 from hypothesis import settings
+from samples import save_scenes
+
+from lookalike import Index, cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -9,3 +14,51 @@ settings.load_profile("seeded")
 def _keep_away_from_the_users_indexes(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("LOOKALIKE_INDEX", raising=False)
     monkeypatch.setenv("LOOKALIKE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def index(tmp_path):
+    with Index(tmp_path / "index") as opened:
+        yield opened
+
+
+@pytest.fixture
+def library(tmp_path):
+    """An empty folder for pictures."""
+    (tmp_path / "pictures").mkdir()
+    return (tmp_path / "pictures").resolve()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save_scenes(tmp_path / "photos", 12)
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def filled(index, folder):
+    index.add(folder)
+    return index
+
+
+@pytest.fixture
+def described(monkeypatch):
+    """The files that workers decode from now on."""
+    from lookalike.indexing import task
+
+    paths, read = [], task._read
+    monkeypatch.setattr(task, "_read", lambda path, *rest: paths.append(path) or read(path, *rest))
+    return paths
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `lookalike` on the test's index, and gives its status, output and warnings."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["lookalike", *map(str, arguments), "--index", str(tmp_path / "index")])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return (stop.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -15,11 +15,11 @@ from lookalike.errors import (
 from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, Progress
 
 if TYPE_CHECKING:
-    from lookalike.evaluation.results import ClassScores, EvaluationReport, MethodScores
-    from lookalike.evaluation.run import evaluate
-    from lookalike.explaining import Explanation, explain
+    from lookalike.datasets.evaluation.results import ClassScores, EvaluationReport, MethodScores
+    from lookalike.datasets.evaluation.run import evaluate
+    from lookalike.datasets.training import TrainReport, train
     from lookalike.index import Index
-    from lookalike.training import TrainReport, train
+    from lookalike.search.explain import Explanation, explain
 
 __version__ = "1.0.0"
 
@@ -50,15 +50,15 @@ __all__ = [
 
 # Imported on first use, since they bring NumPy, OpenCV and Numba with them.
 _MODULES = {
-    "ClassScores": "evaluation.results",
-    "EvaluationReport": "evaluation.results",
-    "Explanation": "explaining",
+    "ClassScores": "datasets.evaluation.results",
+    "EvaluationReport": "datasets.evaluation.results",
+    "Explanation": "search.explain",
     "Index": "index",
-    "MethodScores": "evaluation.results",
-    "TrainReport": "training",
-    "evaluate": "evaluation.run",
-    "explain": "explaining",
-    "train": "training",
+    "MethodScores": "datasets.evaluation.results",
+    "TrainReport": "datasets.training",
+    "evaluate": "datasets.evaluation.run",
+    "explain": "search.explain",
+    "train": "datasets.training",
 }
 
 if not TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import Any
 
 import platformdirs
 
+from lookalike.common.paths import UserPath, absolute, resolved
 from lookalike.errors import StoreError
 from lookalike.methods import DEFAULT_METHOD, check_method_name, load_method
 from lookalike.methods.protocol import Method, Model
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.store.paths import UserPath, absolute, resolved
 from lookalike.store.records import Settings, as_path
 from lookalike.store.store import Store, create_store, store_exists
 
@@ -61,7 +61,7 @@ class Collection:
         return self._method
 
     def _create(self, folder: Path, method: Method[Any]) -> None:
-        from lookalike.copies.keypoints import VERSION  # Only a new index needs it, and it compiles kernels.
+        from lookalike.matching.keypoints import VERSION  # Only a new index needs it, and it compiles kernels.
 
         words, model = method.vocabulary, method.model
         settings = Settings(

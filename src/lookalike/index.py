@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.collection import Collection
+from lookalike.common.paths import UserPath
+from lookalike.common.threads import ordered_map
+from lookalike.drawing.result_list import ResultList
 from lookalike.errors import ArgumentError
-from lookalike.finding import summary
-from lookalike.finding.scope import Folders
-from lookalike.finding.search import checked_top, search
-from lookalike.images import Region, Source, decode
-from lookalike.result_list import ResultList
+from lookalike.media import Region, Source, decode
 from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, ProgressCallback, ignore_progress
-from lookalike.store.paths import UserPath
-from lookalike.threads import ordered_map
+from lookalike.search import summary
+from lookalike.search.by_example import checked_top, search
+from lookalike.search.scope import Folders
 
 # `add`, `locate` and `duplicates` import their code when called, so that a search starts sooner.
 
@@ -144,7 +144,7 @@ class Index:
         self, query: Source, *, top: int = 10, region: Region | None = None, within: Folders | None = None
     ) -> list[Location]:
         """The pictures in which `query`, or a region of it, is verified to appear: copies first, then objects."""
-        from lookalike.finding.locate import locate
+        from lookalike.search.locate import locate
 
         return ResultList(locate(self._store, self._collection.method, query, top=top, region=region, within=within))
 
@@ -160,7 +160,7 @@ class Index:
 
         With `against`, only what already exists in that folder: its best copy leads, and the rest lie outside it.
         """
-        from lookalike.finding.duplicates import duplicates
+        from lookalike.duplicates.find import duplicates
 
         groups = duplicates(
             self._store,

@@ -16,8 +16,8 @@ DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 # A part may import those before it, and none after.
 LAYERS = """
-    errors results text compiled process_wide threads images output demo methods copies store drawing result_list
-    indexing finding collection index training explaining evaluation web cli __main__ __init__
+    errors results common media methods matching store drawing demo indexing search duplicates collection index
+    datasets web cli __main__ __init__
 """.split()  # noqa: SIM905
 
 

@@ -29,9 +29,9 @@ def demo(
     """
     from lookalike.collection import home, index_folder
     from lookalike.demo import QUERY, write_library
-    from lookalike.finding.scope import resolve_scope
+    from lookalike.drawing.output import check_drawing
     from lookalike.index import collection_of
-    from lookalike.output import check_drawing
+    from lookalike.search.scope import resolve_scope
 
     check_drawing(sheet)
     index_path = str(home() / "demo" / f"{index_folder(None, method).name}.index")

@@ -14,9 +14,9 @@ from lookalike.cli.locate import warn_of_missing_keypoints
 from lookalike.cli.opening import open_to_ask, refresh
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import print_json, say, warn
+from lookalike.common.text import byte_size, counted
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.results import DuplicateGroup
-from lookalike.text import byte_size, counted
 
 if TYPE_CHECKING:
     from lookalike.index import Index
@@ -72,8 +72,8 @@ def duplicates(
 
 def _prepare_reference(index: "Index", against: str, within: Sequence[str] | None, *, add: bool) -> None:
     """An empty answer must mean that nothing exists there, not that nothing was compared."""
-    from lookalike.finding.scope import resolve_scope
     from lookalike.index import collection_of
+    from lookalike.search.scope import resolve_scope
 
     if add and os.path.isdir(os.path.expanduser(against)):
         refresh(index, [against])

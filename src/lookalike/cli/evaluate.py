@@ -9,8 +9,8 @@ import lookalike
 from lookalike.cli import options
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import print_json, say, warn, warn_of_skips
+from lookalike.common.text import printable
 from lookalike.methods import METHOD_NAMES
-from lookalike.text import printable
 
 if TYPE_CHECKING:
     from lookalike import ClassScores, EvaluationReport, MethodScores
@@ -79,7 +79,7 @@ def evaluate(
 
 
 def _print_tables(result: "EvaluationReport", per_class: bool) -> None:
-    from lookalike.evaluation.trial import title
+    from lookalike.datasets.evaluation.trial import title
 
     for scores in result.scores if per_class else ():
         rows = [(name, *_figures(each), f"{each.pictures:,}") for name, each in scores.classes.items()]

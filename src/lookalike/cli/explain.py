@@ -31,9 +31,9 @@ def explain(
     Example:
       lookalike explain photo.jpg match.jpg --out why.png
     """
-    from lookalike import explaining
+    from lookalike.drawing.output import check_drawing, write_picture
     from lookalike.index import collection_of
-    from lookalike.output import check_drawing, write_picture
+    from lookalike.search import explain as explaining
 
     parts = None if weights is None else options.parse_weights(weights)
     if out is not None:

@@ -7,7 +7,7 @@ from typer import Argument
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
-from lookalike.text import counted
+from lookalike.common.text import counted
 
 
 def forget(

@@ -11,8 +11,8 @@ from lookalike.cli import options
 from lookalike.cli.opening import summary
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import print_json, say, warn, warn_of_skips, with_named_skips
+from lookalike.common.text import counted
 from lookalike.errors import ArgumentError
-from lookalike.text import counted
 
 
 def index(
@@ -48,8 +48,8 @@ def index(
       lookalike index ~/Pictures --exclude Screenshots
     """
     from lookalike.collection import index_folder
-    from lookalike.finding.summary import offline_folders
     from lookalike.index import Index, collection_of
+    from lookalike.search.summary import offline_folders
     from lookalike.store.store import store_exists
 
     if not store_exists(index_folder(index_path, method)):
@@ -57,7 +57,7 @@ def index(
     with ExitStack() as stack:
         executor = None
         if scheduler is not None:
-            from lookalike.indexing.cluster import connect
+            from lookalike.cli.cluster import connect
 
             executor, threads = stack.enter_context(connect(scheduler))
             workers = workers or threads

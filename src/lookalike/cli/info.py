@@ -3,9 +3,9 @@
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
+from lookalike.common.text import byte_size, counted
 from lookalike.errors import StoreError
 from lookalike.results import IndexInfo
-from lookalike.text import byte_size, counted
 
 
 def info(

@@ -8,7 +8,7 @@ from typer import Argument
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.terminal import print_json, say, warn
-from lookalike.text import counted
+from lookalike.common.text import counted
 
 if TYPE_CHECKING:
     from lookalike.index import Index
@@ -33,7 +33,7 @@ def locate(
     Example:
       lookalike locate crop.jpg --in ~/Pictures --sheet out.png
     """
-    from lookalike.output import check_drawing, write_picture
+    from lookalike.drawing.output import check_drawing, write_picture
 
     box = options.parse_region(region)
     if sheet is not None:

@@ -38,10 +38,10 @@ def open_to_ask(
     region: tuple[int, int, int, int] | None = None,
 ) -> Iterator[tuple["Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in."""
-    from lookalike.finding.scope import resolve_scope
-    from lookalike.images import decode
+    from lookalike.common.paths import absolute
     from lookalike.index import Index, collection_of
-    from lookalike.store.paths import absolute
+    from lookalike.media import decode
+    from lookalike.search.scope import resolve_scope
 
     if folders:  # A slip should not have to wait for the indexing.
         check_folders(folders)

@@ -35,7 +35,7 @@ def search(
     Example:
       lookalike search photo.jpg --in ~/Pictures --sheet out.png
     """
-    from lookalike.output import check_drawing
+    from lookalike.drawing.output import check_drawing
 
     box, parts = options.parse_region(region), None if weights is None else options.parse_weights(weights)
     if sheet is not None:
@@ -62,8 +62,8 @@ def draw_matches(
     region: tuple[int, int, int, int] | None = None,
     unlike: Sequence[str] = (),
 ) -> None:
+    from lookalike.drawing.output import write_picture
     from lookalike.drawing.sheet import Tile, contact_sheet
-    from lookalike.output import write_picture
 
     queries = [Tile(Path(image), "like this", region) for image in like]
     queries += [Tile(Path(image), "unlike this") for image in unlike]

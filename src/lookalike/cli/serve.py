@@ -39,8 +39,8 @@ def serve(
     import webbrowser
 
     from lookalike.collection import index_folder
+    from lookalike.common.paths import absolute
     from lookalike.index import Index
-    from lookalike.store.paths import absolute
     from lookalike.store.store import store_exists
     from lookalike.web.library import Library
     from lookalike.web.server import listen, serving

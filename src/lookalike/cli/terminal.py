@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lookalike.text import counted, printable
+from lookalike.common.text import counted, printable
 
 
 def say(line: object = "") -> None:
@@ -30,7 +30,7 @@ def with_named_skips(report: Any) -> dict[str, object]:
 
 
 def warn_of_skips(skipped: Sequence[tuple[Path, str]]) -> None:
-    from lookalike.images.raw import NEEDS_EXTRA
+    from lookalike.media.raw import NEEDS_EXTRA
 
     for path, reason in skipped:
         if reason != NEEDS_EXTRA:

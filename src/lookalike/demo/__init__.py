@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from lookalike.output import write_output
+from lookalike.drawing.output import write_output
 
 QUERY = "coffee/original.jpg"
 

@@ -5,11 +5,11 @@ from html import escape
 
 import numpy as np
 
+from lookalike.common.text import counted, printable
+from lookalike.common.threads import ordered_map
 from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.sheet import Tile, short_name, tile_picture
 from lookalike.results import DuplicateGroup, Location, Match
-from lookalike.text import counted, printable
-from lookalike.threads import ordered_map
 
 _MOST_MATCHES = 60
 _MOST_GROUPS = 12

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.protocol import Evidence
 
 MACRO_COLOUR, MICRO_COLOUR = "#ffb020", "#22d3ee"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from lookalike.common.text import printable
+from lookalike.common.threads import ordered_map
 from lookalike.errors import PictureError
-from lookalike.images import Region, decode
-from lookalike.text import printable
-from lookalike.threads import ordered_map
+from lookalike.media import Region, decode
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 

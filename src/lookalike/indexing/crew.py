@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
+from lookalike.common.threads import thread_pool, worker_count
 from lookalike.errors import LookalikeError, UnavailableError
 from lookalike.indexing.task import Failed, Outcome, Task, VocabularyNeeded, perform, perform_elsewhere, recipe_of
 from lookalike.methods.protocol import Method
-from lookalike.threads import thread_pool, worker_count
 
 _TASKS_PER_WORKER = 3
 _ASSUMED_WORKERS = 32  # An executor does not say how many it has.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lookalike.store.paths import Scope, UserPath, spellings
+from lookalike.common.paths import Scope, UserPath, spellings
 from lookalike.store.store import Store
 
 

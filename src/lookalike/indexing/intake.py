@@ -4,11 +4,11 @@ import time
 from collections import Counter
 
 from lookalike.errors import PictureError
-from lookalike.images.files import hash_file
 from lookalike.indexing.crew import Crew, Workers
 from lookalike.indexing.ledger import ContentId, Ledger
 from lookalike.indexing.survey import Change
 from lookalike.indexing.task import Described, Failed, Outcome
+from lookalike.media.files import hash_file
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.store import Store
 

@@ -4,11 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Collection
 
+from lookalike.common.paths import Scope
 from lookalike.indexing.survey import Change, Survey
 from lookalike.indexing.task import Described, Failed
 from lookalike.results import AddReport
 from lookalike.store.edit import Edit
-from lookalike.store.paths import Scope
 from lookalike.store.records import as_path
 from lookalike.store.store import Store
 

@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 
+from lookalike.common.paths import Scope
 from lookalike.errors import PictureError
-from lookalike.images.files import hash_file
-from lookalike.images.walk import Stamp, is_vacant, walk
+from lookalike.media.files import hash_file
+from lookalike.media.walk import Stamp, is_vacant, walk
 from lookalike.store.edit import Edit
-from lookalike.store.paths import Scope
 from lookalike.store.records import Entry
 from lookalike.store.view import View
 

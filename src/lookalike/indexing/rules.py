@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from lookalike.images import DEFAULT_MAX_PIXELS
-from lookalike.images.walk import as_directory, glob_matcher
+from lookalike.media import DEFAULT_MAX_PIXELS
+from lookalike.media.walk import as_directory, glob_matcher
 from lookalike.store.records import Folder
 
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lookalike.common.paths import Scope, UserPath
+from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.indexing.backfill import fill_in_keypoints
 from lookalike.indexing.crew import hire
@@ -17,10 +19,8 @@ from lookalike.indexing.targets import Targets, find_targets
 from lookalike.methods.protocol import Method
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.edit import Edit
-from lookalike.store.paths import Scope, UserPath
 from lookalike.store.records import Folder, Settings
 from lookalike.store.store import Store
-from lookalike.threads import worker_count
 
 
 @dataclass(frozen=True)

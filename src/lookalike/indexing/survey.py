@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from typing import NamedTuple
 
-from lookalike.images import DEFAULT_MAX_PIXELS
-from lookalike.images.files import os_reason
-from lookalike.images.walk import Listing, Stamp, as_directory, is_vacant, stamp_of, walk
+from lookalike.common.paths import Scope, split
 from lookalike.indexing.rules import Rules
 from lookalike.indexing.targets import Targets
+from lookalike.media import DEFAULT_MAX_PIXELS
+from lookalike.common.text import os_reason
+from lookalike.media.walk import Listing, Stamp, as_directory, is_vacant, stamp_of, walk
 from lookalike.results import Progress, ProgressCallback
-from lookalike.store.paths import Scope, split
 from lookalike.store.records import Entry
 from lookalike.store.view import View
 

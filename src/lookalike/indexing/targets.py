@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lookalike.common.paths import Scope, UserPath, absolute, resolved, spellings
 from lookalike.errors import ArgumentError
-from lookalike.images.files import os_reason
-from lookalike.images.walk import as_directory
-from lookalike.store.paths import Scope, UserPath, absolute, resolved, spellings
+from lookalike.common.text import os_reason
+from lookalike.media.walk import as_directory
 from lookalike.store.view import View
 
 

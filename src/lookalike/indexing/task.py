@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from lookalike.copies import keypoints
+from lookalike.common.threads import one_inner_thread
 from lookalike.errors import PictureError, UnavailableError
-from lookalike.images import Picture
-from lookalike.images.decode import decode_file
-from lookalike.images.files import UnreachableError, content_hash, open_file
-from lookalike.images.formats import is_raw_name
+from lookalike.matching import keypoints
+from lookalike.media import Picture
+from lookalike.media.decode import decode_file
+from lookalike.media.files import UnreachableError, content_hash, open_file
+from lookalike.media.formats import is_raw_name
 from lookalike.methods import load_method
 from lookalike.methods.protocol import Method, Model, Rows
 from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
 from lookalike.store.records import Content
-from lookalike.threads import one_inner_thread
 
 _KEPT_METHODS = 4
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 from lookalike.methods.protocol import Scores
 
 Floats = NDArray[np.float32]

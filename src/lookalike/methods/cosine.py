@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from lookalike.methods.compact import CompactLayout, CompactQuery, Floats
-from lookalike.methods.neighbours import rescore
+from lookalike.methods.diffusion import rescore
 from lookalike.methods.protocol import Method, Rows, Scores, Weights
 
 

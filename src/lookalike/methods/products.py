@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 
 Shorts = NDArray[np.int16]
 Sums = NDArray[np.int32]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lookalike.errors import ArgumentError
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.vocabulary import Vocabulary
 
 Rows = NDArray[Any]

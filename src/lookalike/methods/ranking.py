@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common.threads import ordered_map, worker_count
 from lookalike.errors import ArgumentError
 from lookalike.methods.protocol import Method, Rows, Scores, Weights
-from lookalike.threads import ordered_map, worker_count
 
 Positions = NDArray[np.intp]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.store.paths import Scope, split
+from lookalike.common.paths import Scope, split
 from lookalike.store.records import as_path
 from lookalike.store.view import PLACED_FILES, View, in_scope
 

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from lookalike.errors import IndexBusyError, StoreError
-from lookalike.images.files import os_reason
-from lookalike.images.walk import CATALOGUE_NAME
+from lookalike.common.text import os_reason
+from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.store.schema import APPLICATION_ID, FORMAT_VERSION
 
 _BUSY_SECONDS = 10

@@ -2,8 +2,8 @@
 
 import json
 
-from lookalike.images.walk import Stamp, as_directory
-from lookalike.store.paths import Scope, bounds, split
+from lookalike.common.paths import Scope, bounds, split
+from lookalike.media.walk import Stamp, as_directory
 from lookalike.store.records import Content, Folder, Settings, origin_to_text
 from lookalike.store.view import View
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.store.paths import Scope
+from lookalike.common.paths import Scope
+from lookalike.store.derived import Draft, Edition, Shelf
 from lookalike.store.records import Commit, Settings
-from lookalike.store.shelf import Draft, Edition, Shelf
 from lookalike.store.view import Ids, View
 
 Mask = NDArray[np.bool_]

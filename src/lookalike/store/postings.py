@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lookalike.store.derived import Draft, Edition, Shelf
 from lookalike.store.records import Commit
-from lookalike.store.shelf import Draft, Edition, Shelf
 from lookalike.store.view import View
 
 if TYPE_CHECKING:
-    from lookalike.copies.inverted import Segment
+    from lookalike.matching.inverted_file import Segment
 
 _LONGEST_TAIL = 256
 _BATCH = 2048
@@ -53,7 +53,7 @@ def record_starts(view: View, length: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _extend(draft: Draft, view: View) -> None:
-    from lookalike.copies.inverted import MOST_PICTURES, merge_segments
+    from lookalike.matching.inverted_file import MOST_PICTURES, merge_segments
 
     segments = _published(draft.previous)
     written = len(segments)
@@ -74,7 +74,7 @@ def _extend(draft: Draft, view: View) -> None:
 
 
 def _published(edition: Edition | None) -> "list[Segment]":
-    from lookalike.copies.inverted import Segment
+    from lookalike.matching.inverted_file import Segment
 
     if not edition:
         return []
@@ -85,8 +85,8 @@ def _published(edition: Edition | None) -> "list[Segment]":
 
 
 def _built_after(view: View, keypoints_id: int) -> "Iterator[Segment]":
-    from lookalike.copies.inverted import build_segment
-    from lookalike.copies.keypoints import unpack
+    from lookalike.matching.inverted_file import build_segment
+    from lookalike.matching.keypoints import unpack
 
     cursor = view.sql("SELECT content_id, data FROM keypoints WHERE id > ? ORDER BY id", keypoints_id)
     while found := cursor.fetchmany(_BATCH):

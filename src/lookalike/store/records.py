@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.images.picture import Origin
-from lookalike.images.walk import Stamp
+from lookalike.media.picture import Origin
+from lookalike.media.walk import Stamp
 
 
 class Commit(NamedTuple):

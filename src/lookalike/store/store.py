@@ -5,16 +5,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lookalike.errors import IndexBusyError, StoreError
-from lookalike.images.files import os_reason
-from lookalike.images.walk import CATALOGUE_NAME
+from lookalike.common.text import os_reason
+from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.store.database import Database, damaged, new_catalogue, store_errors
+from lookalike.store.derived import Shelf
 from lookalike.store.edit import Edit
 from lookalike.store.locks import try_lock
 from lookalike.store.matrix import RowMatrix
 from lookalike.store.postings import Postings
 from lookalike.store.records import Commit, Settings
 from lookalike.store.schema import SCHEMA
-from lookalike.store.shelf import Shelf
 from lookalike.store.view import View
 
 _CREATION_SECONDS = 30

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.images.walk import Stamp
-from lookalike.store.paths import Scope, bounds, path_order, split
+from lookalike.common.paths import Scope, bounds, path_order, split
+from lookalike.media.walk import Stamp
 from lookalike.store.records import Commit, Content, Entry, Folder, Settings, origin_from_text
 
 Ids = NDArray[np.int64]

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from lookalike.explaining import can_explain
+from lookalike.common.text import printable
+from lookalike.search.explain import can_explain
 from lookalike.store.records import as_path
-from lookalike.text import printable
 from lookalike.web import uploads
 from lookalike.web.parameters import Count, FolderId, IdInPath, Served
 from lookalike.web.schema import Folder, Page, Picture, Status

@@ -8,10 +8,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lookalike.common.text import printable
 from lookalike.index import Index, collection_of
 from lookalike.results import DuplicateGroup, Progress
 from lookalike.store.records import Commit
-from lookalike.text import printable
 
 _KEPT_JOBS = 4
 

@@ -7,12 +7,12 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Query, Response
 
+from lookalike.common.threads import worker_count
 from lookalike.drawing.explanation import CAPTIONS
 from lookalike.drawing.jpeg import as_data_url
-from lookalike.explaining import compare
-from lookalike.finding import search as searching
 from lookalike.results import DuplicateGroup
-from lookalike.threads import worker_count
+from lookalike.search import by_example as searching
+from lookalike.search.explain import compare
 from lookalike.web.duplicates import as_csv
 from lookalike.web.library import Library
 from lookalike.web.parameters import Count, Examples, FolderId, IdInQuery, Part, Served, Weighting

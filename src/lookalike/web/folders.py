@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 from blake3 import blake3
 
-from lookalike.images.walk import as_directory
+from lookalike.common.paths import Scope, path_order
+from lookalike.media.walk import as_directory
 from lookalike.store.browse import files_per_directory
-from lookalike.store.paths import Scope, path_order
 from lookalike.store.records import Commit
 from lookalike.store.view import View
 

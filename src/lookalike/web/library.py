@@ -9,14 +9,14 @@ from typing import Self
 
 from fastapi import HTTPException
 
-from lookalike.finding.examples import Stored
-from lookalike.finding.scope import resolve_scope
-from lookalike.finding.search import search
-from lookalike.images import Picture, Pixels, Region, decode
+from lookalike.common.paths import Scope, UserPath, resolved
 from lookalike.index import Index, collection_of
+from lookalike.media import Picture, Pixels, Region, decode
+from lookalike.search.by_example import search
+from lookalike.search.examples import Stored
+from lookalike.search.scope import resolve_scope
 from lookalike.store import browse
 from lookalike.store.browse import Card
-from lookalike.store.paths import Scope, UserPath, resolved
 from lookalike.store.records import as_path
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree

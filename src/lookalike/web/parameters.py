@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request
 from pydantic import StringConstraints
 
-from lookalike.images import Region
+from lookalike.media import Region
 from lookalike.methods.protocol import Weights
 from lookalike.web.library import Library
 

@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from lookalike.finding.search import is_offline
+from lookalike.common.text import printable
 from lookalike.results import Progress
+from lookalike.search.by_example import is_offline
 from lookalike.store.browse import Card
-from lookalike.text import printable
 from lookalike.web.uploads import Upload
 
 PREFIX = "/api/v1"

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from lookalike.errors import ArgumentError
-from lookalike.images.files import os_reason
+from lookalike.common.text import os_reason
 from lookalike.web.app import create_app
 from lookalike.web.guard import Access
 from lookalike.web.library import Library

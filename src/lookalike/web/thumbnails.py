@@ -3,12 +3,12 @@
 import threading
 from typing import NamedTuple
 
+from lookalike.common.threads import worker_count
 from lookalike.drawing.jpeg import as_jpeg
 from lookalike.errors import PictureError
-from lookalike.images import decode
+from lookalike.media import decode
 from lookalike.store.browse import Card
 from lookalike.store.store import Store
-from lookalike.threads import worker_count
 from lookalike.web.uploads import Upload
 
 SIDES = {"small": 480, "large": 1920}
@@ -55,6 +55,6 @@ class Thumbnails:
             data = view.keypoints(card.content_id)
         if not data:
             return None
-        from lookalike.copies.keypoints import unpack
+        from lookalike.matching.keypoints import unpack
 
         return unpack(data).jpeg

@@ -11,9 +11,9 @@ from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
 
 from lookalike.errors import PictureError
-from lookalike.images import Picture
-from lookalike.images.files import hash_file
-from lookalike.images.formats import is_raw_name
+from lookalike.media import Picture
+from lookalike.media.files import hash_file
+from lookalike.media.formats import is_raw_name
 
 MOST_BYTES = 100_000_000
 KEPT_BYTES = 500_000_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 from lookalike.methods.baselines.palette import (
     COLOURS,
     ROW_WIDTH,

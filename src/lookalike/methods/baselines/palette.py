@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels, shrink
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats, read_only
 from lookalike.methods.paper.blocks import WORKING_SIDE
 

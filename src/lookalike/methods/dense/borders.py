@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 
 _TOLERANCE = 14  # Levels by which compression may move a border's colour.
 _STRAY_SHARE = 0.03  # A line is plain while no more of its pixels than this differ.

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 from lookalike.methods.compact import Floats
 
 LEVELS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import LONGEST_SIDE
 

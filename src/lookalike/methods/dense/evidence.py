@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.cells import CELL, SPREAD

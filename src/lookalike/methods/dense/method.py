@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.part import DESIGNS, KIND, Part

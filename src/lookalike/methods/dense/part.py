@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
 from lookalike.methods.compact import Codes, Floats
 from lookalike.methods.dense.samples import MACRO_NUMBERS, MICRO_NUMBERS, Samples, macro_samples, micro_samples

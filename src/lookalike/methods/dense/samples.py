@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import as_rgb, pyramid
 from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells

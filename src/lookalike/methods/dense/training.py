@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lookalike.common.threads import one_inner_thread
 from lookalike.errors import VocabularyError
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.part import AXIS_BITS, DESIGNS, KIND, Codebook, Design, Part
@@ -15,7 +16,6 @@ from lookalike.methods.dense.words import tally
 from lookalike.methods.products import TILE_ROWS, Choices, Shorts, as_shorts, multiply, tiled
 from lookalike.methods.protocol import TrainingPictures
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.threads import one_inner_thread
 
 FEWEST_PICTURES = 20
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 from lookalike.methods.compact import Floats
 from lookalike.methods.products import Shorts
 

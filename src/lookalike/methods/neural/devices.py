@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import torch
 from llvmlite.binding import get_host_cpu_features
 
+from lookalike.common.process_wide import process_wide
 from lookalike.errors import UnavailableError
-from lookalike.process_wide import process_wide
 
 _SETTING = "LOOKALIKE_DEVICE"
 _gpu_turn = threading.Lock()

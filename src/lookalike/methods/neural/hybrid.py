@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.method import Dense
 from lookalike.methods.neural.dino import Dino

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels, shrink
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 
 WORKING_SIDE = 384

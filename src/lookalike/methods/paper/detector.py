@@ -6,8 +6,8 @@ OpenCV's detector finds the same places, but also works out orientations, which 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.paper.scale_space import LAYERS, octaves
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.paper.arrays import Floats, Labels, Mask
 from lookalike.methods.paper.blocks import BLOCK, BLOCK_NUMBERS, as_blocks, macro_samples, split, working_pixels
 from lookalike.methods.paper.examples import PairwiseMethod

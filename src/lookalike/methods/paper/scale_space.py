@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from lookalike.compiled import kernel
-from lookalike.images import Pixels
+from lookalike.common.compiled import kernel
+from lookalike.media import Pixels
 from lookalike.methods.paper.arrays import Floats
 
 LAYERS = 3

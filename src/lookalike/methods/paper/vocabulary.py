@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lookalike.compiled import kernel
+from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
-from lookalike.images import Pixels
+from lookalike.media import Pixels
 from lookalike.methods.paper.arrays import Floats, Labels
 from lookalike.methods.paper.blocks import BLOCK, BLOCK_NUMBERS, macro_samples, split, working_pixels
 from lookalike.methods.paper.labels import label

@@ -1,0 +1,83 @@
+"""A folder of class folders."""
+
+import os
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.common.paths import path_order
+from lookalike.errors import ArgumentError
+from lookalike.media.walk import walk
+
+
+@dataclass(frozen=True)
+class LabelledFolder:
+    """The pictures in the subfolders of `root`, at any depth. Each subfolder of `root` itself is a class."""
+
+    root: Path
+    paths: list[Path]
+    """In the order that breaks ties in a search."""
+    skipped: dict[Path, str]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each picture's path within `root`."""
+        return [path.relative_to(self.root).as_posix() for path in self.paths]
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return sorted({_class_of(name) for name in self.names})
+
+    @cached_property
+    def labels(self) -> NDArray[np.intp]:
+        """Each picture's place in `classes`."""
+        places = {name: place for place, name in enumerate(self.classes)}
+        return np.array([places[_class_of(name)] for name in self.names], np.intp)
+
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        return np.bincount(self.labels)
+
+    def without(self, unreadable: Mapping[Path, str]) -> "LabelledFolder":
+        paths = [path for path in self.paths if path not in unreadable]
+        if not paths:
+            path, reason = next(iter(unreadable.items()))
+            raise ArgumentError(f"no picture in the class folders of {self.root} can be read ({path.name}: {reason})")
+        return LabelledFolder(self.root, paths, {**self.skipped, **unreadable})
+
+    def sample(self, per_class: int, seed: int) -> list[Path]:
+        """A seeded sample, with the classes taking turns, so that any start of it is balanced too."""
+        rng = random.Random(seed)
+        members: list[list[Path]] = [[] for _ in self.classes]
+        for path, label in zip(self.paths, self.labels, strict=True):
+            members[label].append(path)
+        rng.shuffle(members)
+        drawn = [rng.sample(paths, min(per_class, len(paths))) for paths in members]
+        return [path for turn in zip_longest(*drawn) for path in turn if path]
+
+
+def find_classes(folder: str | os.PathLike[str]) -> LabelledFolder:
+    root = Path(folder).expanduser().resolve()
+    if not root.is_dir():
+        raise ArgumentError(f"{root} is not a folder")
+    found: list[bytes] = []
+    skipped: dict[Path, str] = {}
+    for listing in walk(os.fsencode(root)):
+        found += [listing.directory + name for name in listing.files]
+        skipped |= {Path(os.fsdecode(path)): reason for path, reason in listing.problems}
+    paths = [Path(os.fsdecode(path)) for path in sorted(found, key=path_order)]
+    skipped |= {path: "it is in no class folder" for path in paths if path.parent == root}
+    paths = [path for path in paths if path not in skipped]
+    if not paths:
+        raise ArgumentError(f"{root} has no classes: put the pictures of each class in a subfolder of their own")
+    return LabelledFolder(root, paths, skipped)
+
+
+def _class_of(name: str) -> str:
+    return name.partition("/")[0]

@@ -1,0 +1,78 @@
+"""Writing a report's files."""
+
+import csv
+import io
+import json
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from lookalike.datasets.evaluation.measures import Measures
+from lookalike.datasets.evaluation.report.page import render_page
+from lookalike.datasets.evaluation.report.record import Run, record
+from lookalike.datasets.evaluation.trial import Trial, ratio
+from lookalike.drawing.output import write_output
+from lookalike.errors import ArgumentError
+from lookalike.common.text import os_reason
+
+Cell = str | float | None
+
+_PAGE = "report.html"
+_ALL_CLASSES = "(all)"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def make_report_folder(folder: str | os.PathLike[str]) -> Path:
+    path = Path(folder).expanduser().absolute()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ArgumentError(f"cannot make the report's folder {path}: {os_reason(error)}") from error
+    return path
+
+
+def write_report(folder: Path, run: Run) -> Path:
+    """Returns the page's path."""
+    texts = {
+        _PAGE: render_page(run),
+        "table1.csv": _csv(_class_rows(run, run.table_1)),
+        "table2.csv": _csv(_class_rows(run, run.table_2)),
+        "queries.csv": _csv(_query_rows(run)),
+        "run.json": json.dumps(record(run), indent=2) + "\n",
+    }
+    for name, text in texts.items():
+        write_output(folder / name, text.encode(errors="backslashreplace"))
+    return folder / _PAGE
+
+
+def _class_rows(run: Run, trials: Sequence[Trial]) -> Iterator[Sequence[Cell]]:
+    yield "method", "weights", "class", "pictures", *Measures._fields
+    for trial in trials:
+        lead, scores = (trial.scores.method, ratio(trial.scores.weights)), trial.scores
+        for name, each in scores.classes.items():
+            yield *lead, name, each.pictures, each.arr, each.anmrr, each.map, each.p10
+        yield *lead, _ALL_CLASSES, len(run.folder.paths), scores.arr, scores.anmrr, scores.map, scores.p10
+
+
+def _query_rows(run: Run) -> Iterator[Sequence[Cell]]:
+    yield "method", "weights", "class", "path", *Measures._fields
+    folder = run.folder
+    for trial in run.table_2:
+        lead = trial.scores.method, ratio(trial.scores.weights)
+        for label, name, measures in zip(folder.labels, folder.names, trial.per_query.tolist(), strict=True):
+            yield *lead, folder.classes[label], name, *measures
+
+
+def _csv(rows: Iterable[Sequence[Cell]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: Cell) -> Cell:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    if isinstance(value, float):
+        return None if math.isnan(value) else f"{value:.6f}"
+    return value

@@ -1,0 +1,58 @@
+"""Writing the files that users ask for, without ever replacing a picture of theirs."""
+
+import io
+import os
+from pathlib import Path
+
+from PIL import Image, PngImagePlugin
+
+from lookalike.errors import ArgumentError
+from lookalike.media.formats import is_picture_name
+
+_SIGNATURE = "Drawn by Lookalike"
+_DRAWING_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+
+
+def check_output(path: str | os.PathLike[str]) -> Path:
+    """The absolute path, if it may be written. Call this before long work, so that a slip costs no time."""
+    target = Path(path).expanduser().absolute()
+    if target.is_dir():
+        raise ArgumentError(f"cannot write {target}: it is a folder")
+    if not target.parent.is_dir():
+        raise ArgumentError(f"cannot write {target}: its folder does not exist")
+    if is_picture_name(target.name) and target.is_file() and target.stat().st_size and not _is_ours(target):
+        raise ArgumentError(f"{target} is a picture that Lookalike did not draw; choose another name")
+    return target
+
+
+def check_drawing(path: str | os.PathLike[str]) -> Path:
+    """Like `check_output`, for a picture."""
+    if Path(path).suffix.lower() not in _DRAWING_FORMATS:
+        raise ArgumentError(f"cannot draw to {os.fspath(path)}: the name must end in .png or .jpg")
+    return check_output(path)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise ArgumentError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_picture(path: str | os.PathLike[str], image: Image.Image) -> None:
+    """Save a drawing, signed so that a later run may replace it."""
+    target = check_drawing(path)
+    signature = PngImagePlugin.PngInfo()
+    signature.add_text("comment", _SIGNATURE)
+    buffer = io.BytesIO()
+    image.save(buffer, _DRAWING_FORMATS[target.suffix.lower()], pnginfo=signature, comment=_SIGNATURE, quality=90)
+    write_output(target, buffer.getvalue())
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        with Image.open(path, formats=["PNG", "JPEG"]) as image:
+            return image.info.get("comment") in (_SIGNATURE, _SIGNATURE.encode())
+    except (OSError, Image.DecompressionBombError):
+        return False

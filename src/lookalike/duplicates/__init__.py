@@ -1,0 +1,1 @@
+"""Grouping the files that show the same picture."""

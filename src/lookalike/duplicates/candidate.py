@@ -1,0 +1,85 @@
+"""What a file says besides its pixels, which keeps bursts, brackets and RAW files apart however alike they look."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lookalike.matching.keypoints import Features, unpack
+from lookalike.media.picture import Origin
+
+
+@dataclass
+class Shot:
+    """All that some files say about the one exposure that they come from."""
+
+    captured: str | None = None
+    exposure: tuple[float | None, ...] = Origin.exposure
+    raw_names: set[bytes] = field(default_factory=set)
+    other_names: set[bytes] = field(default_factory=set)
+    """File names without their extensions, in lower case."""
+
+    @classmethod
+    def of(cls, origin: Origin, names: Iterable[bytes]) -> "Shot":
+        shot = cls(origin.captured, origin.exposure)
+        stems = shot.raw_names if origin.format == "RAW" else shot.other_names
+        stems.update(name.lower().rpartition(b".")[0] for name in names)
+        return shot
+
+    def differs_from(self, other: "Shot") -> bool:
+        """A burst, a bracket, or a RAW file and its JPEG. What only one of them says is no difference."""
+        # An editor may drop the fraction of a second, or round an exposure time.
+        if self.captured and other.captured and not _same_moment(self.captured, other.captured):
+            return True
+        for ours, theirs in zip(self.exposure, other.exposure, strict=True):
+            if ours is not None and theirs is not None and not math.isclose(ours, theirs, rel_tol=0.02):
+                return True
+        return not (self.raw_names.isdisjoint(other.other_names) and self.other_names.isdisjoint(other.raw_names))
+
+    def admits(self, other: "Shot") -> bool:
+        """Take in what `other` says, unless it differs."""
+        if self.differs_from(other):
+            return False
+        self.captured = max(self.captured, other.captured, key=lambda text: len(text or ""))
+        pairs = zip(self.exposure, other.exposure, strict=True)
+        self.exposure = tuple(theirs if ours is None else ours for ours, theirs in pairs)
+        self.raw_names |= other.raw_names
+        self.other_names |= other.other_names
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One content, with all that is known about it."""
+
+    record: bytes
+    origin: Origin
+    file_size: int
+    modified: int
+    """Of its oldest file."""
+    names: tuple[bytes, ...]
+
+    @cached_property
+    def features(self) -> Features:
+        return unpack(self.record)
+
+    @cached_property
+    def shot(self) -> Shot:
+        return Shot.of(self.origin, self.names)
+
+    @property
+    def encoding(self) -> tuple[object, ...]:
+        """Files that agree in this were saved at one size and in one way."""
+        way = None if self.is_lossless else (self.origin.format, self.origin.jpeg_step)
+        return self.features.width, self.features.height, way
+
+    @property
+    def is_lossless(self) -> bool:
+        return self.origin.format in ("PNG", "TIFF", "BMP", "PPM")
+
+
+def _same_moment(first: str, second: str) -> bool:
+    (time, _, fraction), (other_time, _, other_fraction) = first.partition("."), second.partition(".")
+    return time == other_time and (
+        not fraction or not other_fraction or fraction.rstrip("0") == other_fraction.rstrip("0")
+    )

@@ -1,6 +1,0 @@
-"""The report of an evaluation: one HTML page, CSV files, and what is needed to repeat the run."""
-
-from lookalike.evaluation.report.files import make_report_folder, write_report
-from lookalike.evaluation.report.record import TABLE_1_WEIGHTS, Run
-
-__all__ = ["TABLE_1_WEIGHTS", "Run", "make_report_folder", "write_report"]

@@ -1,6 +1,0 @@
-"""From a file, a PIL image or an array to upright sRGB pixels; and walking folders."""
-
-from lookalike.images.decode import DEFAULT_MAX_PIXELS, decode
-from lookalike.images.picture import Picture, Pixels, Region, Source, shrink
-
-__all__ = ["DEFAULT_MAX_PIXELS", "Picture", "Pixels", "Region", "Source", "decode", "shrink"]

@@ -1,0 +1,1 @@
+"""Keypoints, their inverted file, geometric verification, and comparing aligned pixels."""

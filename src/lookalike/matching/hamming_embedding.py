@@ -1,0 +1,56 @@
+"""A descriptor as 64 bits: the signs of learnt projections. The low 16 bits are the keypoint's word.
+
+Each projection either ignores mirroring (even bits) or changes its sign under it (odd bits), so the code of the
+mirrored point is `code ^ MIRROR` and nothing is described twice.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from typing import Any, cast
+
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from lookalike.matching.detector import Floats
+
+Codes = NDArray[np.uint64]
+
+BITS = 64
+WORD_BITS = 16
+WORDS = 2**WORD_BITS
+MIRROR = np.uint64(0xAAAA_AAAA_AAAA_AAAA)
+
+
+def project(descriptors: Floats) -> Floats:
+    """Shape (points, `BITS`). The nearer a value is to zero, the less sure its bit."""
+    projection = _projection()
+    return np.asarray(descriptors @ projection[:-1] + projection[-1])
+
+
+def to_codes(values: Floats) -> Codes:
+    return np.packbits(np.ascontiguousarray(values > 0), axis=1, bitorder="little").view("<u8").ravel()
+
+
+def likely_codes(values: Floats, doubts: int) -> Codes:
+    """Shape (points, 2**doubts): each code, then its variants with the least sure bits of the word flipped."""
+    codes = to_codes(values)[:, None]
+    for bit in np.argsort(np.abs(values[:, :WORD_BITS]), axis=1)[:, :doubts].T.astype(np.uint64):
+        codes = np.hstack([codes, codes ^ (np.uint64(1) << bit[:, None])])
+    return codes
+
+
+def _count_bits(context: Any, bits: Any) -> tuple[Any, Any]:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+count_bits = cast(Callable[[np.uint64], np.uint64], intrinsic(_count_bits))
+"""The processor's own instruction, for use in kernels only."""
+
+
+@cache
+def _projection() -> Floats:
+    """One row for each number of a descriptor, then the offsets; from scripts/train_keypoint_codes.py."""
+    with (resources.files("lookalike.matching") / "projection.npy").open("rb") as file:
+        return np.asarray(np.load(file), np.float32)

@@ -1,0 +1,160 @@
+"""Everything that is stored about one picture for finding its copies, and the same for a query."""
+
+import math
+import struct
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import cv2
+import numpy as np
+from blake3 import blake3
+from numpy.typing import NDArray
+
+from lookalike.matching import descriptor, detector, hamming_embedding, thumbnail
+from lookalike.matching.detector import Floats
+from lookalike.matching.hamming_embedding import Codes
+from lookalike.media import Pixels
+from lookalike.media.picture import Picture
+
+VERSION = 1
+
+FRAME = 512
+"""Positions and sizes are given as if the picture's long side were this many pixels."""
+POINTS = 384
+LAYOUTS = 8
+QUERY_SIDE = 1024
+"""A query is searched for points at up to this size, since the indexed picture may be a small part of it."""
+
+_QUERY_POINTS = 1500
+_QUERY_THUMBNAIL = 384
+_SMALLEST_SIDE = 192  # Smaller pictures are enlarged, so that their finest blobs are found.
+_GRAPHIC_FLATNESS = 0.4
+# Sizes at which SQLite wastes least of its pages.
+_PHOTO_BYTES = 9480
+_GRAPHIC_BYTES = 12200
+_MINIATURE = 8
+_HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
+HEADER_BYTES = _HEADER.size
+"""Two records that agree this far are of the same pixels."""
+_GEOMETRY = np.dtype([("x", "<u2"), ("y", "<u2"), ("size", "u1"), ("angle", "u1")])
+_PLACE_STEPS = 64
+_SIZE_STEPS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """One picture, as the checks see it."""
+
+    width: int
+    height: int
+    """Of the upright original."""
+    decoded_side: int
+    """The long side of the pixels that were seen."""
+    graphic: bool
+    """Mostly flat colour, like a screenshot, a document or an icon."""
+    digest: bytes
+    """Of the decoded pixels: it shows a difference that is too fine for the thumbnail."""
+    roughness: tuple[float, ...]
+    layouts: Codes
+    """Codes of the whole picture, which even a picture without points has."""
+    codes: Codes
+    geometry: NDArray[np.void]
+    jpeg: bytes = b""
+
+    @cached_property
+    def points(self) -> Floats:
+        """Shape (points, 4): x, y and sigma in the frame, and the angle in radians; the most useful first."""
+        points = np.empty((len(self.geometry), 4), np.float32)
+        points[:, 0], points[:, 1] = self.geometry["x"] / _PLACE_STEPS, self.geometry["y"] / _PLACE_STEPS
+        points[:, 2] = np.exp2(self.geometry["size"] / _SIZE_STEPS - 2)
+        points[:, 3] = self.geometry["angle"] * (math.tau / 256)
+        return points
+
+    @cached_property
+    def thumbnail(self) -> Pixels:
+        """In YCrCb."""
+        return thumbnail.decode(self.jpeg)
+
+    @cached_property
+    def frame(self) -> tuple[float, float]:
+        """Width and height in the frame."""
+        scale = FRAME / max(self.width, self.height)
+        return self.width * scale, self.height * scale
+
+
+def extract(picture: Picture) -> bytes:
+    """What is stored for a picture: at most about 12 KB."""
+    grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    side = min(max(*grey.shape, _SMALLEST_SIDE), FRAME)
+    features, _, small = _features(picture, grey, side, POINTS, rivals=False)
+    sizes = features.width, features.height, features.decoded_side, len(features.codes)
+    arrays = features.layouts.tobytes(), features.codes.tobytes(), features.geometry.tobytes()
+    record = b"".join([_HEADER.pack(*sizes, features.graphic, features.digest, *features.roughness), *arrays])
+    room = (_GRAPHIC_BYTES if features.graphic else _PHOTO_BYTES) - len(record)
+    return record + thumbnail.encode(small, room, graphic=features.graphic)
+
+
+def unpack(data: bytes) -> Features:
+    width, height, decoded_side, count, graphic, digest, *roughness = _HEADER.unpack_from(data)
+    every_code = np.frombuffer(data, "<u8", LAYOUTS + count, _HEADER.size).copy()
+    geometry = np.frombuffer(data, _GEOMETRY, count, _HEADER.size + every_code.nbytes)
+    jpeg = data[_HEADER.size + every_code.nbytes + geometry.nbytes :]
+    arrays = every_code[:LAYOUTS], every_code[LAYOUTS:], geometry
+    return Features(width, height, decoded_side, graphic, digest, tuple(roughness), *arrays, jpeg)
+
+
+def extract_query(picture: Picture) -> tuple[Features, Floats]:
+    """More points and a larger thumbnail than are stored, and the values behind the codes."""
+    grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    side = min(max(*grey.shape, min(2 * max(grey.shape), FRAME), _SMALLEST_SIDE), QUERY_SIDE)
+    features, values, _ = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
+    larger = thumbnail.resized(picture.pixels, min(max(grey.shape), _QUERY_THUMBNAIL))
+    return replace(features, jpeg=thumbnail.to_jpeg(larger, 90)), values
+
+
+def _features(
+    picture: Picture, grey: NDArray[np.uint8], side: int, count: int, *, rivals: bool
+) -> tuple[Features, Floats, Pixels]:
+    """Features that still lack their JPEG, the values behind their codes, and the thumbnail."""
+    searched = thumbnail.resized(grey, side)
+    pyramid = detector.build_pyramid(searched)
+    points = descriptor.orient(pyramid, detector.detect(pyramid, count), rivals=rivals)
+    values = hamming_embedding.project(descriptor.describe(pyramid, points))
+    to_frame = FRAME / max(picture.width, picture.height)
+    geometry = np.empty(len(points), _GEOMETRY)
+    geometry["x"] = np.rint((points[:, 0] + 0.5) * (picture.width / searched.shape[1] * to_frame * _PLACE_STEPS))
+    geometry["y"] = np.rint((points[:, 1] + 0.5) * (picture.height / searched.shape[0] * to_frame * _PLACE_STEPS))
+    geometry["size"] = np.rint((np.log2(points[:, 2] * (FRAME / side)) + 2) * _SIZE_STEPS)
+    geometry["angle"] = np.rint(points[:, 3] * (256 / math.tau)).astype(np.int64) % 256
+    graphic = thumbnail.flatness(grey) > _GRAPHIC_FLATNESS
+    small = thumbnail.reduce(picture.pixels, graphic=graphic)
+    features = Features(
+        picture.width,
+        picture.height,
+        max(grey.shape),
+        graphic,
+        blake3(picture.pixels.data.cast("B")).digest(8),
+        tuple(thumbnail.roughness(grey).tolist()),
+        _layout_codes(small),
+        hamming_embedding.to_codes(values),
+        geometry,
+    )
+    return features, values, small
+
+
+def _layout_codes(pixels: Pixels) -> Codes:
+    """Signs of random projections of an 8×8 miniature: pictures that look alike from afar share most of them."""
+    miniature = cv2.resize(thumbnail.resized(pixels, 32), (_MINIATURE,) * 2, interpolation=cv2.INTER_AREA)
+    mean = miniature.mean(axis=(0, 1))
+    # The mean colour counts for little, but is all that a plain picture has.
+    values = np.concatenate([(miniature - mean).ravel(), (mean - 128) / 2, [32]])
+    return hamming_embedding.to_codes(
+        np.float32(values @ _layout_projection()).reshape(LAYOUTS, hamming_embedding.BITS)
+    )
+
+
+@cache
+def _layout_projection() -> NDArray[np.float64]:
+    # Drawn from a hash, since NumPy does not promise the same random numbers in every version.
+    shape = (3 * _MINIATURE**2 + 4, LAYOUTS * hamming_embedding.BITS)
+    return np.frombuffer(blake3(b"layout").digest(math.prod(shape)), np.int8).reshape(shape) + np.float64(0.5)

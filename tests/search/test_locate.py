@@ -1,0 +1,142 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from edits import EDITS, SIZE, arrow, captioned, photo, save, scaled, screenshot, second_shot
+from PIL import Image, ImageOps
+
+from lookalike import Index, PictureError
+
+
+@pytest.fixture(scope="module")
+def sixteen(tmp_path_factory):
+    root = tmp_path_factory.mktemp("sixteen").resolve()
+    paths = [save(photo(seed), root / "photos" / f"{seed:02}.jpg") for seed in range(16)]
+    with Index(root / "index") as index:
+        index.add(root / "photos")
+        yield index, paths
+
+
+def found(matches):
+    return [(match.path, match.kind) for match in matches]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edited_copy_finds_its_source_and_nothing_else(sixteen, edit):
+    index, paths = sixteen
+    assert found(index.locate(EDITS[edit](photo(3)))) == [(paths[3], "copy")]
+
+
+@pytest.mark.parametrize("change", [lambda crop: crop, ImageOps.mirror, lambda crop: scaled(crop, 1.5)])
+def test_a_small_crop_is_boxed(sixteen, change):
+    index, paths = sixteen
+    (match,) = index.locate(change(photo(5).crop((200, 90, 340, 195))))
+    assert (match.path, match.kind) == (paths[5], "copy")
+    assert match.box == pytest.approx((200, 90, 140, 105), abs=2)
+
+
+def test_a_box_is_in_pixels_of_the_upright_original(index, library):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    large = scaled(photo(1), 4)
+    save(large.rotate(90, expand=True), library / "sideways.jpg", exif=exif)
+    index.add(library)
+    assert index.locate(large.crop((800, 400, 1500, 1000)))[0].box == pytest.approx((800, 400, 700, 600), abs=6)
+
+
+def test_a_region_asks_with_a_part(sixteen):
+    index, paths = sixteen
+    (match,) = index.locate(paths[2], region=(40, 60, 200, 150))
+    assert match.path == paths[2]
+    assert match.box == pytest.approx((40, 60, 200, 150), abs=2)
+
+
+def test_a_screenshot_finds_the_picture_in_it(sixteen):
+    index, paths = sixteen
+    query = screenshot(0)
+    query.paste(scaled(photo(7), 0.8), (600, 200))
+    (match,) = index.locate(query)
+    assert (match.path, match.kind, match.box) == (paths[7], "copy", (0, 0, *SIZE))
+
+
+def test_strangers_get_nothing(sixteen):
+    assert [sixteen[0].locate(photo(seed)) for seed in range(100, 106)] == [[]] * 6
+
+
+def test_copies_come_before_objects_and_the_query_itself_first(index, library):
+    shot, small = save(second_shot(photo(1)), library / "a.jpg"), save(scaled(photo(1), 0.5), library / "b.jpg")
+    own = save(photo(1), library / "d.jpg")
+    twin = shutil.copyfile(own, library / "c.jpg")
+    index.add(library)
+    matches = index.locate(own)
+    assert found(matches) == [(own, "copy"), (twin, "copy"), (small, "copy"), (shot, "object")]
+    assert 1 == matches[0].score == matches[1].score > matches[2].score > 0.5 > matches[3].score > 0
+    assert index.locate(own, top=3) == matches[:3]
+
+
+def test_a_shared_caption_and_border_make_no_copy(index, library):
+    first, second = (ImageOps.expand(captioned(photo(seed)), 80, "white") for seed in (1, 2))
+    save(first, library / "first.jpg")
+    index.add(library)
+    assert "copy" not in [match.kind for match in index.locate(second)]
+
+
+def test_within_limits_the_answer(index, library):
+    save(photo(1), library / "here" / "a.jpg")
+    there = save(scaled(photo(1), 0.6), library / "there" / "b.jpg")
+    index.add(library)
+    assert found(index.locate(photo(1), within=library / "there")) == [(there, "copy")]
+
+
+def test_an_offline_entry_can_be_found_and_can_ask(index, library):
+    whole, part = save(photo(1), library / "a.jpg"), save(EDITS["cropped"](photo(1)), library / "b.jpg")
+    index.add(library)
+    library.rename(library.with_name("unplugged"))
+    matches = index.locate(part)
+    assert [(match.path, match.offline) for match in matches] == [(part, True), (whole, True)]
+    assert matches[1].box == pytest.approx((20, 30, 370, 270), abs=2)
+    with pytest.raises(PictureError, match="offline"):
+        index.locate(part, region=(0, 0, 100, 100))
+
+
+def test_an_icon_is_found_by_its_pixels(index, library):
+    icon = save(arrow(), library / "arrow.png")
+    index.add(library)
+    assert found(index.locate(scaled(arrow(), 0.5))) == [(icon, "copy")]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (8, 8), (24, 24), (400, 3)])
+def test_a_tiny_query_has_too_little_detail(sixteen, size):
+    with pytest.raises(PictureError, match="too little detail"):
+        sixteen[0].locate(photo(99).crop((0, 0, *size)))
+
+
+def test_a_blank_query_has_too_little_detail(sixteen):
+    with pytest.raises(PictureError, match="too little detail"):
+        sixteen[0].locate(np.full((300, 400, 3), 200, np.uint8))
+
+
+def test_an_empty_index_finds_nothing(index):
+    assert index.locate(photo(1)) == []
+
+
+def test_the_command_prints_boxes_and_draws_them(command, library, tmp_path):
+    source, crop = save(photo(1), library / "a.jpg"), save(photo(1).crop((100, 50, 300, 250)), tmp_path / "crop.png")
+    status, output, _ = command("locate", crop, "--in", library, "--json", "--sheet", tmp_path / "sheet.png")
+    (match,) = json.loads(output)
+    assert (status, list(match)) == (0, ["path", "score", "offline", "box", "kind"])
+    assert (np.asarray(Image.open(tmp_path / "sheet.png")) == (0xFF, 0x3D, 0x71)).all(axis=2).sum() > 500
+    assert command("locate", crop)[1].split()[1:] == ["copy", ",".join(map(str, match["box"])), str(source)]
+    assert command("locate", save(photo(2), tmp_path / "other.png"))[:2] == (0, "")
+
+
+def test_without_keypoints_the_same_pixels_are_found_and_the_rest_is_explained(command, library, tmp_path):
+    source = save(photo(1), library / "a.png")
+    command("index", library, "--no-keypoints")
+    _, output, warning = command("locate", save(photo(1), tmp_path / "same.bmp"))
+    assert str(source) in output
+    assert "lookalike index --keypoints" in warning
+    command("index", "--keypoints")
+    _, output, warning = command("locate", save(EDITS["cropped"](photo(1)), tmp_path / "crop.png"))
+    assert (str(source) in output, warning) == (True, "")
