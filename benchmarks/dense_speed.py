@@ -21,11 +21,10 @@ from peers import PEERS
 from synthetic import grow
 
 from lookalike import Index
-from lookalike.index import collection_of
-from lookalike.methods import load_method
 from lookalike.methods.compact import unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.samples import measure
+from lookalike.methods.registry import load_method
 
 MILLION = 1_000_000
 
@@ -69,14 +68,13 @@ def searching(scratch: Path) -> None:
     report("one query among 1,000, ms", 1000 * small / len(queries))
     grow(path, MILLION, scratch / "offline")
     with Index(path) as index:
-        collection = collection_of(index)
-        with collection.store.read() as view:
-            blocks = collection.store.rows.table(view).blocks
+        with index._store.read() as view:
+            blocks = index._store.rows.table(view).blocks
         floats = np.array([index.describe(query) for query in queries])
         flat = faiss.IndexFlatIP(floats.shape[1])
         for block in blocks:
             for rows in np.array_split(block, 20):
-                flat.add(collection.method.as_floats(rows))
+                flat.add(index.method.as_floats(rows))
         faiss.omp_set_num_threads(WORKERS)
         ours, theirs = race(
             lambda: [index.search(query) for query in queries], lambda: [flat.search(row[None], 10) for row in floats]

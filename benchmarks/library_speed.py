@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 from pathlib import Path
@@ -19,14 +20,13 @@ from harness import (
     scratch_folder,
     seconds,
 )
-from synthetic import grow
+from synthetic import grow, write_format_1
 
 from lookalike import Index
-from lookalike.index import collection_of
-from lookalike.indexing.task import Task, perform
+from lookalike.indexing.task import Job, Task, perform
 from lookalike.media.files import hash_file
-from lookalike.methods import load_method
 from lookalike.methods.ranking import rank
+from lookalike.store.schema import FORMAT_VERSION
 
 
 def index_as_process(folder: Path, *options: str) -> tuple[float, float]:
@@ -51,12 +51,29 @@ def growth(scratch: Path) -> None:
         runs[count] = index_as_process(scratch / str(count))
         report(f"indexing {count:,} files: peak memory, MB", runs[count][1], detail=f"{runs[count][0]:.1f} s")
     report("peak memory, 10,000 files / 1,000", runs[10_000][1] / runs[1000][1], at_most=1.2)
+    report("peak memory, 100,000 files / 10,000", runs[100_000][1] / runs[10_000][1], at_most=1.25)
     report("peak memory at 100,000 files, MB", runs[100_000][1], at_most=1000)
     small, large = ((runs[count][0] - runs[10][0]) / count for count in (10_000, 100_000))
     report("time per file, start-up aside: 100,000 / 10,000", large / small, at_most=1.2)
     with Index(scratch / "100000.index") as index:
         ours, peer = race(index.add, lambda: bare_walk(scratch / "100000"), rounds=5)
     report("refreshing 100,000 unchanged files / scandir and stat", ours / peer, at_most=3, detail=f"{ours:.2f} s")
+    migration(scratch / "100000.index", runs[100_000][0])
+    with Index(scratch / "100000.index") as index:
+        before = index.info(check=False).bytes_on_disk
+        report("bytes a picture", before / len(index))
+        index.forget(*sorted((scratch / "100000").iterdir())[10:])
+        report("size after forgetting nine tenths / before", index.info().bytes_on_disk / before, at_most=0.25)
+
+
+def migration(index_path: Path, indexing_seconds: float) -> None:
+    older = index_path.with_name("format-1.index")
+    write_format_1(index_path, older)
+    time = seconds(lambda: Index(older).close())
+    with Index(older) as index:
+        assert (index.info().format_version, index.info().sound) == (FORMAT_VERSION, True)
+    report("migrating from format 1 / indexing", time / indexing_seconds, at_most=0.05, detail=f"{time:.1f} s")
+    shutil.rmtree(older)
 
 
 def small_additions(scratch: Path) -> None:
@@ -74,7 +91,7 @@ def small_additions(scratch: Path) -> None:
             index.search(files[0])
 
     with Index(scratch / "grown-1000000") as index:
-        method, store = collection_of(index).method, collection_of(index).store
+        method, store = index.method, index._store
         with store.read() as view:
             blocks = store.rows.table(view).blocks
         query = method.combine(blocks[0][:1], blocks[0][:0], method.default_weights)
@@ -106,13 +123,13 @@ class Replay(Executor):
     """Workers that take no time: each file gets one of a few real outcomes, under a hash of its own."""
 
     def __init__(self, paths: list[Path]) -> None:
-        task = Task(tuple((os.fsencode(path), 10**8) for path in paths), wants_rows=True, wants_keypoints=True)
-        self._outcomes = itertools.cycle(perform(load_method("dense"), task))
+        jobs = tuple(Job(os.fsencode(path), (0, 0, 0), 10**8) for path in paths)
+        with scratch_folder() as scratch, Index(Path(scratch, "index")) as index, index._store.read() as view:
+            self._outcomes = itertools.cycle(perform(Task(jobs, tuple(view.sets())), lambda _: index.method))
 
-    def submit(self, function: object, recipe: object, task: Task, vocabulary: object) -> Future:
-        outcomes = []
-        for (path, _), outcome in zip(task.files, self._outcomes, strict=False):
-            outcomes.append(replace(outcome, content=replace(outcome.content, hash=hash_file(path))))
+    def submit(self, function: object, task: Task, vocabularies: object) -> Future:
+        pairs = zip(task.jobs, self._outcomes, strict=False)
+        outcomes = [replace(content, hash=hash_file(job.path)) for job, content in pairs]
         future = Future()
         future.set_result(outcomes)
         return future

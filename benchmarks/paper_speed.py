@@ -9,7 +9,7 @@ import lookalike
 from lookalike.datasets.evaluation.describing import describe_all
 from lookalike.datasets.evaluation.labelled import find_classes
 from lookalike.datasets.evaluation.trial import Entrant, run_trial
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 from lookalike.results import ignore_progress
 
 

@@ -1,6 +1,7 @@
 """Large indexes in seconds, for timing only: their rows are spliced from real ones, and their files do not exist."""
 
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,18 +9,25 @@ from pathlib import Path
 import numpy as np
 
 from lookalike import Index
-from lookalike.index import collection_of
-from lookalike.media.walk import CATALOGUE_NAME, as_directory
+from lookalike.common.paths import as_directory
+from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.methods.ranking import take_rows
 
+_FORMAT_1 = Path(__file__).parents[1] / "tests" / "release" / "stored" / "format-1" / "dense.index"
 _PIECES = 4
 _FILES_PER_DIRECTORY = 1000
+_INSERTS = (
+    "contents VALUES (:id, :hash, :id, '{}', 0)",
+    "pictures VALUES (:id, :id, NULL, NULL, 384, 256)",
+    "descriptors_1 VALUES (NULL, :id, :row)",
+    "entries VALUES (NULL, :directory, CAST(:id || '.jpg' AS BLOB), :id, 0, 0, :id, 0, NULL, NULL)",
+)
 
 
 def grow(index_path: Path, total: int, folder: Path) -> None:
     """Bring an index of real pictures up to `total` files, with offline entries in the added folder `folder`."""
     with Index(index_path) as index:
-        store, missing = collection_of(index).store, total - len(index)
+        store, missing = index._store, total - len(index)
         with store.read() as view:
             table = store.rows.table(view)
         real = take_rows(table.blocks, np.arange(len(table)))
@@ -33,14 +41,31 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
                 ids = range(start, min(start + _FILES_PER_DIRECTORY, first + missing))
                 rows = np.hstack([piece[rng.integers(len(real), size=len(ids))] for piece in pieces])
                 path = as_directory(root + b"%08d" % start)
-                directory = database.execute("INSERT INTO directories VALUES (NULL, ?)", [path]).lastrowid
-                database.executemany(
-                    "INSERT INTO contents VALUES (?, ?, ?, 384, 256, '{}', ?)",
-                    [(number, rng.bytes(20), number, row.tobytes()) for number, row in zip(ids, rows, strict=True)],
-                )
-                database.executemany(
-                    "INSERT INTO files VALUES (NULL, ?, ?, ?, 0, 0, ?, 0)",
-                    [(directory, b"%d.jpg" % number, number, number) for number in ids],
-                )
+                directory = database.execute("INSERT INTO directories VALUES (NULL, ?, '')", [path]).lastrowid
+                values = [
+                    {"id": number, "hash": rng.bytes(20), "row": row.tobytes(), "directory": directory}
+                    for number, row in zip(ids, rows, strict=True)
+                ]
+                for target in _INSERTS:
+                    database.executemany(f"INSERT INTO {target}", values)
             database.execute("INSERT INTO commits DEFAULT VALUES")
         store.catch_up()
+
+
+def write_format_1(index_path: Path, older: Path) -> None:
+    """The same `dense` index as format 1 held it, starting from the stored fixture of that format."""
+    older.mkdir()
+    shutil.copyfile(_FORMAT_1 / CATALOGUE_NAME, older / CATALOGUE_NAME)
+    with closing(sqlite3.connect(older / CATALOGUE_NAME)) as database:
+        database.execute("ATTACH ? AS today", [str(index_path / CATALOGUE_NAME)])
+        for table in ("files", "keypoints", "contents", "directories", "folders", "unused"):
+            database.execute(f"DELETE FROM main.{table}")
+        database.executescript("""
+            INSERT INTO main.folders SELECT * FROM today.folders;
+            INSERT INTO main.directories SELECT id, path FROM today.directories;
+            INSERT INTO main.contents SELECT contents.id, hash, size, width, height, metadata, data
+                FROM today.contents JOIN pictures ON content_id = contents.id
+                JOIN descriptors_1 ON picture_id = pictures.id;
+            INSERT INTO main.keypoints SELECT * FROM descriptors_2;
+            INSERT INTO files SELECT id, directory_id, name, size, modified, changed, content_id, 0 FROM entries;
+        """)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import lookalike
 from lookalike.media.walk import CATALOGUE_NAME
-from lookalike.methods import method_class
+from lookalike.methods.registry import method_class
 from lookalike.store.schema import FORMAT_VERSION
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
@@ -42,6 +42,7 @@ def store_index(method: str, scratch: Path) -> None:
     with closing(sqlite3.connect(scratch / "index" / CATALOGUE_NAME, isolation_level=None)) as database:
         for table in ("folders", "directories"):  # The pictures become those of an unplugged drive.
             database.execute(f"UPDATE {table} SET path = ?", [b"/unplugged/pictures/"])
+        database.execute("UPDATE directories SET trail = '/id0:2/id0:3/id1:2'")
         database.execute("VACUUM")
     shutil.copytree(scratch / "index", STORED / f"{method}.index", ignore=shutil.ignore_patterns("*.lock"))
 

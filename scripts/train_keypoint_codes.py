@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from lookalike.matching import descriptor, detector, hamming_embedding
-from lookalike.media import decode
+from lookalike.media.decode import decode
 
 POINTS = 300
 

@@ -7,18 +7,22 @@ from lookalike.errors import (
     ArgumentError,
     IndexBusyError,
     LookalikeError,
+    MethodError,
     PictureError,
     StoreError,
     UnavailableError,
     VocabularyError,
 )
-from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, Progress
+from lookalike.results import AddReport, DuplicateGroup, Entry, GroupFile, IndexInfo, Location, Match, Progress
 
 if TYPE_CHECKING:
     from lookalike.datasets.evaluation.results import ClassScores, EvaluationReport, MethodScores
     from lookalike.datasets.evaluation.run import evaluate
     from lookalike.datasets.training import TrainReport, train
     from lookalike.index import Index
+    from lookalike.media.decode import decode
+    from lookalike.media.picture import Picture
+    from lookalike.methods.protocol import Method
     from lookalike.search.explain import Explanation, explain
 
 __version__ = "1.0.0"
@@ -28,21 +32,27 @@ __all__ = [
     "ArgumentError",
     "ClassScores",
     "DuplicateGroup",
+    "Entry",
     "EvaluationReport",
     "Explanation",
+    "GroupFile",
     "Index",
     "IndexBusyError",
     "IndexInfo",
     "Location",
     "LookalikeError",
     "Match",
+    "Method",
+    "MethodError",
     "MethodScores",
+    "Picture",
     "PictureError",
     "Progress",
     "StoreError",
     "TrainReport",
     "UnavailableError",
     "VocabularyError",
+    "decode",
     "evaluate",
     "explain",
     "train",
@@ -54,8 +64,11 @@ _MODULES = {
     "EvaluationReport": "datasets.evaluation.results",
     "Explanation": "search.explain",
     "Index": "index",
+    "Method": "methods.protocol",
     "MethodScores": "datasets.evaluation.results",
+    "Picture": "media.picture",
     "TrainReport": "datasets.training",
+    "decode": "media.decode",
     "evaluate": "datasets.evaluation.run",
     "explain": "search.explain",
     "train": "datasets.training",

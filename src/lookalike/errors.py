@@ -21,8 +21,12 @@ class VocabularyError(LookalikeError):
     """A vocabulary cannot be read, does not fit the method, or cannot be trained from the pictures given."""
 
 
+class MethodError(LookalikeError):
+    """A method gave rows of the wrong shape, or numbers that are not finite."""
+
+
 class UnavailableError(LookalikeError):
-    """An optional extra, a model or a cluster is not there."""
+    """An optional extra, a plug-in, a model or a cluster is not there."""
 
 
 class StoreError(LookalikeError):

@@ -3,30 +3,46 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.collection import Collection
-from lookalike.common.paths import UserPath
+from lookalike.common.paths import Folders, UserPath
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.result_list import ResultList
 from lookalike.errors import ArgumentError
-from lookalike.media import Region, Source, decode
-from lookalike.results import AddReport, DuplicateGroup, IndexInfo, Location, Match, ProgressCallback, ignore_progress
-from lookalike.search import summary
+from lookalike.media.decode import decode
+from lookalike.media.files import is_encoded, rereadable
+from lookalike.media.picture import Region, Source
+from lookalike.methods.protocol import Method, checked_rows
+from lookalike.results import (
+    AddReport,
+    DuplicateGroup,
+    Entry,
+    IndexInfo,
+    Location,
+    Match,
+    ProgressCallback,
+    ignore_progress,
+)
+from lookalike.search import browse, summary
 from lookalike.search.by_example import checked_top, search
-from lookalike.search.scope import Folders
+from lookalike.search.examples import Query, source_of
+from lookalike.store.opening import OpenIndex, index_folder
+from lookalike.store.store import store_exists
 
-# `add`, `locate` and `duplicates` import their code when called, so that a search starts sooner.
+# Most calls import their code when they are made, so that a search starts sooner.
+if TYPE_CHECKING:
+    from lookalike.search.explain import Explanation
 
 
 class Index:
     """Pictures that can be searched by example. Safe across threads; any number of readers, one writer at a time.
 
     `path` is a folder, which is created if need be; None is the user's default index for the method. For the other
-    settings, None means what the index already has, or the default for a new one.
+    settings, None means what the index already has, or the default for a new one. An index in an older format is
+    migrated if it can be written, and `progress` hears of that.
     """
 
     def __init__(
@@ -38,9 +54,10 @@ class Index:
         model: UserPath | None = None,
         keypoints: bool | None = None,
         readonly: bool = False,
+        progress: ProgressCallback | None = None,
     ) -> None:
-        self._collection = Collection(path, method, vocabulary, model, keypoints, readonly)
-        self._store = self._collection.store
+        self._open = OpenIndex(path, method, vocabulary, model, keypoints, readonly, progress or ignore_progress)
+        self._store = self._open.store
 
     def __enter__(self) -> Self:
         return self
@@ -50,10 +67,34 @@ class Index:
 
     def __len__(self) -> int:
         with self._store.read() as view:
-            return view.file_count()
+            return view.entry_count()
 
     def __repr__(self) -> str:
-        return f"Index({str(self._store.folder)!r}, method={self._store.settings.method!r})"
+        return f"Index({str(self.path)!r}, method={self._store.search_set.method!r})"
+
+    @staticmethod
+    def default_path(method: str | None = None) -> Path:
+        """Where the user's own index for a method is, or will be."""
+        return index_folder(None, method)
+
+    @staticmethod
+    def exists(path: UserPath) -> bool:
+        return store_exists(index_folder(path, None))
+
+    @property
+    def path(self) -> Path:
+        return self._store.folder
+
+    @property
+    def method(self) -> Method[Any]:
+        """The method that made its rows, with the index's own vocabulary and model."""
+        return self._open.method()
+
+    @property
+    def revision(self) -> int:
+        """It rises whenever any program changes the index."""
+        with self._store.read() as view:
+            return view.commit.number
 
     def close(self) -> None:
         self._store.close()
@@ -72,81 +113,67 @@ class Index:
         A folder remembers `exclude` (globs) and `max_pixels` until they are given anew; `exclude=[""]` clears it.
         Pictures are described on `workers` threads, or on `executor`, whose size `workers` then states.
         """
-        from lookalike.indexing.run import Request, add
+        from lookalike.indexing.run import add
 
-        collection = self._collection
-        globs = [exclude] if isinstance(exclude, str) else list(exclude or ())
-        request = Request(
-            paths,
-            tuple(filter(None, globs)) if globs else None,
-            max_pixels,
-            workers,
-            executor,
-            progress or ignore_progress,
-            collection.wants_keypoints,
-            collection.model_name,
-        )
-        return add(self._store, lambda: collection.method, request)
+        return add(self._open, paths, exclude, max_pixels, workers, executor, progress or ignore_progress)
 
-    def forget(self, *paths: UserPath) -> int:
-        """Take files or folders out until they are added by name, and return how many entries went."""
+    def forget(self, *paths: UserPath, offline: bool = False) -> int:
+        """Take files or folders out until they are added by name, and return how many entries went.
+
+        With `offline`, take out only the files that are out of reach, in `paths` or anywhere, until they are back.
+        """
         from lookalike.indexing.forget import forget
 
-        return forget(self._store, paths)
+        return forget(self._store, paths, offline=offline)
 
     def search(
         self,
-        query: Source | Sequence[Source],
+        query: Query | Sequence[Query],
         *,
         top: int = 10,
         region: Region | None = None,
-        unlike: Source | Sequence[Source] = (),
+        unlike: Query | Sequence[Query] = (),
         within: Folders | None = None,
         weights: Sequence[float] | None = None,
     ) -> list[Match]:
-        """The pictures most like `query`, best first. A picture is a path, a PIL image or an RGB array.
+        """The pictures most like `query`, best first.
 
-        A list of pictures is one combined query, and `unlike` pushes away from others. `region` (x, y, width, height)
-        crops the query. `within` limits the results to folders. `weights` is (macro, micro).
+        A picture is a path, bytes, an open file, a PIL image, an RGB array or an `Entry`. A list of pictures is one
+        combined query, and `unlike` pushes away from others. `region` (x, y, width, height) crops the query. `within`
+        limits the results to folders. `weights` is (macro, micro).
         """
-        hits = search(
-            self._store,
-            self._collection.method,
-            _as_list(query),
-            top=top,
-            region=region,
-            unlike=_as_list(unlike),
-            within=within,
-            weights=weights,
+        like, unlike = _as_list(query), _as_list(unlike)
+        return ResultList(
+            search(
+                self._store, self.method, like, top=top, region=region, unlike=unlike, within=within, weights=weights
+            )
         )
-        return ResultList(hit.as_match() for hit in hits)
 
     def search_many(
         self,
-        queries: Iterable[Source | Sequence[Source]],
+        queries: Iterable[Query | Sequence[Query]],
         *,
         top: int = 10,
         within: Folders | None = None,
         weights: Sequence[float] | None = None,
     ) -> list[list[Match]]:
         """What `search` gives for each query, using all cores."""
-        if not isinstance(queries, Iterable) or isinstance(queries, str) or getattr(queries, "ndim", 4) < 4:
+        if not isinstance(queries, Iterable) or is_encoded(queries) or getattr(queries, "ndim", 4) < 4:
             raise ArgumentError("search_many takes a list of queries; use search for one")
-        method, top = self._collection.method, checked_top(top)
+        method, top = self.method, checked_top(top)
 
-        def answer(query: Source | Sequence[Source]) -> list[Match]:
-            hits = search(self._store, method, _as_list(query), top=top, within=within, weights=weights, workers=1)
-            return ResultList(hit.as_match() for hit in hits)
+        def answer(like: list[Query]) -> list[Match]:
+            return ResultList(search(self._store, method, like, top=top, within=within, weights=weights, workers=1))
 
-        return list(ordered_map(answer, queries))
+        return list(ordered_map(answer, map(_as_list, queries)))
 
     def locate(
-        self, query: Source, *, top: int = 10, region: Region | None = None, within: Folders | None = None
+        self, query: Query, *, top: int = 10, region: Region | None = None, within: Folders | None = None
     ) -> list[Location]:
         """The pictures in which `query`, or a region of it, is verified to appear: copies first, then objects."""
         from lookalike.search.locate import locate
 
-        return ResultList(locate(self._store, self._collection.method, query, top=top, region=region, within=within))
+        return ResultList(locate(self._store, self.method, rereadable(query), top=top, region=region, within=within))
 
     def duplicates(
         self,
@@ -171,27 +198,49 @@ class Index:
         )
         return ResultList(groups)
 
-    def describe(self, image: Source) -> NDArray[np.float32]:
+    def explain(self, first: Query, second: Query, *, weights: Sequence[float] | None = None) -> "Explanation":
+        """Like `lookalike.explain`, with this index's method and vocabulary."""
+        from lookalike.search.explain import explain_with
+
+        return explain_with(self.method, source_of(first), source_of(second), weights)
+
+    def describe(self, image: Query) -> NDArray[np.float32]:
         """The picture's descriptor, of shape (D,)."""
-        method = self._collection.method
-        row: NDArray[np.float32] = method.as_floats(method.describe([decode(image, method.decode_side).pixels]))[0]
+        row: NDArray[np.float32] = self.method.as_floats(checked_rows(self.method, [decode(source_of(image)).pixels]))[
+            0
+        ]
         return row
 
     def descriptors(self) -> tuple[list[Path], NDArray[np.float32]]:
         """All N paths, sorted, and their descriptors, of shape (N, D)."""
-        return summary.descriptors(self._store, self._collection.method)
+        return summary.descriptors(self._store, self.method)
 
-    def info(self) -> IndexInfo:
-        """What the index holds, and whether it is sound. This reads all of it."""
-        return summary.info(self._store)
+    def entries(
+        self, *, within: Folders | None = None, after: Entry | None = None, limit: int | None = None
+    ) -> list[Entry]:
+        """The indexed files, by folder and then by name. For the next page, pass the last one as `after`."""
+        return browse.entries(self._store, within, after, limit)
+
+    def entry(self, which: int | Source) -> Entry | None:
+        """The entry with this id or path; or, for bytes or an open file, the first that holds those very bytes."""
+        return browse.entry(self._store, which)
+
+    def folders(self, *, within: Folders | None = None) -> dict[Path, int]:
+        """Each folder that directly holds indexed files, with their number."""
+        return browse.folders(self._store, within)
+
+    def thumbnail(self, which: Entry | UserPath) -> bytes | None:
+        """The tiny JPEG that is stored with a file's keypoints, if it has any. It needs no original."""
+        return browse.thumbnail(self._store, which)
+
+    def info(self, *, check: bool = True) -> IndexInfo:
+        """What the index holds. With `check`, all of it is read to tell whether it is sound."""
+        return summary.info(self._store, check)
 
 
-def collection_of(index: Index) -> Collection:
-    """For the command line and the web page, which show more than the public results hold."""
-    return index._collection
-
-
-def _as_list(pictures: Source | Sequence[Source] | None) -> list[Source]:
+def _as_list(pictures: Any) -> list[Query]:
     if pictures is None:
         return []
-    return [pictures] if isinstance(pictures, str) or not isinstance(pictures, Sequence) else list(pictures)
+    return list(
+        map(rereadable, pictures if isinstance(pictures, Sequence) and not is_encoded(pictures) else [pictures])
+    )

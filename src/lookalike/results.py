@@ -1,13 +1,50 @@
 """What the index returns. These classes may gain fields."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """What every result tells of its picture. None of it counts when results are compared or hashed."""
+
+    key: str = field(default="", compare=False, repr=False)
+    """For a file, its path as text."""
+    width: int | None = field(default=None, compare=False, repr=False)
+    height: int | None = field(default=None, compare=False, repr=False)
+    """Of the upright original."""
+    bytes: int | None = field(default=None, compare=False, repr=False)
+    taken: datetime | None = field(default=None, compare=False, repr=False)
+    """By the camera's clock, so without a time zone."""
+    camera: str | None = field(default=None, compare=False, repr=False)
+    attributes: Mapping[str, str | float | bool] = field(default_factory=dict, compare=False, repr=False)
+    page: int | None = field(default=None, compare=False, repr=False)
+    time: float | None = field(default=None, compare=False, repr=False)
+    """Which page or second matched, in a file that holds several pictures."""
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            object.__setattr__(self, "key", str(getattr(self, "path", "")))
+
+
 @dataclass(frozen=True)
-class Match:
+class Entry(Facts):
+    """An indexed file."""
+
+    id: int
+    """It stands for one version of one file, and is never used again in this index."""
+    path: Path
+    offline: bool
+    hash: str
+    """Files with the same bytes have the same hash."""
+    modified: datetime | None
+
+
+@dataclass(frozen=True)
+class Match(Facts):
     """A picture that looks like the query."""
 
     path: Path
@@ -27,12 +64,24 @@ class Location(Match):
 
 
 @dataclass(frozen=True)
+class GroupFile(Facts):
+    """One file of a `DuplicateGroup`."""
+
+    path: Path
+    offline: bool = False
+    link: bool = False
+    """It is a symbolic link, or a second name of a file that comes earlier in the group."""
+
+
+@dataclass(frozen=True)
 class DuplicateGroup:
     """Files that show the same picture, the best copy first. `scores[i]` compares `paths[i]` with `paths[0]`."""
 
     kind: Literal["identical", "copy"]
     paths: list[Path]
     scores: list[float]
+    files: list[GroupFile] = field(default_factory=list, compare=False, repr=False)
+    """One for each path."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +95,12 @@ class AddReport:
     removed: int
     skipped: list[tuple[Path, str]]
     """Each file or folder that could not be read, with the reason."""
+    offline: int = field(default=0, compare=False)
+    """Entries that stay although their files were not found, since those may only be out of reach."""
+    offline_folders: list[Path] = field(default_factory=list, compare=False)
+    """Where they lie."""
+    in_cloud: int = field(default=0, compare=False)
+    """Placeholders, which were not read so that they would not be downloaded."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +127,10 @@ class IndexInfo:
     bytes_on_disk: int
     sound: bool
     problems: list[str]
+    described: dict[str, int] = field(default_factory=dict, compare=False)
+    """For each set of descriptors, how many pictures have one."""
+    newer_version: int | None = field(default=None, compare=False)
+    """The newest version of the method, if the index has an older one."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ def test_search_in_a_folder_shows_only_it_and_draws_a_sheet(tmp_path):
     save_scenes(tmp_path / "others", 2, 10)
     assert run("index", "others").stdout.startswith("2 added in ")
     matches = run_json("search", "photos/002.jpg", "--in", "photos", "--sheet", "out.png")
-    assert matches[0] == {"path": str(tmp_path / "photos" / "002.jpg"), "score": pytest.approx(1), "offline": False}
+    first = {"path": str(tmp_path / "photos" / "002.jpg"), "score": pytest.approx(1), "offline": False}
+    assert dict(list(matches[0].items())[:3]) == first
     assert len(matches) == 6
     assert Image.open("out.png").width > 500
     assert len(run("search", "photos/002.jpg", "--sheet", "out.png").stdout.splitlines()) == 8
@@ -33,7 +34,8 @@ def test_index_info_and_forget(tmp_path, monkeypatch):
     (tmp_path / "photos" / "bad.jpg").touch()
     skipped = [{"path": str(tmp_path / "photos" / "bad.jpg"), "reason": "the file is empty"}]
     report = run_json("index", "photos", "--method", "paper", "--exclude", "000*", "--no-keypoints")
-    assert report == {"added": 5, "updated": 0, "moved": 0, "unchanged": 0, "removed": 0, "skipped": skipped}
+    counts = {"added": 5, "updated": 0, "moved": 0, "unchanged": 0, "removed": 0, "offline": 0, "in_cloud": 0}
+    assert report == {**counts, "skipped": skipped, "offline_folders": []}
     assert run_json("forget", "photos/001.jpg") == {"removed": 1}
     info = run_json("info")
     assert (info["path"], info["method"], info["files"], info["sound"]) == (str(tmp_path / "mine"), "paper", 4, True)

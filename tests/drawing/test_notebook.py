@@ -1,4 +1,5 @@
 import pickle
+from html import unescape
 
 from samples import save_scene, save_scenes
 
@@ -19,7 +20,7 @@ def test_results_are_lists_that_show_as_thumbnails(tmp_path):
 def test_names_stay_text_and_a_missing_file_is_no_error(tmp_path):
     html = ResultList([Match(tmp_path / '"><script>.jpg', 0.5, True)])._repr_html_()
     assert "<script>" not in html
-    assert "&quot;&gt;&lt;script&gt;.jpg" in html
+    assert '"><script>.jpg' in unescape(html)
 
 
 def test_locations_and_groups_are_labelled(tmp_path):

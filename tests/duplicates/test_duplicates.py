@@ -12,7 +12,7 @@ from samples import picture_set
 from lookalike import ArgumentError, Index
 from lookalike.duplicates import comparison
 from lookalike.duplicates.candidate import Shot
-from lookalike.media.picture import Origin
+from lookalike.media.metadata import Metadata
 
 
 def names(groups):
@@ -121,11 +121,11 @@ def test_an_export_joins_its_own_frame_of_a_bracket(index, library):
 
 
 def test_what_files_say_about_their_shot():
-    raw = Shot.of(Origin("RAW", "2024:05:01 10:00:00.50"), [b"IMG_1.CR2"])
-    assert raw.differs_from(Shot.of(Origin("JPEG"), [b"img_1.jpg"]))
-    assert Shot.of(Origin("JPEG"), [b"img_1.jpg"]).differs_from(raw)
-    assert not raw.differs_from(Shot.of(Origin("JPEG", "2024:05:01 10:00:00"), [b"export.jpg"]))
-    assert not raw.differs_from(Shot.of(Origin("RAW", "2024:05:01 10:00:00.5"), [b"IMG_1.dng"]))
+    raw = Shot.of(Metadata("RAW", "2024:05:01 10:00:00.50"), [b"IMG_1.CR2"])
+    assert raw.differs_from(Shot.of(Metadata("JPEG"), [b"img_1.jpg"]))
+    assert Shot.of(Metadata("JPEG"), [b"img_1.jpg"]).differs_from(raw)
+    assert not raw.differs_from(Shot.of(Metadata("JPEG", "2024:05:01 10:00:00"), [b"export.jpg"]))
+    assert not raw.differs_from(Shot.of(Metadata("RAW", "2024:05:01 10:00:00.5"), [b"IMG_1.dng"]))
 
 
 @pytest.mark.parametrize("suffix", [".png", ".jpg"])
@@ -162,7 +162,8 @@ def test_identical_files_put_a_real_one_first_and_links_win_no_space(command, li
         f"{real.stat().st_size / 1000:.3g} kB to be won" in command("duplicates", "--in", library)[1].splitlines()[-1]
     )
     paths = [str(library / f"{name}.jpg") for name in "cdea"]
-    assert json.loads(command("duplicates", "--json")[1]) == [{"kind": "identical", "paths": paths, "scores": [1] * 4}]
+    (group,) = json.loads(command("duplicates", "--json")[1])
+    assert (group["kind"], group["paths"], group["scores"]) == ("identical", paths, [1] * 4)
 
 
 def test_against_reports_only_what_the_other_folder_has(index, library):

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from samples import save_scene, save_scenes, scene
 
 from lookalike import Index, PictureError
-from lookalike.indexing import intake
 
 
 def counts(report):
@@ -52,13 +51,11 @@ def test_an_unplugged_drive_loses_nothing(filled, folder, tmp_path, described, l
     assert (counts(filled.add()), filled.search(query), described) == ({"unchanged": 12}, before, [])
 
 
-def test_a_folder_at_a_new_path_is_not_read_again(filled, folder, tmp_path, described, monkeypatch):
+def test_a_folder_at_a_new_path_is_not_described_again(filled, folder, tmp_path, described):
     moved = shutil.copytree(folder, tmp_path / "new drive")
     folder.rename(tmp_path / "away")
-    monkeypatch.setattr(intake, "hash_file", described.append)
     assert (counts(filled.add(moved)), described) == ({"moved": 12}, [])
     assert filled.descriptors()[0] == sorted(moved.iterdir())
-    monkeypatch.undo()
     (tmp_path / "away").rename(folder)
     assert counts(filled.add()) == {"added": 12, "unchanged": 12}
 

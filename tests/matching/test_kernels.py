@@ -21,7 +21,7 @@ from lookalike.matching import (
     thumbnail,
     tones,
 )
-from lookalike.media import decode
+from lookalike.media.decode import decode
 
 GREY = np.asarray(photo(1).convert("L"))
 
@@ -113,7 +113,7 @@ def test_the_consensus_recovers_a_map_among_many_false_matches():
     affine = np.vstack([cv2.getRotationMatrix2D((100, 50), -30, 0.7), [0, 0, 1]])
     second[::5, :2] = first[::5, :2] @ affine[:2, :2].T + affine[:2, 2]
     second[::5, 2:] = first[::5, 2:] * (0.7, 1) + (0, math.radians(30))
-    found, agreeing, _ = ransac._consensus(first, second, np.arange(200)[:, None] * [1, 1, 0])
+    found, agreeing, _ = ransac._ransac(first, second, np.arange(200)[:, None] * [1, 1, 0])
     assert np.allclose(found, affine, atol=0.01)
     assert agreeing[:, 0].tolist() == list(range(0, 200, 5))
     assert np.allclose(ransac.inverse(affine), np.linalg.inv(affine))

@@ -12,8 +12,9 @@ from PIL.ExifTags import Base
 from samples import picture_set, scene
 
 from lookalike import ArgumentError, PictureError
-from lookalike.media import decode
-from lookalike.media.walk import picture_paths
+from lookalike.common.paths import as_path
+from lookalike.media.decode import decode
+from lookalike.media.walk import find_pictures
 
 pillow_heif.register_heif_opener()
 
@@ -192,7 +193,7 @@ def test_an_array_that_is_no_picture_is_refused(array):
 def test_all_real_sample_files_open_and_turned_ones_come_upright():
     small = {
         path.name: cv2.resize(decode(path).pixels, (64, 64), interpolation=cv2.INTER_AREA)
-        for path in picture_paths(picture_set("formats"))
+        for path in map(as_path, find_pictures(picture_set("formats"))[1])
     }
     assert len(small) > 200
     for prefix, upright in (("Landscape_", "Landscape_1.jpg"), ("kimono", "kimono.avif")):

@@ -8,7 +8,7 @@ from samples import scene
 
 from lookalike import Index, PictureError
 from lookalike.cli.terminal import warn_of_skips
-from lookalike.media import decode
+from lookalike.media.decode import decode
 
 PREVIEW = scene(0, (320, 240))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from samples import METHODS_WITHOUT_MODEL, scene
 
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 RNG = np.random.default_rng(0)
 ODD_PICTURES = [

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lookalike.methods.products import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Choices, multiply, tiled
+from lookalike.methods.products import Choices, multiply
+from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, tiled
 
 
 @st.composite

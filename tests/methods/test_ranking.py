@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lookalike.methods import load_method, ranking
+from lookalike.methods import ranking
+from lookalike.methods.registry import load_method
 
 
 def library(count, seed):

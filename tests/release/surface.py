@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 import lookalike
 from lookalike.cli import app
-from lookalike.methods import METHOD_NAMES
+from lookalike.methods.registry import BUILT_IN
 from lookalike.web import browsing_routes, finding_routes
 from lookalike.web.schema import PREFIX
 
@@ -30,9 +30,11 @@ def python_names():
             yield from (f"{name}.{field.name}" for field in dataclasses.fields(value))
         else:
             yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-3])
-    for name, method in inspect.getmembers(lookalike.Index, inspect.isfunction):
-        if not name.startswith("_"):
-            yield from parameters(f"Index.{name}", method)
+    for cls in (lookalike.Index, lookalike.Method):
+        for name in {*vars(cls), *inspect.get_annotations(cls)}:
+            member, title = getattr(cls, name, None), f"{cls.__name__}.{name}"
+            if not name.startswith("_"):
+                yield from parameters(title, member) if inspect.isroutine(member) else [title]
 
 
 def flags():
@@ -42,7 +44,7 @@ def flags():
             yield from (
                 f"lookalike {name} {flag}" for flag in parameter.opts + parameter.secondary_opts if flag[0] == "-"
             )
-    yield from (f"--method {name}" for name in METHOD_NAMES)
+    yield from (f"--method {name}" for name in BUILT_IN)
 
 
 def routes():

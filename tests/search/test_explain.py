@@ -9,7 +9,7 @@ from samples import save_scenes, scene
 
 from lookalike import ArgumentError, Index, explain
 from lookalike.drawing.panels import draw_panels, richest_area, richest_points
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 each_method = pytest.mark.parametrize("method", ["dense", "paper"])
 

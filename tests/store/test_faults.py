@@ -119,7 +119,7 @@ def test_derived_files_of_another_index_are_not_trusted(filled, tmp_path):
     expected = filled.search(scene(3))
     with Index(tmp_path / "other") as other:
         other.add(*save_scenes(tmp_path / "others", 12, 50))
-    for path in (tmp_path / "other").glob("rows.*"):
+    for path in (tmp_path / "other").glob("set-1.*"):
         shutil.copy2(path, tmp_path / "index")
     assert filled.search(scene(3)) == expected
 

@@ -7,9 +7,8 @@ import pytest
 from edits import EDITS, photo, save
 
 from lookalike import Index
-from lookalike.index import collection_of
 from lookalike.matching import hamming_embedding, inverted_file, keypoints
-from lookalike.media import decode
+from lookalike.media.decode import decode
 from lookalike.store import postings
 
 
@@ -65,7 +64,7 @@ def test_the_inverted_file_follows_additions_removals_and_damage(index, library,
     monkeypatch.setattr(postings, "_LONGEST_TAIL", 1)
     monkeypatch.setattr(postings, "_BATCH", 2)
     monkeypatch.setattr(inverted_file, "MOST_PICTURES", 6)
-    store = collection_of(index).store
+    store = index._store
 
     def held(opened=store):
         with opened.read() as view:
@@ -78,16 +77,16 @@ def test_the_inverted_file_follows_additions_removals_and_damage(index, library,
         paths += [save(photo(seed), library / f"{seed}.jpg") for seed in range(len(paths), len(paths) + count)]
         index.add(library)
         assert held() == list(range(1, len(paths) + 1))
-    assert len(list(store.folder.glob("postings.*.part"))) == 3 * 3
+    assert len(list(store.folder.glob("set-2.*.part"))) == 3 * 3
     paths[4].unlink()
     index.add(library)
     assert index.locate(photo(4)) == []
     store.close()
-    for part in store.folder.glob("postings.*.part"):
+    for part in store.folder.glob("set-2.*.part"):
         part.write_bytes(b"damaged")
     for readonly in (True, False):
         with Index(store.folder, readonly=readonly) as again:
-            assert len(held(collection_of(again).store)) == len(paths) - 1
+            assert len(held(again._store)) == len(paths) - 1
             assert again.locate(photo(9).crop((0, 0, 200, 200)))[0].path == paths[9]
 
 
@@ -95,5 +94,5 @@ def test_a_search_imports_no_keypoint_code(index, library):
     query = save(photo(1), library / "a.jpg")
     index.add(library)
     script = "import sys, lookalike; lookalike.Index(sys.argv[1]).search(sys.argv[2]); print(*sys.modules)"
-    arguments = [sys.executable, "-c", script, collection_of(index).store.folder, query]
-    assert b"lookalike.matching" not in subprocess.check_output(arguments)
+    arguments = [sys.executable, "-c", script, index.path, query]
+    assert b"lookalike.matching." not in subprocess.check_output(arguments)

@@ -11,7 +11,7 @@ from PIL import Image
 from samples import save_scene, save_scenes, scene
 
 from lookalike import Index, StoreError
-from lookalike.store import browse
+from lookalike.common.paths import Scope
 from lookalike.web import thumbnails
 
 
@@ -41,7 +41,7 @@ def test_pages_hold_each_picture_once_by_folder_and_name(site, pictures, limit):
 
 @pytest.mark.parametrize("is_scoped", [False, True])
 def test_a_page_is_read_without_sorting_or_scanning_the_files(site, is_scoped, monkeypatch):
-    with site.library.store.read() as view:
+    with site.library.index._store.read() as view:
         run, plans = view.sql, []
 
         def explained(statement, *parameters):
@@ -49,9 +49,9 @@ def test_a_page_is_read_without_sorting_or_scanning_the_files(site, is_scoped, m
             return run(statement, *parameters)
 
         monkeypatch.setattr(view, "sql", explained)
-        browse.cards_after(view, browse.Scope.of([b"/photos"]) if is_scoped else None, b"/photos/a.jpg", 10)
+        view.files(Scope.of([b"/photos"]) if is_scoped else None, b"/photos/a.jpg", 10)
     assert plans
-    assert [step for step in plans if "TEMP B-TREE" in step or "SCAN files" in step] == []
+    assert [step for step in plans if "TEMP B-TREE" in step or "SCAN entries" in step] == []
 
 
 def test_folders_form_a_tree_and_filter_the_pictures(site):
@@ -94,7 +94,8 @@ def test_the_cache_drops_what_was_used_longest_ago(serve, tmp_path, monkeypatch)
     site = serve(tmp_path / "in", method="lba", keypoints=False)
     routes = [f"pictures/{site.id_of(path.name)}/thumbnail" for path in paths]
     monkeypatch.setattr(thumbnails, "CACHE_BYTES", 2.5 * len(site.api.get(routes[0]).content))
-    for number in (1, 0, 2):
+    site.library.thumbnails = thumbnails.Thumbnails(site.library.index)
+    for number in (0, 1, 0, 2):
         site.api.get(routes[number])
     shutil.rmtree(tmp_path / "in")
     assert [site.api.get(route).is_success for route in routes] == [True, False, True]
@@ -114,7 +115,7 @@ def test_the_updater_waits_for_another_writer_while_the_index_is_served(serve, t
     save_scenes(tmp_path / "in", 2)
     site = serve(tmp_path / "in", update=False, method="lba", keypoints=False)
     updating = threading.Thread(target=site.library.updater.run)
-    with site.library.store.writing():
+    with site.library.index._store.writing():
         updating.start()
         while site.get("status")["indexing"]["stage"] != "waiting":
             time.sleep(0.01)

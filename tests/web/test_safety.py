@@ -64,8 +64,7 @@ def test_beyond_loopback_a_token_is_needed(serve):
     "route", ["pictures/1", "pictures/1/thumbnail", "pictures?after=1", "search?like=1", "locate?like=1"]
 )
 def test_a_picture_outside_the_served_folder_does_not_exist(site, route):
-    with site.library.store.read() as view:
-        assert b"private" in view.entry(1).path
+    assert site.library.index.entry(1).path.parent.name == "private"
     assert site.api.get(route).status_code == 404
 
 
@@ -115,7 +114,7 @@ def test_uploads_are_bounded_and_leave_with_the_server(serve, tmp_path, monkeypa
     ids = [site.upload(path).json()["id"] for path in save_scenes(tmp_path / "mine", 3)]
     site.api.post("uploads", content=b"no picture")
     assert [site.api.get(f"pictures/{each}").status_code for each in ids] == [404, 200, 200]
-    folder = site.library.item(ids[2]).file.parent
+    folder = site.library.item(ids[2]).path.parent
     assert len(list(folder.iterdir())) == 2
     serve.stop()
     assert not folder.exists()
@@ -124,7 +123,7 @@ def test_uploads_are_bounded_and_leave_with_the_server(serve, tmp_path, monkeypa
 def test_an_uploads_name_is_only_a_label(site, tmp_path):
     content = save_scene(tmp_path / "a.jpg", 1).read_bytes()
     upload = site.api.post("uploads", params={"name": str(tmp_path / "b.jpg")}, content=content).json()
-    assert site.library.item(upload["id"]).file.name == upload["id"]
+    assert site.library.item(upload["id"]).path.stem == upload["id"]
     assert not (tmp_path / "b.jpg").exists()
 
 

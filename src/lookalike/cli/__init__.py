@@ -1,21 +1,41 @@
 """The command line: parse, call the library, present. Commands import the library only when they run."""
 
-import io
+import inspect
 import os
 import sys
-import warnings
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, cast
 
 import typer
 
 import lookalike
+from lookalike import LookalikeError
 from lookalike.cli import demo, duplicates, evaluate, explain, forget, index, info, locate, search, serve, train
-from lookalike.cli.terminal import say, warn
-from lookalike.errors import LookalikeError
+from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
 
 _INTERRUPTED = 130
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.
 _UsageError = cast(type[typer.BadParameter], typer.BadParameter.__mro__[1])
+
+_Verbose = Annotated[bool, typer.Option("--verbose", help="Log each step on standard error.")]
+
+
+def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
+    """Every command takes `--verbose`, which none of them needs to know."""
+
+    @wraps(command)
+    def run(*, verbose: bool = False, **arguments: object) -> None:
+        if verbose:
+            show_steps(True)
+        command(**arguments)
+
+    own = inspect.signature(command)
+    option = inspect.Parameter("verbose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=_Verbose)
+    run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
+    run.__annotations__ = {**command.__annotations__, "verbose": _Verbose}
+    return run
+
 
 app = typer.Typer(
     add_completion=False,
@@ -36,12 +56,14 @@ for command in (
     forget.forget,
     demo.demo,
 ):
-    app.command()(command)
+    app.command()(_with_verbose(command))
 
 
 @app.callback(invoke_without_command=True)
 def overview(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    verbose: _Verbose = False,
 ) -> None:
     """Find pictures by their look.
 
@@ -49,6 +71,7 @@ def overview(
     Example:
       lookalike search photo.jpg --in ~/Pictures --sheet out.png
     """
+    show_steps(verbose)
     if version:
         say(f"lookalike {lookalike.__version__}")
         raise typer.Exit
@@ -57,14 +80,21 @@ def overview(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.filterwarnings("ignore", module="PIL")  # Pillow warns of flaws in files that it can read all the same.
+    prepare_streams()
+    # Our own threads fill the cores. Only here is the process ours, so only here may these libraries be told so.
+    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
     try:
-        status = app(prog_name="lookalike", standalone_mode=False)
+        status = app(prog_name="lookalike", standalone_mode=False, windows_expand_args=False)
+        with output_errors():
+            sys.stdout.flush()
     except LookalikeError as error:
         warn(f"lookalike: {error}")
         status = 1
+    except (OutputError, OSError) as error:  # Typer prints the help itself.
+        if str(error):
+            warn(f"lookalike: {error}")
+        sys.stdout, status = None, 1  # Or Python would try to flush it again.
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
     except _UsageError as error:

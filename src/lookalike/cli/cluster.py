@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
-from lookalike.errors import UnavailableError
+from lookalike import UnavailableError
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 30

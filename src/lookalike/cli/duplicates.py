@@ -1,26 +1,21 @@
 """`lookalike duplicates`."""
 
 import os
-import stat
 from collections.abc import Sequence
 from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+import lookalike
+from lookalike import ArgumentError, DuplicateGroup, StoreError
 from lookalike.cli import options
-from lookalike.cli.locate import warn_of_missing_keypoints
-from lookalike.cli.opening import open_to_ask, refresh
+from lookalike.cli.opening import open_to_ask, refresh, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import print_json, say, warn
+from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.common.paths import absolute
 from lookalike.common.text import byte_size, counted
-from lookalike.errors import ArgumentError, StoreError
-from lookalike.results import DuplicateGroup
-
-if TYPE_CHECKING:
-    from lookalike.index import Index
-    from lookalike.store.view import View
+from lookalike.drawing.tables import group_rows
 
 
 class Kind(StrEnum):
@@ -43,6 +38,7 @@ def duplicates(
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
+    as_csv: options.CsvOption = False,
 ) -> None:
     """Group the files that show the same picture, the best copy first.
 
@@ -52,8 +48,7 @@ def duplicates(
     Example:
       lookalike duplicates --in ~/Downloads --against ~/Pictures
     """
-    from lookalike.index import collection_of
-
+    check_one_format(as_json, as_csv)
     with open_to_ask(index_path, method, folders, within) as (index, scope):
         if against is not None:
             _prepare_reference(index, against, scope, add=bool(folders))
@@ -63,60 +58,37 @@ def duplicates(
         groups = [group for group in groups if kind in (None, group.kind)]
         if kind is not Kind.IDENTICAL:
             warn_of_missing_keypoints(index)
-        if as_json:
-            print_json(groups)
-            return
-        with collection_of(index).store.read() as view:
-            _show(view, groups)
+    if as_json:
+        print_json(groups)
+    elif as_csv:
+        print_csv(group_rows(groups))
+    else:
+        _show(groups)
 
 
-def _prepare_reference(index: "Index", against: str, within: Sequence[str] | None, *, add: bool) -> None:
+def _prepare_reference(index: "lookalike.Index", against: str, within: Sequence[str] | None, *, add: bool) -> None:
     """An empty answer must mean that nothing exists there, not that nothing was compared."""
-    from lookalike.index import collection_of
-    from lookalike.search.scope import resolve_scope
-
-    if add and os.path.isdir(os.path.expanduser(against)):
+    if add and os.path.isdir(absolute(against)):
         refresh(index, [against])
-    with collection_of(index).store.read() as view:
-        reference, scope = resolve_scope(view, [against]), resolve_scope(view, within)
-        if reference is None or not view.has_files(reference):
-            raise StoreError(f"the index holds nothing in {against}; run `lookalike index` on it first")
-        if all(directory in reference for directory in view.directories(scope)):
-            raise ArgumentError(f"there are no pictures outside {against} to compare with it")
+    if not (reference := index.folders(within=against)):
+        raise StoreError(f"the index holds nothing in {against}; run `lookalike index` on it first")
+    if index.folders(within=within).keys() <= reference.keys():
+        raise ArgumentError(f"there are no pictures outside {against} to compare with it")
 
 
-def _show(view: "View", groups: Sequence[DuplicateGroup]) -> None:
+def _show(groups: Sequence[DuplicateGroup]) -> None:
     total = 0
     for group in groups:
-        lines, seen, spare = [], set[object](), 0
-        for number, (path, score) in enumerate(zip(group.paths, group.scores, strict=True)):
-            entry = view.entry_at(os.fsencode(path))
-            content = entry and view.content(entry.content_id)
-            size, pixels = (content.size, f"{content.width}×{content.height}") if content else (0, "")
-            note = _note(path, seen)
-            spare += size if number and note != "link" else 0
-            mark = f"{score:.3f}" if number else "best"
-            lines.append(f"  {mark:<5}  {pixels:>11}  {byte_size(size):>8}  {path}{f'  ({note})' if note else ''}")
-        for line in (f"{group.kind}: {counted(len(lines), 'file')}, {byte_size(spare)} to be won", *lines, ""):
-            say(line)
+        spare = sum(file.bytes or 0 for file in group.files[1:] if not file.link)
+        say(f"{group.kind}: {counted(len(group.files), 'file')}, {byte_size(spare)} to be won")
+        for number, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
+            mark, pixels = f"{score:.3f}" if number else "best", f"{file.width}×{file.height}"
+            note = "  (offline)" if file.offline else "  (link)" if file.link else ""
+            say(f"  {mark:<5}  {pixels:>11}  {byte_size(file.bytes or 0):>8}  {file.path}{note}")
+        say()
         total += spare
     if groups:
         others = counted(sum(len(group.paths) - 1 for group in groups), "file")
         say(f"{counted(len(groups), 'group')}; {others} besides the best copies; {byte_size(total)} to be won")
     else:
         warn("no duplicates")
-
-
-def _note(path: Path, seen: set[object]) -> str:
-    """Deleting a link frees nothing, nor does deleting a second name of a file in `seen`."""
-    try:
-        status = path.stat()
-        is_link = stat.S_ISLNK(path.lstat().st_mode)
-    except OSError:
-        return "offline"
-    identity = (status.st_dev, status.st_ino or path)
-    if is_link and seen:
-        return "link"
-    is_link |= identity in seen
-    seen.add(identity)
-    return "link" if is_link else ""

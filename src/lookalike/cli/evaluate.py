@@ -1,6 +1,6 @@
 """`lookalike evaluate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -8,9 +8,8 @@ from typer import Argument, Option
 import lookalike
 from lookalike.cli import options
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import print_json, say, warn, warn_of_skips
+from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, warn_of_skips
 from lookalike.common.text import printable
-from lookalike.methods import METHOD_NAMES
 
 if TYPE_CHECKING:
     from lookalike import ClassScores, EvaluationReport, MethodScores
@@ -25,7 +24,7 @@ def evaluate(
         Option(
             "--method",
             metavar="NAME",
-            help=f"One of {', '.join(METHOD_NAMES)}. Repeatable. Default: paper and its four baselines.",
+            help=f"One of {options.METHODS}. Repeatable. Default: paper and its four baselines.",
         ),
     ] = None,
     weights: Annotated[
@@ -46,6 +45,7 @@ def evaluate(
     per_class: Annotated[bool, Option("--per-class", help="Also print each class's figures.")] = False,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
+    as_csv: options.CsvOption = False,
 ) -> None:
     """Measure how well methods retrieve, on labelled pictures.
 
@@ -54,6 +54,7 @@ def evaluate(
       lookalike evaluate corel1k --report results
       lookalike evaluate corel1k --method paper --weights 0.7:0.3 --weights 0.3:0.7
     """
+    check_one_format(as_json, as_csv)
     with progress_bar() as progress:
         result = lookalike.evaluate(
             folder,
@@ -72,6 +73,8 @@ def evaluate(
     warn_of_skips(result.skipped)
     if as_json:
         print_json(result.scores)
+    elif as_csv:
+        print_csv(_csv_rows(result, per_class))
     else:
         _print_tables(result, per_class)
     if result.page:
@@ -79,15 +82,21 @@ def evaluate(
 
 
 def _print_tables(result: "EvaluationReport", per_class: bool) -> None:
-    from lookalike.datasets.evaluation.trial import title
-
     for scores in result.scores if per_class else ():
         rows = [(name, *_figures(each), f"{each.pictures:,}") for name, each in scores.classes.items()]
-        _print_table([(title(scores), *_MEASURES, "pictures"), *rows])
+        _print_table([(scores.title, *_MEASURES, "pictures"), *rows])
         say()
-    rows = [(title(scores), *_figures(scores), _vocabulary(scores)) for scores in result.scores]
+    rows = [(scores.title, *_figures(scores), _vocabulary(scores)) for scores in result.scores]
     _print_table([("method", *_MEASURES, "vocabulary"), *rows])
     say(f"pictures: {result.pictures:,}; classes: {len(result.scores[0].classes):,}")
+
+
+def _csv_rows(result: "EvaluationReport", per_class: bool) -> Iterator[Sequence[object]]:
+    yield "method", "class", "pictures", "arr", "anmrr", "map", "p10"
+    for scores in result.scores:
+        for name, each in scores.classes.items() if per_class else ():
+            yield printable(scores.title), printable(name), each.pictures, each.arr, each.anmrr, each.map, each.p10
+        yield printable(scores.title), "(all)", result.pictures, scores.arr, scores.anmrr, scores.map, scores.p10
 
 
 def _figures(scores: "ClassScores | MethodScores") -> list[str]:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import lookalike
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say, warn
@@ -32,19 +33,17 @@ def explain(
       lookalike explain photo.jpg match.jpg --out why.png
     """
     from lookalike.drawing.output import check_drawing, write_picture
-    from lookalike.index import collection_of
-    from lookalike.search import explain as explaining
 
     parts = None if weights is None else options.parse_weights(weights)
     if out is not None:
         check_drawing(out)
     if index_path is None or vocabulary is not None:
-        found = explaining.explain(first, second, method=method, vocabulary=vocabulary, weights=parts)
+        found = lookalike.explain(first, second, method=method, vocabulary=vocabulary, weights=parts)
     else:
         with open_existing(index_path, method) as index:
-            found = explaining.explain_with(collection_of(index).method, first, second, parts)
+            found = index.explain(first, second, weights=parts)
     if as_json:
-        print_json({name: value for name, value in vars(found).items() if name != "image"})
+        print_json({name: value for name, value in vars(found).items() if name not in ("image", "panels")})
     else:
         say(f"{found.score:.3f}  similarity under {found.method}")
         say(f"{found.macro:.3f}  macro: colour and smooth areas (weight {found.weights[0]:.2f})")

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+from lookalike import ArgumentError
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
@@ -11,7 +12,10 @@ from lookalike.common.text import counted
 
 
 def forget(
-    paths: Annotated[list[str], Argument(metavar="PATH", help="Folders or files.")],
+    paths: Annotated[list[str] | None, Argument(metavar="PATH", help="Folders or files.")] = None,
+    offline: Annotated[
+        bool, Option("--offline", help="Only files that are out of reach, in PATH or anywhere, until they are back.")
+    ] = False,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
@@ -24,8 +28,10 @@ def forget(
     Example:
       lookalike forget ~/Pictures/Private
     """
+    if not paths and not offline:
+        raise ArgumentError("name a folder or a file to forget, or give --offline")
     with open_existing(index_path, method) as index:
-        removed = index.forget(*paths)
+        removed = index.forget(*paths or (), offline=offline)
     if as_json:
         print_json({"removed": removed})
     else:

@@ -1,18 +1,18 @@
 """`lookalike index`."""
 
-import os
 import time
 from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Argument, Option
 
+from lookalike import ArgumentError
 from lookalike.cli import options
-from lookalike.cli.opening import summary
+from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import print_json, say, warn, warn_of_skips, with_named_skips
-from lookalike.common.text import counted
-from lookalike.errors import ArgumentError
+from lookalike.cli.terminal import print_json, say, warn, with_named_skips
+from lookalike.common.paths import absolute
+from lookalike.common.text import counted, os_reason
 
 
 def index(
@@ -47,12 +47,7 @@ def index(
     Example:
       lookalike index ~/Pictures --exclude Screenshots
     """
-    from lookalike.collection import index_folder
-    from lookalike.index import Index, collection_of
-    from lookalike.search.summary import offline_folders
-    from lookalike.store.store import store_exists
-
-    if not store_exists(index_folder(index_path, method)):
+    if not index_exists(index_path, method):
         _check_first_paths(paths)
     with ExitStack() as stack:
         executor = None
@@ -62,7 +57,7 @@ def index(
             executor, threads = stack.enter_context(connect(scheduler))
             workers = workers or threads
         started = time.monotonic()
-        opened = Index(index_path, method=method, vocabulary=vocabulary, model=model, keypoints=keypoints)
+        opened = open_index(index_path, method, vocabulary=vocabulary, model=model, keypoints=keypoints)
         with opened, progress_bar() as progress:
             report = opened.add(
                 *paths or (),
@@ -72,14 +67,14 @@ def index(
                 executor=executor,
                 progress=progress,
             )
-            files, offline = len(opened), offline_folders(collection_of(opened).store)
-    warn_of_skips(report.skipped)
-    for folder in offline:
-        warn(f"{folder} is missing or empty, so its entries are kept as offline; `lookalike forget` drops them")
+            info = opened.info(check=False)
+    warn_of_leftovers(report)
+    if info.newer_version:
+        warn(f"the index has version {info.method_version} of {info.method}; a new one would have {info.newer_version}")
     if as_json:
         print_json(with_named_skips(report))
     else:
-        say(f"{summary(report)} in {time.monotonic() - started:.1f} s; the index holds {counted(files, 'file')}")
+        say(f"{summary(report)} in {time.monotonic() - started:.1f} s; the index holds {counted(info.files, 'file')}")
 
 
 def _check_first_paths(paths: list[str] | None) -> None:
@@ -87,5 +82,7 @@ def _check_first_paths(paths: list[str] | None) -> None:
     if not paths:
         raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike index ~/Pictures`")
     for path in paths:
-        if not os.path.exists(os.path.expanduser(path)):
-            raise ArgumentError(f"cannot add {path}: no such file or directory")
+        try:
+            absolute(path).stat()
+        except OSError as error:
+            raise ArgumentError(f"cannot add {path}: {os_reason(error)}") from error

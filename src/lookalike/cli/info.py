@@ -1,11 +1,10 @@
 """`lookalike info`."""
 
+from lookalike import IndexInfo, StoreError
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
 from lookalike.common.text import byte_size, counted
-from lookalike.errors import StoreError
-from lookalike.results import IndexInfo
 
 
 def info(
@@ -32,13 +31,15 @@ def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
     keypoints = "on" if facts.keypoints else "off"
     if facts.pictures_without_keypoints:
         keypoints += f"; missing for {counted(facts.pictures_without_keypoints, 'picture')} (`index --keypoints`)"
+    newer = f"; version {facts.newer_version} exists" if facts.newer_version else ""
     lines = [
         ("index", f"{facts.path} (format {facts.format_version}, {byte_size(facts.bytes_on_disk)})"),
-        ("method", f"{facts.method} (version {facts.method_version})"),
+        ("method", f"{facts.method} (version {facts.method_version}{newer})"),
         ("vocabulary", facts.vocabulary),
         ("model", facts.model and f"{facts.model} ({facts.model_digest})"),
         ("keypoints", keypoints),
         ("holds", f"{counted(facts.files, 'file')}, {counted(facts.pictures, 'distinct picture')}"),
+        ("described", ", ".join(f"{count:,} for {name}" for name, count in facts.described.items())),
         *(("folder", f"{path}{' (offline)' if path in facts.offline_folders else ''}") for path in facts.folders),
         *(("forgotten", path) for path in facts.forgotten),
         *(("problem", problem) for problem in facts.problems),

@@ -1,17 +1,14 @@
 """`lookalike locate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from lookalike.cli import options
-from lookalike.cli.opening import open_to_ask
-from lookalike.cli.terminal import print_json, say, warn
-from lookalike.common.text import counted
-
-if TYPE_CHECKING:
-    from lookalike.index import Index
+from lookalike.cli.opening import open_to_ask, warn_of_missing_keypoints
+from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.drawing.tables import location_rows
 
 
 def locate(
@@ -24,6 +21,7 @@ def locate(
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
+    as_csv: options.CsvOption = False,
 ) -> None:
     """Find where a crop, an edited copy or an object appears.
 
@@ -35,6 +33,7 @@ def locate(
     """
     from lookalike.drawing.output import check_drawing, write_picture
 
+    check_one_format(as_json, as_csv)
     box = options.parse_region(region)
     if sheet is not None:
         check_drawing(sheet)
@@ -43,6 +42,8 @@ def locate(
         warn_of_missing_keypoints(index)
     if as_json:
         print_json(found)
+    elif as_csv:
+        print_csv(location_rows(found))
     else:
         for match in found:
             place = ",".join(map(str, match.box))
@@ -57,15 +58,3 @@ def locate(
         tiles = [Tile(hit.path, f"{rank}.  {hit.kind}  {hit.score:.3f}", hit.box) for rank, hit in enumerate(found, 1)]
         write_picture(sheet, contact_sheet([Tile(Path(image), "where is this?", box)], tiles))
         warn(f"drew {sheet}")
-
-
-def warn_of_missing_keypoints(index: "Index") -> None:
-    from lookalike.index import collection_of
-
-    with collection_of(index).store.read() as view:
-        missing = len(view.content_ids_without_keypoints()) if view.settings().keypoints_missing else 0
-    if missing:
-        warn(
-            f"no keypoints for {counted(missing, 'picture')}, so crops and edited copies of them are missed; "
-            "run `lookalike index --keypoints` to add them"
-        )

@@ -3,29 +3,34 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import Any
 
+import lookalike
+from lookalike import AddReport, ArgumentError, IndexBusyError, StoreError
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import warn, warn_of_skips
-from lookalike.errors import ArgumentError, IndexBusyError, StoreError
-from lookalike.results import AddReport
-
-if TYPE_CHECKING:
-    from lookalike.index import Index
+from lookalike.common.paths import absolute
+from lookalike.common.text import counted
 
 _HOW_TO_FILL = "run `lookalike index FOLDER`, or give --in FOLDER"
+_NAMED_FOLDERS = 3
 
 
-def open_existing(path: str | None, method: str | None) -> "Index":
+def index_exists(path: str | None, method: str | None) -> bool:
+    return lookalike.Index.exists(lookalike.Index.default_path(method) if path is None else path)
+
+
+def open_index(path: str | None, method: str | None, **settings: Any) -> "lookalike.Index":
+    with progress_bar() as progress:
+        return lookalike.Index(path, method=method, progress=progress, **settings)
+
+
+def open_existing(path: str | None, method: str | None) -> "lookalike.Index":
     """Commands that only read never create an index."""
-    from lookalike.collection import index_folder
-    from lookalike.index import Index
-    from lookalike.store.store import store_exists
-
-    folder = index_folder(path, method)
-    if not store_exists(folder):
+    if not index_exists(path, method):
+        folder = lookalike.Index.default_path(method) if path is None else absolute(path)
         raise StoreError(f"there is no index at {folder} yet; {_HOW_TO_FILL}")
-    return Index(path, method=method)
+    return open_index(path, method)
 
 
 @contextmanager
@@ -36,50 +41,64 @@ def open_to_ask(
     within: Sequence[str] | None,
     queries: Sequence[str] = (),
     region: tuple[int, int, int, int] | None = None,
-) -> Iterator[tuple["Index", list[str] | None]]:
+) -> Iterator[tuple["lookalike.Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in."""
-    from lookalike.common.paths import absolute
-    from lookalike.index import Index, collection_of
-    from lookalike.media import decode
-    from lookalike.search.scope import resolve_scope
-
     if folders:  # A slip should not have to wait for the indexing.
         check_folders(folders)
         for number, query in enumerate(queries):
-            decode(absolute(query), region=None if number else region)
+            lookalike.decode(query, region=None if number else region)
     scope = list(within or folders or ()) or None
-    with Index(path, method=method) if folders else open_existing(path, method) as index:
+    with open_index(path, method) if folders else open_existing(path, method) as index:
         if folders:
             refresh(index, folders)
-        store = collection_of(index).store
-        with store.read() as view:
-            has_files = view.has_files(resolve_scope(view, scope))
-        if not has_files and folders:
-            raise StoreError(f"there are no readable pictures in {', '.join(scope or ())}")
-        if not has_files:
+        if not index.entries(within=scope, limit=1):
+            if folders:
+                raise StoreError(f"there are no readable pictures in {', '.join(scope or ())}")
             where = f"holds nothing in {', '.join(scope)}" if scope else "is empty"
-            raise StoreError(f"the index {store.folder} {where}; {_HOW_TO_FILL}")
+            raise StoreError(f"the index {index.path} {where}; {_HOW_TO_FILL}")
         yield index, scope
 
 
 def check_folders(folders: Sequence[str]) -> None:
     for folder in folders:
-        if not os.path.isdir(os.path.expanduser(folder)):
+        if not os.path.isdir(absolute(folder)):
             raise ArgumentError(f"{folder} is not a folder; for an unplugged drive, use --within")
 
 
-def refresh(index: "Index", folders: Sequence[str]) -> None:
+def refresh(index: "lookalike.Index", folders: Sequence[str]) -> None:
     try:
         with progress_bar() as progress:
             report = index.add(*folders, progress=progress)
     except IndexBusyError:
         warn("another writer is changing the index, so this uses what it holds now")
         return
-    warn_of_skips(report.skipped)
+    warn_of_leftovers(report)
     if report.added or report.updated or report.moved or report.removed:
         warn(f"indexed: {summary(report)}")
 
 
 def summary(report: AddReport) -> str:
-    counts = vars(report) | {"skipped": len(report.skipped)}
+    counts = {name: getattr(report, name) for name in ("added", "updated", "moved", "unchanged", "removed", "offline")}
+    counts["skipped"] = len(report.skipped)
     return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count or name == "added")
+
+
+def warn_of_leftovers(report: AddReport) -> None:
+    warn_of_skips(report.skipped)
+    if report.offline:
+        places, more = report.offline_folders[:_NAMED_FOLDERS], len(report.offline_folders) - _NAMED_FOLDERS
+        where = ", ".join(map(str, places)) + (f" and {counted(more, 'more folder')}" if more > 0 else "")
+        warn(
+            f"kept as offline, since a drive may be unplugged: {counted(report.offline, 'missing file')} in {where}; "
+            "`lookalike forget --offline` drops them"
+        )
+    if report.in_cloud:
+        warn(f"not read, since they would be downloaded: {counted(report.in_cloud, 'cloud placeholder')}")
+
+
+def warn_of_missing_keypoints(index: "lookalike.Index") -> None:
+    if missing := index.info(check=False).pictures_without_keypoints:
+        warn(
+            f"no keypoints for {counted(missing, 'picture')}, so crops and edited copies of them are missed; "
+            "run `lookalike index --keypoints` to add them"
+        )

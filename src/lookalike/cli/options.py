@@ -1,11 +1,14 @@
 """Options that several commands share. Paths are plain text here: the library says what is wrong with one."""
 
+import math
 from typing import Annotated
 
 from typer import Option
 
-from lookalike.errors import ArgumentError
-from lookalike.methods import DEFAULT_METHOD, METHOD_NAMES
+from lookalike import ArgumentError
+
+METHODS = "dense, paper, sift, sift-color, dcd, lba, dino, hybrid"
+"""Written out, so that `--help` need not load the library."""
 
 IndexOption = Annotated[
     str | None,
@@ -13,7 +16,7 @@ IndexOption = Annotated[
 ]
 MethodOption = Annotated[
     str | None,
-    Option("--method", metavar="NAME", help=f"One of {', '.join(METHOD_NAMES)}. Default: {DEFAULT_METHOD}."),
+    Option("--method", metavar="NAME", help=f"One of {METHODS}, or a plug-in. Default: dense."),
 ]
 VocabularyOption = Annotated[
     str | None, Option("--vocabulary", metavar="FILE", help="A vocabulary from `train`, in place of the built-in one.")
@@ -22,6 +25,7 @@ ModelOption = Annotated[
     str | None, Option("--model", metavar="NAME", help="For dino and hybrid: a DINOv2 model, by name or folder.")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 TopOption = Annotated[int, Option("--top", metavar="N", min=1, help="How many results.")]
 RegionOption = Annotated[
     str | None, Option("--region", metavar="X,Y,W,H", help="Ask with this part of the picture, in pixels.")
@@ -48,11 +52,10 @@ def parse_region(text: str | None) -> tuple[int, int, int, int] | None:
 
 
 def parse_weights(text: str) -> tuple[float, float]:
-    from lookalike.methods.ranking import normalised_weights
-
     try:
         macro, micro = map(float, text.split(":"))
     except ValueError:
         raise ArgumentError(f"--weights takes MACRO:MICRO, such as 0.7:0.3; got {text!r}") from None
-    normalised_weights((macro, micro))  # A slip should not have to wait for the indexing.
+    if not (macro >= 0 and micro >= 0 and 0 < macro + micro < math.inf):  # A slip should not wait for the indexing.
+        raise ArgumentError(f"weights must be finite, not negative and not both zero; got {text}")
     return macro, micro

@@ -2,38 +2,39 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
-from lookalike.results import Progress, ProgressCallback, ignore_progress
+from lookalike import Progress
 
 if TYPE_CHECKING:
     import rich.progress
 
 
 @contextmanager
-def progress_bar() -> Iterator[ProgressCallback]:
+def progress_bar() -> Iterator[Callable[[Progress], object]]:
     """A callback that draws on standard error, if that is a terminal. The bar is wiped when the block ends."""
-    if not sys.stderr.isatty():
-        yield ignore_progress
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda progress: None
         return
-    with _new_bar() as bar:
-        stage, task, started = "", bar.add_task("starting", total=None, count=""), time.monotonic()
+    with ExitStack() as stack:
+        new_bar = cache(lambda: stack.enter_context(_new_bar()))  # Most calls have nothing to report.
+        stage, started = "", 0.0
 
         def show(progress: Progress) -> None:
-            nonlocal stage, task, started
+            nonlocal stage, started
+            bar = new_bar()
             if progress.stage != stage:
-                bar.remove_task(task)
-                stage, task, started = (
-                    progress.stage,
-                    bar.add_task(progress.stage, total=None, count=""),
-                    time.monotonic(),
-                )
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(progress.stage, total=None, count="")
+                stage, started = progress.stage, time.monotonic()
             count = f"{progress.done:,}/{progress.total:,}" if progress.total else f"{progress.done:,}"
             if (seconds := time.monotonic() - started) > 0.5:
                 count += f"  {progress.done / seconds:,.0f}/s"
-            bar.update(task, completed=progress.done, total=progress.total or None, count=count)
+            bar.update(bar.task_ids[0], completed=progress.done, total=progress.total or None, count=count)
 
         yield show
 

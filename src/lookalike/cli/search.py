@@ -6,10 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lookalike import Match
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
-from lookalike.cli.terminal import print_json, say, warn
-from lookalike.results import Match
+from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.drawing.tables import match_rows
 
 
 def search(
@@ -28,6 +29,7 @@ def search(
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
+    as_csv: options.CsvOption = False,
 ) -> None:
     """Find the pictures that look most like one or several.
 
@@ -37,22 +39,25 @@ def search(
     """
     from lookalike.drawing.output import check_drawing
 
+    check_one_format(as_json, as_csv)
     box, parts = options.parse_region(region), None if weights is None else options.parse_weights(weights)
     if sheet is not None:
         check_drawing(sheet)
     with open_to_ask(index_path, method, folders, within, [*images, *(unlike or ())], box) as (index, scope):
         matches = index.search(images, top=top, region=box, unlike=unlike or (), within=scope, weights=parts)
-    show_matches(matches, as_json)
+    show_matches(matches, as_json, as_csv)
     if sheet is not None:
         draw_matches(sheet, images, matches, box, unlike or ())
 
 
-def show_matches(matches: Sequence[Match], as_json: bool) -> None:
+def show_matches(matches: Sequence[Match], as_json: bool, as_csv: bool) -> None:
     if as_json:
         print_json(matches)
-        return
-    for match in matches:
-        say(f"{match.score:.3f}  {match.path}{'  (offline)' if match.offline else ''}")
+    elif as_csv:
+        print_csv(match_rows(matches))
+    else:
+        for match in matches:
+            say(f"{match.score:.3f}  {match.path}{'  (offline)' if match.offline else ''}")
 
 
 def draw_matches(

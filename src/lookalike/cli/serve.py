@@ -1,5 +1,6 @@
 """`lookalike serve`."""
 
+import os
 import signal
 import sys
 import threading
@@ -8,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from lookalike import ArgumentError, LookalikeError
 from lookalike.cli import options
-from lookalike.cli.opening import summary
+from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import say, warn, warn_of_skips
-from lookalike.errors import ArgumentError, LookalikeError
+from lookalike.cli.terminal import output_errors, say, warn
+from lookalike.common.paths import absolute
 
 if TYPE_CHECKING:
     from lookalike.web.library import Library
@@ -38,28 +40,25 @@ def serve(
     """
     import webbrowser
 
-    from lookalike.collection import index_folder
-    from lookalike.common.paths import absolute
-    from lookalike.index import Index
-    from lookalike.store.store import store_exists
     from lookalike.web.library import Library
     from lookalike.web.server import listen, serving
 
-    if not store_exists(index_folder(index_path, method)):  # A slip should leave no empty index behind.
+    if not index_exists(index_path, method):  # A slip should leave no empty index behind.
         if folder is None:
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
-        if not absolute(folder).is_dir():
+        if not os.path.isdir(absolute(folder)):
             raise ArgumentError(f"{folder} is not a folder")
     for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
         signal.signal(stop, signal.default_int_handler)
     with (
         listen(host, port) as listener,
-        Index(index_path, method=method) as index,
+        open_index(index_path, method) as index,
         Library(index, folder) as library,
         serving(library, listener, host) as url,
     ):
         say(url)
-        sys.stdout.flush()
+        with output_errors():
+            sys.stdout.flush()
         warn("Lookalike is at that address. Press Ctrl-C to stop.")
         if browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
@@ -77,5 +76,5 @@ def _update(library: "Library") -> None:
     except LookalikeError as error:
         warn(f"{error}; the page shows what it holds now")
     else:
-        warn_of_skips(report.skipped)
+        warn_of_leftovers(report)
         warn(f"indexed: {summary(report)}")

@@ -1,9 +1,12 @@
 """The one way that hot loops are compiled."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,10 +18,13 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
-        settings = {"nogil": True, "error_model": "numpy", **options}
+        dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
         try:
-            return cast(Function, numba.njit(cache=True, **settings)(function))
-        except RuntimeError:  # Numba found no writable folder for its cache.
-            return cast(Function, numba.njit(**settings)(function))
+            from lookalike.common.kernel_cache import KernelCache
+
+            dispatcher._cache = KernelCache(function)
+        except (RuntimeError, ImportError, AttributeError, TypeError) as error:  # No writable folder, or a new Numba.
+            log.info("%s will be compiled in every run: %s", function.__name__, error)
+        return cast(Function, dispatcher)
 
     return compile_lazily

@@ -1,25 +1,32 @@
-"""How a path that a user gives is matched with the paths in the catalogue."""
+"""Paths as users give them, and as the catalogue holds them: absolute bytes, a directory's ending in the separator."""
 
 import os
-from collections.abc import Iterable, Iterator
+import reprlib
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from lookalike.errors import ArgumentError
-from lookalike.media.walk import as_directory
 
 UserPath = str | os.PathLike[str]
+Folders = UserPath | Sequence[UserPath]
+
+SEPARATOR = os.fsencode(os.sep)
 
 
 def absolute(path: UserPath) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path) or not os.fspath(path):
-        raise ArgumentError(f"{path!r} is not a path")
+        raise ArgumentError(f"{reprlib.repr(path)} is not a path")
     return Path(os.path.expanduser(os.fsdecode(path))).absolute()
 
 
 def resolved(path: UserPath) -> bytes:
-    return os.fsencode(os.path.realpath(absolute(path)))
+    """Without links, and spelled as on the disk."""
+    return os.fsencode(_as_on_disk(Path(os.path.realpath(absolute(path)))))
 
 
 def spellings(path: UserPath) -> Iterator[bytes]:
@@ -29,22 +36,47 @@ def spellings(path: UserPath) -> Iterator[bytes]:
     """
     whole = absolute(path)
     seen = set()
+    if ".." not in whole.parts:
+        seen.add(os.fsencode(whole))
+        yield os.fsencode(whole)
     for start in (*reversed(whole.parents), whole):
         rest = whole.relative_to(start)
-        if ".." not in rest.parts and (spelling := os.fsencode(Path(os.path.realpath(start), rest))) not in seen:
+        if ".." in rest.parts or (start.parent != start and not os.path.islink(start) and seen):
+            continue
+        if (spelling := os.fsencode(_as_on_disk(Path(os.path.realpath(start), rest)))) not in seen:
             seen.add(spelling)
             yield spelling
 
 
+def as_path(path: bytes) -> Path:
+    return Path(os.fsdecode(path))
+
+
+def as_directory(path: bytes) -> bytes:
+    return path if path.endswith(SEPARATOR) else path + SEPARATOR
+
+
 def split(path: bytes) -> tuple[bytes, bytes]:
-    """The directory, ending with the separator, and the name."""
+    """The directory and the name."""
     directory, name = os.path.split(path)
     return as_directory(directory), name
 
 
-def bounds(directory: bytes) -> tuple[bytes, bytes]:
-    """The first path in `directory` and the first one past it, so that an index on paths finds the range."""
-    return directory, directory[:-1] + bytes([directory[-1] + 1])
+def enclosing(path: bytes) -> Iterator[bytes]:
+    """The directories that `path` lies in, the nearest first. A directory lies in itself."""
+    directory, previous = split(path)[0], b""
+    while directory != previous:
+        yield directory
+        previous, directory = directory, as_directory(os.path.dirname(os.path.dirname(directory)))
+
+
+def identity(path: bytes | Path) -> tuple[int, int] | None:
+    """What all names of one file or folder share. None if it is out of reach, or its file system does not tell."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
 
 
 def path_order(path: bytes) -> list[str]:
@@ -54,7 +86,7 @@ def path_order(path: bytes) -> list[str]:
 
 @dataclass(frozen=True)
 class Scope:
-    """Some directories and all that lies below them. None lies inside another."""
+    """Some directories, sorted, and all that lies below them. None lies inside another."""
 
     directories: tuple[bytes, ...]
 
@@ -67,4 +99,22 @@ class Scope:
         return cls(tuple(outermost))
 
     def __contains__(self, path: bytes) -> bool:
-        return path.startswith(self.directories)
+        after = bisect_right(self.directories, path)
+        return after > 0 and path.startswith(self.directories[after - 1])
+
+
+def _as_on_disk(path: Path) -> Path:
+    """macOS and memory cards open a name in any letter case, and an accent in either of its Unicode forms."""
+    found = Path(path.anchor)
+    for name in path.parts[1:]:
+        others = {name.swapcase(), *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))} - {name}
+        if any(os.path.lexists(found / other) for other in others):
+            with suppress(OSError):
+                if name not in (names := os.listdir(found)):
+                    name = next((each for each in names if _folded(each) == _folded(name)), name)
+        found /= name
+    return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

@@ -10,12 +10,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from lookalike.common.paths import as_path
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.output import check_drawing, check_output, write_output, write_picture
 from lookalike.errors import ArgumentError, PictureError, VocabularyError
-from lookalike.media import Pixels, decode
-from lookalike.media.walk import picture_paths
-from lookalike.methods import DEFAULT_METHOD, load_method, method_class
+from lookalike.media.decode import decode
+from lookalike.media.picture import Pixels
+from lookalike.media.walk import find_pictures
+from lookalike.methods.registry import DEFAULT_METHOD, load_method, method_class
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.results import Progress, ProgressCallback, ignore_progress
 
@@ -53,7 +55,9 @@ def train(
     target = check_output(out)
     sheet_target = None if sheet is None else check_drawing(sheet)
     shuffle = random.Random(seed)
-    paths = heapq.nsmallest(_MOST_PICTURES, picture_paths(folder), key=lambda _: shuffle.random())
+    paths = list(
+        map(as_path, heapq.nsmallest(_MOST_PICTURES, find_pictures(folder)[1], key=lambda _: shuffle.random()))
+    )
     vocabulary, skipped = train_vocabulary(method or DEFAULT_METHOD, paths, seed, workers, progress)
     write_output(target, vocabulary.to_bytes())
     if sheet_target:
@@ -70,17 +74,15 @@ def train_vocabulary(
     cls = method_class(method_class(method).vocabulary_kind or method)
     if not paths:
         raise VocabularyError("there are no pictures to train on")
-    pictures = _Files(paths, cls.decode_side, seed, workers, progress or ignore_progress)
+    pictures = _Files(paths, seed, workers, progress or ignore_progress)
     return cls.train(pictures, seed), sorted(pictures.skipped.items())
 
 
 class _Files:
     """Files as `TrainingPictures`."""
 
-    def __init__(
-        self, paths: Sequence[Path], side: int, seed: int, workers: int | None, progress: ProgressCallback
-    ) -> None:
-        self._paths, self._side, self._seed, self._workers, self._progress = paths, side, seed, workers, progress
+    def __init__(self, paths: Sequence[Path], seed: int, workers: int | None, progress: ProgressCallback) -> None:
+        self._paths, self._seed, self._workers, self._progress = paths, seed, workers, progress
         self.skipped: dict[Path, str] = {}
 
     def __len__(self) -> int:
@@ -89,7 +91,7 @@ class _Files:
     def map(self, function: Callable[[Pixels, np.random.Generator], Result], limit: int) -> Iterator[Result]:
         def apply(number: int) -> list[Result]:
             try:
-                pixels = decode(self._paths[number], self._side).pixels
+                pixels = decode(self._paths[number]).pixels
             except PictureError as error:
                 self.skipped[self._paths[number]] = error.reason
                 return []

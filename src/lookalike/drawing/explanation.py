@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from lookalike.drawing.panels import MACRO_COLOUR, MICRO_COLOUR, Panels
 from lookalike.drawing.sheet import FAINT_INK, INK, PAPER, WELL, fitted, short_name
-from lookalike.media import Source
+from lookalike.media.picture import Source
 from lookalike.methods.protocol import Weights
 
 CAPTIONS = {

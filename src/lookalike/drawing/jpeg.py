@@ -5,7 +5,7 @@ import io
 
 from PIL import Image
 
-from lookalike.media import Pixels, shrink
+from lookalike.media.picture import Pixels, shrink
 
 
 def as_jpeg(pixels: Pixels, long_side: int) -> bytes:

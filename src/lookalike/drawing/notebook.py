@@ -1,7 +1,6 @@
 """Results as thumbnails, in HTML that a notebook can save."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 
@@ -9,13 +8,15 @@ from lookalike.common.text import counted, printable
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.sheet import Tile, short_name, tile_picture
+from lookalike.drawing.templates import render
 from lookalike.results import DuplicateGroup, Location, Match
+
+Row = tuple[list[dict[str, str]], str]
+"""Some figures, and what is left out after them."""
 
 _MOST_MATCHES = 60
 _MOST_GROUPS = 12
 _MOST_IN_GROUP = 6
-_ROW_STYLE = "display:flex;flex-wrap:wrap;gap:10px;margin:10px 0"
-_CAPTION_STYLE = "font-size:12px;line-height:1.5;overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
 
 
 def as_html(results: Sequence[object]) -> str | None:
@@ -23,9 +24,11 @@ def as_html(results: Sequence[object]) -> str | None:
     matches = [result for result in results if isinstance(result, Match)]
     groups = [result for result in results if isinstance(result, DuplicateGroup)]
     if matches and len(matches) == len(results):
-        return _row([_match_tile(rank, match) for rank, match in enumerate(matches, 1)], _MOST_MATCHES, "result")
+        row = _row([_match_tile(rank, match) for rank, match in enumerate(matches, 1)], _MOST_MATCHES, "result")
+        return render(__package__, "notebook.html", rows=[row], rest="")
     if groups and len(groups) == len(results):
-        return "".join(map(_group, groups[:_MOST_GROUPS])) + _rest(len(groups) - _MOST_GROUPS, "group")
+        rest = _rest(len(groups) - _MOST_GROUPS, "group")
+        return render(__package__, "notebook.html", rows=map(_group, groups[:_MOST_GROUPS]), rest=rest)
     return None
 
 
@@ -35,25 +38,20 @@ def _match_tile(rank: int, match: Match) -> Tile:
     return Tile(match.path, f"{rank}. {match.score:.3f}")
 
 
-def _group(group: DuplicateGroup) -> str:
+def _group(group: DuplicateGroup) -> Row:
     labels = ["best copy", *(f"{score:.3f} {group.kind}" for score in group.scores[1:])]
     return _row(list(map(Tile, group.paths, labels)), _MOST_IN_GROUP, "file")
 
 
-def _row(tiles: Sequence[Tile], most: int, noun: str) -> str:
-    figures = "".join(ordered_map(_figure, tiles[:most]))
-    return f'<div style="{_ROW_STYLE}">{figures}</div>{_rest(len(tiles) - most, noun)}'
+def _row(tiles: Sequence[Tile], most: int, noun: str) -> Row:
+    return list(ordered_map(_figure, tiles[:most])), _rest(len(tiles) - most, noun)
 
 
 def _rest(count: int, noun: str) -> str:
-    return f"<p>… and {counted(count, f'more {noun}')}</p>" if count > 0 else ""
+    return counted(count, f"more {noun}") if count > 0 else ""
 
 
-def _figure(tile: Tile) -> str:
-    picture, name, path = tile_picture(tile), escape(short_name(tile.path)), escape(printable(tile.path))
-    # The class keeps MathJax from reading a name with dollar signs as a formula.
-    return (
-        f'<figure class="tex2jax_ignore mathjax_ignore" style="margin:0;width:160px" title="{path}">'
-        f'<img src="{as_data_url(np.asarray(picture), picture.width)}" width="160" alt="{name}">'
-        f'<figcaption style="{_CAPTION_STYLE}"><b>{tile.label}</b><br>{name}</figcaption></figure>'
-    )
+def _figure(tile: Tile) -> dict[str, str]:
+    picture = tile_picture(tile)
+    source = as_data_url(np.asarray(picture), picture.width)
+    return {"source": source, "label": tile.label, "name": short_name(tile.path), "path": printable(tile.path)}

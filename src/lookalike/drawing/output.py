@@ -6,8 +6,13 @@ from pathlib import Path
 
 from PIL import Image, PngImagePlugin
 
-from lookalike.errors import ArgumentError
-from lookalike.media.formats import is_picture_name
+from lookalike.common.paths import absolute
+from lookalike.common.text import os_reason
+from lookalike.errors import ArgumentError, PictureError
+from lookalike.media.containers import open_image
+from lookalike.media.decode import DEFAULT_MAX_PIXELS
+from lookalike.media.files import open_file
+from lookalike.media.walk import may_be_picture
 
 _SIGNATURE = "Drawn by Lookalike"
 _DRAWING_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -15,12 +20,16 @@ _DRAWING_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 def check_output(path: str | os.PathLike[str]) -> Path:
     """The absolute path, if it may be written. Call this before long work, so that a slip costs no time."""
-    target = Path(path).expanduser().absolute()
-    if target.is_dir():
+    target = absolute(path)
+    if os.path.isdir(target):
         raise ArgumentError(f"cannot write {target}: it is a folder")
-    if not target.parent.is_dir():
+    if not os.path.isdir(target.parent):
         raise ArgumentError(f"cannot write {target}: its folder does not exist")
-    if is_picture_name(target.name) and target.is_file() and target.stat().st_size and not _is_ours(target):
+    try:
+        is_picture = target.is_file() and target.stat().st_size and may_be_picture(os.fsencode(target))
+    except OSError as error:
+        raise ArgumentError(f"cannot write {target}: {os_reason(error)}") from error
+    if is_picture and not _is_ours(target):
         raise ArgumentError(f"{target} is a picture that Lookalike did not draw; choose another name")
     return target
 
@@ -37,7 +46,7 @@ def write_output(path: Path, data: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:
-        raise ArgumentError(f"cannot write {path}: {error.strerror}") from error
+        raise ArgumentError(f"cannot write {path}: {os_reason(error)}") from error
 
 
 def write_picture(path: str | os.PathLike[str], image: Image.Image) -> None:
@@ -52,7 +61,7 @@ def write_picture(path: str | os.PathLike[str], image: Image.Image) -> None:
 
 def _is_ours(path: Path) -> bool:
     try:
-        with Image.open(path, formats=["PNG", "JPEG"]) as image:
+        with open_file(path, whole=False) as file, open_image(file, DEFAULT_MAX_PIXELS) as image:
             return image.info.get("comment") in (_SIGNATURE, _SIGNATURE.encode())
-    except (OSError, Image.DecompressionBombError):
+    except PictureError:
         return False

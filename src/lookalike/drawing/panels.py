@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from lookalike.media import Pixels
-from lookalike.methods.protocol import Evidence
+from lookalike.media.picture import Pixels
+from lookalike.methods.macro_micro import Evidence
 
 MACRO_COLOUR, MICRO_COLOUR = "#ffb020", "#22d3ee"
 

@@ -10,7 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from lookalike.common.text import printable
 from lookalike.common.threads import ordered_map
 from lookalike.errors import PictureError
-from lookalike.media import Region, decode
+from lookalike.media.decode import decode
+from lookalike.media.picture import Region
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 

@@ -36,21 +36,21 @@ def preference(first: Candidate, second: Candidate, copy: Copy) -> float:
 
 def preference_by_file(first: Candidate, second: Candidate) -> float:
     """For two that look the same: not crushed, with its EXIF, least compressed, and oldest."""
-    steps = [candidate.origin.jpeg_step or 1 for candidate in (first, second)]
+    steps = [candidate.metadata.jpeg_step or 1 for candidate in (first, second)]
     finer = _beyond(math.log(steps[1] / steps[0]), math.log(1.6))
     return (
         _is_raw(first) - _is_raw(second)
         or (finer if max(steps) > _COARSE_STEP else 0)
-        or bool(first.origin.captured) - bool(second.origin.captured)
-        or (second.origin.format in _DERIVED_FORMATS) - (first.origin.format in _DERIVED_FORMATS)
-        or (finer if first.origin.format == second.origin.format or first.is_lossless or second.is_lossless else 0)
-        or bool(second.origin.software) - bool(first.origin.software)
+        or bool(first.metadata.captured) - bool(second.metadata.captured)
+        or (second.metadata.format in _DERIVED_FORMATS) - (first.metadata.format in _DERIVED_FORMATS)
+        or (finer if first.metadata.format == second.metadata.format or first.is_lossless or second.is_lossless else 0)
+        or bool(second.metadata.software) - bool(first.metadata.software)
         or second.modified - first.modified
     )
 
 
 def _is_raw(candidate: Candidate) -> bool:
-    return candidate.origin.format == "RAW"
+    return candidate.metadata.format == "RAW"
 
 
 def _beyond(difference: float, margin: float) -> float:
@@ -73,7 +73,7 @@ def _tone_preference(first: Candidate, second: Candidate, overlap: Overlap) -> f
     gain = (spreads[0] + 0.1) / (spreads[1] + 0.1)
     if abs(math.log(gain)) < 0.06 and abs(means[0] - means[1]) < 6:
         return 0
-    if by_exif := bool(first.origin.captured) - bool(second.origin.captured):
+    if by_exif := bool(first.metadata.captured) - bool(second.metadata.captured):
         return by_exif
     wide, narrow = (0, 1) if gain > 1 else (1, 0)
     inside = overlap.inside > 0

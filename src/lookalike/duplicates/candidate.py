@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lookalike.matching.keypoints import Features, unpack
-from lookalike.media.picture import Origin
+from lookalike.media.metadata import Metadata
 
 
 @dataclass
@@ -14,15 +14,15 @@ class Shot:
     """All that some files say about the one exposure that they come from."""
 
     captured: str | None = None
-    exposure: tuple[float | None, ...] = Origin.exposure
+    exposure: tuple[float | None, ...] = Metadata.exposure
     raw_names: set[bytes] = field(default_factory=set)
     other_names: set[bytes] = field(default_factory=set)
     """File names without their extensions, in lower case."""
 
     @classmethod
-    def of(cls, origin: Origin, names: Iterable[bytes]) -> "Shot":
-        shot = cls(origin.captured, origin.exposure)
-        stems = shot.raw_names if origin.format == "RAW" else shot.other_names
+    def of(cls, metadata: Metadata, names: Iterable[bytes]) -> "Shot":
+        shot = cls(metadata.captured, metadata.exposure)
+        stems = shot.raw_names if metadata.format == "RAW" else shot.other_names
         stems.update(name.lower().rpartition(b".")[0] for name in names)
         return shot
 
@@ -53,7 +53,7 @@ class Candidate:
     """One content, with all that is known about it."""
 
     record: bytes
-    origin: Origin
+    metadata: Metadata
     file_size: int
     modified: int
     """Of its oldest file."""
@@ -65,17 +65,17 @@ class Candidate:
 
     @cached_property
     def shot(self) -> Shot:
-        return Shot.of(self.origin, self.names)
+        return Shot.of(self.metadata, self.names)
 
     @property
     def encoding(self) -> tuple[object, ...]:
         """Files that agree in this were saved at one size and in one way."""
-        way = None if self.is_lossless else (self.origin.format, self.origin.jpeg_step)
+        way = None if self.is_lossless else (self.metadata.format, self.metadata.jpeg_step)
         return self.features.width, self.features.height, way
 
     @property
     def is_lossless(self) -> bool:
-        return self.origin.format in ("PNG", "TIFF", "BMP", "PPM")
+        return self.metadata.format in ("PNG", "TIFF", "BMP", "PPM")
 
 
 def _same_moment(first: str, second: str) -> bool:

@@ -80,7 +80,7 @@ def _is_same_drawing(first: Candidate, second: Candidate, copy: Copy) -> bool:
     differences = np.subtract(*overlap.pixels, dtype=np.float32) * overlap.inside[..., None]
     luma = np.abs(differences[..., 0])
     chroma = np.abs(cv2.GaussianBlur(differences, (0, 0), 1.6)[..., 1:]).max()  # JPEG keeps it at half the size.
-    most = _MOST_DRAWN_DIFFERENCE + max(first.origin.jpeg_step or 0, second.origin.jpeg_step or 0) / 20
+    most = _MOST_DRAWN_DIFFERENCE + max(first.metadata.jpeg_step or 0, second.metadata.jpeg_step or 0) / 20
     if copy.evidence < _RICH_EVIDENCE or _are_icons(copy):
         return bool(copy.is_upright and copy.is_edge_to_edge and max(luma.max(), chroma) <= most)
     # So many points mean a photo on a plain ground, or a full page. Either may be greyed, brightened or turned.

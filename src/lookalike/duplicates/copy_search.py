@@ -18,10 +18,9 @@ from lookalike.duplicates.grouping import Grouper, Groups
 from lookalike.duplicates.linking import Links, Pair, link
 from lookalike.matching import inverted_file, keypoints
 from lookalike.matching.verification import BEST_COPY_SCORE
-from lookalike.media.picture import Origin
+from lookalike.media.metadata import Metadata
 from lookalike.results import Progress, ProgressCallback
-from lookalike.store.postings import record_starts
-from lookalike.store.records import Content, Entry
+from lookalike.store.records import FilePicture, parsed
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -37,12 +36,13 @@ _BEST_PROPOSALS, _PROPOSALS = 12, 16
 class CopySearch:
     """Among the contents of `files` that have keypoints. They are numbered by path, so no result depends on an id."""
 
-    def __init__(self, store: Store, files: Mapping[int, Sequence[Entry]], progress: ProgressCallback) -> None:
+    def __init__(self, store: Store, files: Mapping[int, Sequence[FilePicture]], progress: ProgressCallback) -> None:
         self._store, self._files, self._progress = store, files, progress
         progress(Progress("reading", 0, 0))
         with store.read() as view:
             self._segments = store.postings.segments(view)
-            headers = {key: header for key, header in record_starts(view, keypoints.HEADER_BYTES) if key in files}
+            starts = view.descriptor_starts(store.keypoints_set, keypoints.HEADER_BYTES)
+            headers = {key: header for key, header in starts if key in files}
         self._ids = _by_path(files, headers)
         # Contents with the same pixels are twins, and the first stands in for the rest.
         firsts: dict[bytes, int] = {}
@@ -55,7 +55,7 @@ class CopySearch:
         ids, stand_ins = self._ids, self._stand_ins
         proposals = np.full((len(ids), _PROPOSALS), -1, np.int32)
         proposals[:, 0] = [-1 if stand_in == number else stand_in for number, stand_in in enumerate(stand_ins)]
-        askers = sorted({stand_ins[number] for number, content_id in enumerate(ids) if content_id in sought})
+        askers = sorted({stand_ins[number] for number, picture_id in enumerate(ids) if picture_id in sought})
         for number, others in zip(askers, self._each("matching", self._propose, askers, 128), strict=True):
             proposals[number, : len(others)] = others
         sets = link(proposals, lambda turn, pairs: self._each(f"checking, round {turn}", self._check, pairs, 32))
@@ -70,7 +70,7 @@ class CopySearch:
         }
 
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
-        if not (record := view.keypoints(self._ids[number])):
+        if not (record := view.descriptor(self._store.keypoints_set, self._ids[number])):
             return np.empty(0, np.int32)
         features = keypoints.unpack(record)
         probes = inverted_file.probes(features, features.codes[:_PROBED_POINTS, None])
@@ -85,10 +85,10 @@ class CopySearch:
         return compare(self._load(view, pair[0]), self._load(view, pair[1]))
 
     def _load(self, view: View, number: int) -> Candidate:
-        content_id = self._ids[number]
-        if not (record := view.keypoints(content_id)):  # A writer has removed it meanwhile.
-            return Candidate(b"", Origin(), 0, 0, ())
-        return _candidate(record, view.content(content_id), self._files[content_id])
+        picture_id = self._ids[number]
+        if not (record := view.descriptor(self._store.keypoints_set, picture_id)):  # A writer has removed it meanwhile.
+            return Candidate(b"", Metadata(), 0, 0, ())
+        return _candidate(record, self._files[picture_id])
 
     def _each(
         self, stage: str, job: Callable[[View, Item], Result], items: Sequence[Item], batch: int
@@ -104,18 +104,16 @@ class CopySearch:
             yield from results
 
 
-def groups_by_row(store: Store, files: Mapping[int, Sequence[Entry]], leaders: Set[int]) -> Groups:
+def groups_by_row(store: Store, files: Mapping[int, Sequence[FilePicture]], leaders: Set[int]) -> Groups:
     """All that can be said without keypoints: pictures of one size with equal rows have the same pixels.
 
     Rows that are merely close say nothing, since a second shot is often closer than a reduced copy.
     """
     alike: dict[tuple[int, int, bytes], dict[int, Candidate]] = defaultdict(dict)
     with store.read() as view:
-        for content_id in _by_path(files, files.keys() & view.content_ids_without_keypoints().tolist()):
-            content = view.content(content_id)
-            alike[content.width, content.height, blake3(content.row).digest()][content_id] = _candidate(
-                b"", content, files[content_id]
-            )
+        for picture_id in _by_path(files, files.keys() & view.undescribed(store.keypoints_set).tolist()):
+            file, row = files[picture_id][0], view.descriptor(store.search_set, picture_id) or b""
+            alike[file.width, file.height, blake3(row).digest()][picture_id] = _candidate(b"", files[picture_id])
     groups: Groups = {}
     for candidates in alike.values():
         if len(candidates) > 1 and (eligible := [key for key in candidates if key in leaders]):
@@ -128,10 +126,12 @@ def groups_by_row(store: Store, files: Mapping[int, Sequence[Entry]], leaders: S
     return groups
 
 
-def _by_path(files: Mapping[int, Sequence[Entry]], content_ids: Iterable[int]) -> list[int]:
-    return sorted(content_ids, key=lambda content_id: min(entry.path for entry in files[content_id]))
+def _by_path(files: Mapping[int, Sequence[FilePicture]], picture_ids: Iterable[int]) -> list[int]:
+    return sorted(picture_ids, key=lambda picture_id: min(entry.path for entry in files[picture_id]))
 
 
-def _candidate(record: bytes, content: Content, entries: Sequence[Entry]) -> Candidate:
+def _candidate(record: bytes, entries: Sequence[FilePicture]) -> Candidate:
     names = tuple({os.path.basename(entry.path) for entry in entries})
-    return Candidate(record, content.origin, content.size, min(entry.stamp[1] for entry in entries), names)
+    return Candidate(
+        record, parsed(Metadata, entries[0].metadata), entries[0].size, min(entry.stamp[1] for entry in entries), names
+    )

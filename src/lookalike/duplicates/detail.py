@@ -62,10 +62,10 @@ def _is_enlarged(larger: Candidate, smaller: Candidate, ratio: float, is_whole: 
         # The larger was seen finer than the smaller's own pixels, so it shows if nothing is there.
         softer = _sharpness(smaller.features, 1, 2) - _sharpness(large, 1, 2)
         return _is_soft(large) and softer > max(_SOFTER, 0.2 * math.log(ratio))
-    steps = larger.origin.jpeg_step, smaller.origin.jpeg_step
+    steps = larger.metadata.jpeg_step, smaller.metadata.jpeg_step
     if not (steps[0] and steps[1] and is_whole and 1.15 < ratio < 4.5):
         return False
     growth = math.log(larger.file_size / smaller.file_size * (steps[0] / steps[1]) ** _STEP_POWER) / math.log(ratio**2)
-    if larger.origin.captured and not smaller.origin.captured:
+    if larger.metadata.captured and not smaller.metadata.captured:
         return False
-    return growth < (_CAMERA_GROWTH if larger.origin.captured else _REAL_GROWTH)
+    return growth < (_CAMERA_GROWTH if larger.metadata.captured else _REAL_GROWTH)

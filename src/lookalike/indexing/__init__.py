@@ -1,1 +1,1 @@
-"""Bringing an index up to date: what changed in a folder, the workers' task, and the one writer."""
+"""Bringing an index up to date: scan → plan → describe → commit. `run.py` puts the steps in a row."""

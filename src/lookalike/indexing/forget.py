@@ -2,24 +2,43 @@
 
 from collections.abc import Sequence
 
-from lookalike.common.paths import Scope, UserPath, spellings
+from lookalike.common.paths import Scope, UserPath, as_directory, spellings
+from lookalike.indexing.moves import known_name
+from lookalike.media.stamps import is_offline
+from lookalike.store.edit import Edit
 from lookalike.store.store import Store
 
 
-def forget(store: Store, paths: Sequence[UserPath]) -> int:
-    removed = 0
+def forget(store: Store, paths: Sequence[UserPath], *, offline: bool) -> int:
     with store.writing():
         with store.edit() as edit:
-            added = Scope.of(folder.path for folder in edit.folders())
-            for path in paths:
-                names = list(spellings(path))
-                # Forgetting a link must not forget the file that it leads to.
-                name = next(
-                    (name for name in names if edit.entry_at(name) or edit.has_files(Scope.of([name]))), names[-1]
-                )
-                count = edit.remove(name)
-                if count or name in added:
-                    edit.keep_out(name)
-                removed += count
-        store.tidy()
+            names = [_name_in_catalogue(edit, path) for path in paths]
+            removed = _drop_offline(edit, names) if offline else _keep_out(edit, names)
+        store.compact()
     return removed
+
+
+def _name_in_catalogue(edit: Edit, path: UserPath) -> bytes:
+    """The least resolved one, since forgetting a link must not forget the file that it leads to."""
+    names = list(spellings(path))
+    known = (name for name in names if edit.entry_at(name) or edit.has_files(Scope.of([name])))
+    return next(known, None) or known_name(edit, as_directory(names[-1]))[:-1] or names[-1]
+
+
+def _keep_out(edit: Edit, names: Sequence[bytes]) -> int:
+    removed, added = 0, Scope.of(folder.path for folder in edit.folders())
+    for name in names:
+        count = edit.remove(name)
+        if count or name in added:
+            edit.keep_out(name)
+        removed += count
+    return removed
+
+
+def _drop_offline(edit: Edit, names: Sequence[bytes]) -> int:
+    """They are taken again if they come back."""
+    entries = [*edit.entries(Scope.of(names) if names else None), *filter(None, map(edit.entry_at, names))]
+    offline = {entry.id for entry in entries if is_offline(entry.path)}
+    for entry_id in offline:
+        edit.remove_entry(entry_id)
+    return len(offline)

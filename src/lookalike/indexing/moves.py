@@ -1,78 +1,100 @@
-"""Recognising an added folder at a new path, without reading it again."""
+"""Recognising an added folder at another path."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
-from lookalike.common.paths import Scope
-from lookalike.errors import PictureError
-from lookalike.media.files import hash_file
-from lookalike.media.walk import Stamp, is_vacant, walk
+from lookalike.common.paths import SEPARATOR, Scope, enclosing, identity
+from lookalike.media.stamps import current_stamp
+from lookalike.media.volumes import Volumes, marks_of
+from lookalike.media.walk import is_vacant, walk
 from lookalike.store.edit import Edit
-from lookalike.store.records import Entry
+from lookalike.store.records import FileEntry
 from lookalike.store.view import View
 
-_NEARLY_ALL = 0.9
-_FEWEST_SAMPLES, _MOST_SAMPLES, _FILES_PER_SAMPLE = 3, 32, 20
-_SECOND = 1_000_000
+_SAMPLED_FILES = 8
+_ENTRIES_PER_SIZE = 200
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     old: bytes
     new: bytes
-    stamps: dict[int, Stamp]
-    """The new stamps of the files that are taken on trust. The others will be hashed."""
+    is_certain: bool
+    """It is the very same folder. Otherwise it may be a backup, and counts as a move only if it lacks nothing."""
+
+    def new_path(self, old_path: bytes) -> bytes:
+        return self.new + old_path.removeprefix(self.old)
+
+
+def known_name(view: View, folder: bytes) -> bytes:
+    """The name under which the index already has this folder, as after a bind mount or a mapped drive."""
+    own = identity(folder)
+    same = (old for old, _ in _namesakes(view, folder) if own and identity(old) == own)
+    return next((old for old in same if os.path.realpath(old) == os.path.normpath(old)), folder)
 
 
 def find_move(view: View, new: bytes) -> Move | None:
-    """A missing or empty folder, nearly all of whose files lie in `new` under the same relative paths."""
-    if view.has_files(Scope.of([new])):
-        return None
-    candidates = [
-        folder.path
-        for folder in view.folders()
-        if not new.startswith(folder.path) and view.has_files(Scope.of([folder.path])) and is_vacant(folder.path)
-    ]
-    if not candidates:
-        return None
-    found = {listing.directory + name: stamp for listing in walk(new) for name, stamp in listing.files.items()}
-    most_entries = int(len(found) / _NEARLY_ALL)
-    for old in candidates:
-        entries = view.entries(Scope.of([old]), limit=most_entries + 1)
-        paths = ((entry, new + entry.path[len(old) :]) for entry in entries)
-        alike = [(entry, path) for entry, path in paths if path in found and found[path][0] == entry.stamp[0]]
-        if len(entries) > most_entries or len(alike) < _NEARLY_ALL * len(entries):
+    """An added folder that is missing or empty, and whose files seem to lie in `new`."""
+    tried = set()
+    for old, entry in _namesakes(view, new):
+        if old in tried or new.startswith(old) or not view.is_added(old):
             continue
-        trusted = [(entry, path) for entry, path in alike if _is_same_time(entry.stamp[1], found[path][1])]
-        if _sample_agrees(view, trusted or alike):
-            return Move(old, new, {entry.id: found[path] for entry, path in trusted})
+        tried.add(old)
+        move = Move(old, new, _is_same_folder(old, entry, new))
+        if move.is_certain or (is_vacant(old) and _all_seem_there(view, move)):
+            return move
     return None
 
 
-def apply_move(edit: Edit, move: Move) -> None:
-    """The entries and the user's wishes follow the folder. The old one stays known, in case it comes back."""
-    edit.move_directories(move.old, move.new)
-    for file_id, stamp in move.stamps.items():
-        edit.restamp(file_id, stamp)
+def carry_settings(edit: Edit, move: Move) -> None:
+    """The user's wishes follow the folder. The old one stays known, in case it comes back."""
     for folder in edit.folders():
-        path = move.new + folder.path.removeprefix(move.old)
-        if folder.path.startswith(move.old) and os.path.isdir(path):
+        if folder.path.startswith(move.old) and os.path.isdir(path := move.new_path(folder.path)):
             edit.put_folder(replace(folder, path=path))
     for path in edit.forgotten():
         if path.startswith(move.old):
-            edit.keep_out(move.new + path.removeprefix(move.old))
+            edit.keep_out(move.new_path(path))
 
 
-def _is_same_time(first: int, second: int) -> bool:
-    # FAT keeps times to two seconds, and many copying tools to one.
-    is_rounded = first % _SECOND == 0 or second % _SECOND == 0
-    return first == second or (is_rounded and abs(first - second) <= 2 * _SECOND)
+def finish_move(edit: Edit, move: Move) -> tuple[int, int]:
+    """Once the new folder has been read, drop the old entries. Returns how many moved, and how many are gone."""
+    entries = list(edit.entries(Scope.of([move.old])))
+    successors = ((entry, edit.entry_at(move.new_path(entry.path))) for entry in entries)
+    moved = sum(new is not None and new.content_id == old.content_id for old, new in successors)
+    if moved < len(entries) and not move.is_certain:
+        return 0, 0
+    for entry in entries:
+        edit.remove_entry(entry.id)
+    return moved, len(entries) - moved
 
 
-def _sample_agrees(view: View, pairs: list[tuple[Entry, bytes]]) -> bool:
-    count = min(max(len(pairs) // _FILES_PER_SAMPLE, _FEWEST_SAMPLES), _MOST_SAMPLES)
-    sample = pairs[:: max(1, len(pairs) // count)][:count]
-    try:
-        return all(hash_file(path) == view.content(entry.content_id).hash for entry, path in sample)
-    except PictureError:
+def _namesakes(view: View, new: bytes) -> Iterator[tuple[bytes, FileEntry]]:
+    """For a folder without entries: the folders that have one of its first files, by relative path and size."""
+    if not view.has_files() or view.has_files(Scope.of([new])):
+        return
+    files = ((listing.directory + name, stamp) for listing in walk(new) for name, stamp in listing.files.items())
+    for path, stamp in islice(files, _SAMPLED_FILES):
+        relative = path.removeprefix(new)
+        for entry in view.entries_of_size(stamp[0], _ENTRIES_PER_SIZE):
+            if entry.path.endswith(SEPARATOR + relative):
+                yield entry.path.removesuffix(relative), entry
+
+
+def _is_same_folder(old: bytes, inside: FileEntry, new: bytes) -> bool:
+    marks, depth = marks_of(inside.trail), len(list(enclosing(old)))
+    if len(marks) < depth or identity(old) == identity(new):
         return False
+    try:
+        return marks[depth - 1].is_lasting and marks[depth - 1] == marks_of(Volumes().trail(new))[-1]
+    except OSError:
+        return False
+
+
+def _all_seem_there(view: View, move: Move) -> bool:
+    for directory, (directory_id, _) in view.directories(Scope.of([move.old])).items():
+        for name, stamp in view.stamps_in(directory_id).items():
+            if (current_stamp(move.new_path(directory) + name) or [None])[0] != stamp[0]:
+                return False
+    return True

@@ -1,100 +1,106 @@
 """One run of `add`, from the user's paths to the report."""
 
-from collections.abc import Callable, Sequence
+import logging
+import operator
+import os
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from lookalike.common.paths import Scope, UserPath
+from lookalike.common.paths import Scope, UserPath, enclosing
 from lookalike.common.threads import worker_count
-from lookalike.errors import ArgumentError, StoreError
-from lookalike.indexing.backfill import fill_in_keypoints
-from lookalike.indexing.crew import hire
-from lookalike.indexing.intake import Intake
-from lookalike.indexing.ledger import Ledger
-from lookalike.indexing.moves import apply_move, find_move
-from lookalike.indexing.survey import Survey
-from lookalike.indexing.targets import Targets, find_targets
-from lookalike.methods.protocol import Method
+from lookalike.errors import ArgumentError
+from lookalike.indexing import gaps
+from lookalike.indexing.commit import commit
+from lookalike.indexing.describe import describe
+from lookalike.indexing.evidence import Evidence
+from lookalike.indexing.plan import make_plan
+from lookalike.indexing.rules import Rules
+from lookalike.indexing.scan import scan
+from lookalike.indexing.targets import register
+from lookalike.indexing.workers import Workers
+from lookalike.media.volumes import Volumes
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.edit import Edit
-from lookalike.store.records import Folder, Settings
-from lookalike.store.store import Store
+from lookalike.store.opening import OpenIndex
+from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, DescriptorSet
+
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Request:
-    """The arguments of `Index.add`, and the settings that the index was opened with. None leaves a setting as it is."""
-
-    paths: Sequence[UserPath]
-    exclude: tuple[str, ...] | None
-    max_pixels: int | None
-    workers: int | None
-    executor: Executor | None
-    progress: ProgressCallback
-    keypoints: bool | None
-    model: str | None
-
-    def __post_init__(self) -> None:
-        worker_count(self.workers)
-        if self.max_pixels is not None and not 1 <= self.max_pixels < 2**63:
-            raise ArgumentError(f"max_pixels must be a positive whole number, not {self.max_pixels}")
-
-
-def add(store: Store, get_method: Callable[[], Method[Any]], request: Request) -> AddReport:
-    """`get_method` is only called if there is something to describe."""
-    with store.writing():
+def add(
+    index: OpenIndex,
+    paths: Sequence[UserPath],
+    exclude: str | Iterable[str],
+    max_pixels: int | None,
+    workers: int | None,
+    executor: Executor | None,
+    progress: ProgressCallback,
+) -> AddReport:
+    store, globs, max_pixels = index.store, _checked_globs(exclude), _checked_limit(max_pixels)
+    workers = None if workers is None else worker_count(workers)
+    with store.writing(progress):
         with store.edit() as edit:
-            targets = find_targets(edit, request.paths)
-            settings = _update_settings(edit, request)
-            moved = _register(edit, targets, request)
+            targets, sets = register(edit, paths, globs, max_pixels), _wanted_sets(edit, index)
         with store.read() as view:
-            survey = Survey(view, targets, request.max_pixels, request.progress)
-        ledger = Ledger(store, survey, targets.files, moved)
-        try:
-            if survey.changes:
-                with hire(get_method(), request.workers, request.executor) as workers:
-                    Intake(store, ledger, survey.changes, request.progress).run(workers, settings.keypoints)
-            report = ledger.close()
-            if settings.keypoints and settings.keypoints_missing:
-                with hire(get_method(), request.workers, request.executor) as workers:
-                    fill_in_keypoints(store, ledger, workers, request.progress)
-        except BaseException:
-            with suppress(StoreError):
-                ledger.commit()
-            raise
-        store.tidy()
-        if settings.keypoints and settings.keypoints_missing:
+            folders, rules, volumes = Scope.of(targets.folders), Rules(view.folders(), view.forgotten()), Volumes()
+            files = [*targets.files, *(each.path for each in view.entries_added_by_name() if each.path in folders)]
+            scanned, evidence = scan(folders, files, rules, volumes), Evidence(view, rules, volumes)
+            plan = make_plan(view, scanned, folders, files, rules, evidence, max_pixels, progress)
+            del scanned, evidence
+        log.info("%d files to read, %d unchanged, %d gone", plan.job_count, plan.unchanged, len(plan.gone))
+        with Workers(sets, index.method, workers, executor) as describers:
+            report = commit(store, targets, plan, describe(store, plan.jobs, set(files), describers), progress)
+        gaps.renew_metadata(store, None if executor else workers, progress)
+        for each in sets:
+            if each.may_have_gaps:
+                with Workers([each], index.method, workers, executor) as describers:
+                    gaps.fill_set(store, each, describers, progress)
+        if plan.gone:
             with store.edit() as edit:
-                if not len(edit.content_ids_without_keypoints()):
-                    edit.put_settings(replace(settings, keypoints_missing=False))
-        return report
+                _drop_vanished_subfolders(edit, rules, folders)
+        store.compact()
+    return report
 
 
-def _update_settings(edit: Edit, request: Request) -> Settings:
-    before = edit.settings()
-    keypoints = before.keypoints if request.keypoints is None else request.keypoints
-    missing = before.keypoints_missing or not keypoints
-    after = replace(before, keypoints=keypoints, keypoints_missing=missing, model=request.model or before.model)
-    if after != before:
-        edit.put_settings(after)
-    return after
+def _checked_globs(exclude: str | Iterable[str]) -> tuple[str, ...] | None:
+    """None leaves a folder's globs as they are."""
+    globs = [exclude] if isinstance(exclude, str | os.PathLike) else list(exclude or ())
+    if not all(isinstance(glob, str | os.PathLike) for glob in globs):
+        raise ArgumentError(f"exclude takes globs as text, not {exclude!r}")
+    return tuple(filter(None, map(os.fspath, globs))) if globs else None
 
 
-def _register(edit: Edit, targets: Targets, request: Request) -> Scope:
-    """Remember the folders and the user's wishes for them. Returns those that turned out to have moved."""
-    moved = []
-    for path in sorted(set(targets.folders)):
-        if request.paths and (move := find_move(edit, path)):
-            apply_move(edit, move)
-            moved.append(path)
-        known = next((folder for folder in edit.folders() if folder.path == path), None)
-        folder = known or Folder(path)
-        exclude = folder.exclude if request.exclude is None else request.exclude
-        if (folder := Folder(path, exclude, request.max_pixels or folder.max_pixels)) != known:
-            edit.put_folder(folder)
-    if request.paths:
-        for path in (*(folder[:-1] for folder in targets.folders), *targets.files):
-            edit.let_in(path)
-    return Scope.of(moved)
+def _checked_limit(max_pixels: float | None) -> int | None:
+    if max_pixels is None:
+        return None
+    try:
+        limit = int(max_pixels) if isinstance(max_pixels, float) else operator.index(max_pixels)
+    except (TypeError, ValueError, OverflowError):
+        limit = 0
+    if not 1 <= limit < 2**63:
+        raise ArgumentError(f"max_pixels must be a positive whole number, not {max_pixels!r}")
+    return limit
+
+
+def _wanted_sets(edit: Edit, index: OpenIndex) -> list[DescriptorSet]:
+    """After what the index was opened with has been stored."""
+    for before in edit.sets():
+        after = before
+        if before.role == KEYPOINTS_ROLE and index.wants_keypoints is not None:
+            after = replace(before, is_wanted=index.wants_keypoints)
+        if before.role == SEARCH_ROLE and index.model_name:
+            after = replace(before, settings=replace(before.settings, model=index.model_name))
+        after = replace(after, may_have_gaps=after.may_have_gaps or not after.is_wanted)
+        if vars(after) != vars(before):
+            edit.update_set(after)
+    return [each for each in edit.sets() if each.is_wanted]
+
+
+def _drop_vanished_subfolders(edit: Edit, rules: Rules, scanned: Scope) -> None:
+    """An added folder inside another is part of it, and has no reason to outlive its files."""
+    for path in rules.folders:
+        is_inner = path in scanned and any(each in rules.folders for each in list(enclosing(path))[1:])
+        has_settings = rules.folders[path].exclude is not None or rules.folders[path].max_pixels
+        if is_inner and not has_settings and not os.path.lexists(path) and not edit.has_files(Scope.of([path])):
+            edit.remove_folder(path)

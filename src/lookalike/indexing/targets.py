@@ -1,13 +1,16 @@
-"""Turning the paths that a user gives into the folders and files to look at."""
+"""Turning the paths that a user gives into the folders and files to look at, and remembering them."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lookalike.common.paths import Scope, UserPath, absolute, resolved, spellings
-from lookalike.errors import ArgumentError
+from lookalike.common.paths import Scope, UserPath, absolute, as_directory, resolved, spellings
 from lookalike.common.text import os_reason
-from lookalike.media.walk import as_directory
+from lookalike.errors import ArgumentError
+from lookalike.indexing.moves import Move, carry_settings, find_move, known_name
+from lookalike.indexing.rules import Rules
+from lookalike.store.edit import Edit
+from lookalike.store.records import Folder
 from lookalike.store.view import View
 
 
@@ -15,36 +18,54 @@ from lookalike.store.view import View
 class Targets:
     folders: list[bytes] = field(default_factory=list)
     files: list[bytes] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
 
 
-def find_targets(view: View, paths: Sequence[UserPath]) -> Targets:
-    """With no paths, all that was ever added. A missing path is an error unless the index knows it."""
-    known = [folder.path for folder in view.folders()]
-    if not paths:
-        return Targets(known, [entry.path for entry in view.entries_added_by_name()])
-    targets = Targets()
-    for path in paths:
-        if os.path.isdir(absolute(path)):
-            targets.folders.append(as_directory(resolved(path)))
-    covered = Scope.of([*known, *targets.folders])
-    for path in map(absolute, paths):
-        if os.path.isdir(path):
-            continue
+def register(edit: Edit, paths: Sequence[UserPath], exclude: tuple[str, ...] | None, max_pixels: int | None) -> Targets:
+    """With no paths, all that was ever added. A setting that is None stays as it is."""
+    known = [folder.path for folder in edit.folders()]
+    if paths:
+        targets = _find(edit, paths, known)
+        targets.moves = list(filter(None, (find_move(edit, path) for path in targets.folders)))
+        for move in targets.moves:
+            carry_settings(edit, move)
+        for path in (*(folder[:-1] for folder in targets.folders), *targets.files):
+            edit.let_in(path)
+    else:
+        targets = Targets(known, [entry.path for entry in edit.entries_added_by_name()])
+    rules = Rules(edit.folders(), edit.forgotten())
+    for path in targets.folders:
+        before = rules.folders.get(path) or Folder(path)
+        folder = Folder(path, before.exclude if exclude is None else exclude, max_pixels or before.max_pixels)
+        # A part of an added folder needs no place of its own, which it would keep after a rename.
+        if folder != before or not rules.reach(path):
+            edit.put_folder(folder)
+            rules.folders[path] = folder
+    return targets
+
+
+def _find(view: View, paths: Sequence[UserPath], known: list[bytes]) -> Targets:
+    """A missing path is an error unless the index knows it."""
+    others = [path for path in map(absolute, paths) if not os.path.isdir(path)]
+    folders = {known_name(view, as_directory(resolved(path))) for path in paths if os.path.isdir(absolute(path))}
+    covered, files = Scope.of([*known, *folders] if others else []), []
+    for path in others:
         file = _file_path(path, covered)
         try:
             path.stat()
         except OSError as error:
-            if (folder := as_directory(resolved(path))) in known:
-                targets.folders.append(folder)
+            if (folder := as_directory(resolved(path))) in known or view.has_files(Scope.of([folder])):
+                folders.add(folder)
                 continue
             if not view.entry_at(file):
                 raise ArgumentError(f"cannot add {path}: {os_reason(error)}") from error
-        targets.files.append(file)
-    return targets
+        files.append(file)
+    return Targets(sorted(folders), files)
 
 
 def _file_path(path: UserPath, covered: Scope) -> bytes:
     """The name that a walk of an added folder would find, or else the file's own name in its resolved folder."""
     path = absolute(path)
-    names = [as_directory(folder) + os.fsencode(path.name) for folder in spellings(path.parent)]
+    name = os.fsencode(path.name) if os.path.islink(path) else os.path.basename(resolved(path))
+    names = [as_directory(folder) + name for folder in spellings(path.parent)]
     return next((name for name in reversed(names) if name in covered), names[-1])

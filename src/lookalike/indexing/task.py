@@ -2,125 +2,133 @@
 
 import threading
 import uuid
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from lookalike.common.threads import one_inner_thread
+from cachetools import LRUCache
+
 from lookalike.errors import PictureError, UnavailableError
-from lookalike.matching import keypoints
-from lookalike.media import Picture
-from lookalike.media.decode import decode_file
-from lookalike.media.files import UnreachableError, content_hash, open_file
-from lookalike.media.formats import is_raw_name
-from lookalike.methods import load_method
-from lookalike.methods.protocol import Method, Model, Rows
+from lookalike.matching import KEYPOINTS, KEYPOINTS_VERSION
+from lookalike.media.decode import decoder_versions, read_picture
+from lookalike.media.errors import UnknownFormatError, UnreachableError
+from lookalike.media.files import content_hash, open_file
+from lookalike.media.metadata import Metadata
+from lookalike.media.picture import Picture
+from lookalike.media.stamps import Stamp
+from lookalike.media.volumes import Trail
+from lookalike.methods.protocol import Method, checked_rows
+from lookalike.methods.registry import BUILT_IN, method_class
 from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
-from lookalike.store.records import Content
+from lookalike.store.opening import method_of
+from lookalike.store.records import Content, DescribedPicture, DescriptorSet
 
-_KEPT_METHODS = 4
+MethodFor = Callable[[DescriptorSet], Method[Any]]
+
+
+class Job(NamedTuple):
+    """A file that is to be read."""
+
+    path: bytes
+    stamp: Stamp
+    max_pixels: int
+    trail: Trail = ""
 
 
 @dataclass(frozen=True)
 class Task:
-    files: tuple[tuple[bytes, int], ...]
-    """Each path, with its limit in pixels."""
-    wants_rows: bool
-    wants_keypoints: bool
+    jobs: tuple[Job, ...]
+    sets: tuple[DescriptorSet, ...]
     # Dask would otherwise answer an equal task from memory, although the files may have changed.
     token: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
 @dataclass(frozen=True)
-class Described:
-    content: Content
-    """Its row is empty if none was wanted."""
-    keypoints: bytes | None
-
-
-@dataclass(frozen=True)
 class Failed:
     reason: str
-    is_unreachable: bool
+    is_unreachable: bool = False
     """The failure says nothing about the picture, so an entry that it has may stay."""
-
-
-Outcome = Described | Failed
-
-
-def perform(method: Method[Any], task: Task, stop: threading.Event | None = None) -> list[Outcome]:
-    """One outcome for each file, or none at all once `stop` is set."""
-    read: list[tuple[bytes, int, Picture] | Failed] = []
-    for path, max_pixels in task.files:
-        read.append(_read(path, method.decode_side, max_pixels))
-        if stop and stop.is_set():
-            return []
-    batch = [item[2].pixels for item in read if not isinstance(item, Failed)]
-    rows: Iterator[Rows] = iter(method.describe(batch) if batch and task.wants_rows else [])
-    outcomes: list[Outcome] = []
-    for item in read:
-        if isinstance(item, Failed):
-            outcomes.append(item)
-            continue
-        digest, size, picture = item
-        row = next(rows).tobytes() if task.wants_rows else b""
-        content = Content(digest, size, picture.width, picture.height, picture.origin, row)
-        outcomes.append(Described(content, keypoints.extract(picture) if task.wants_keypoints else None))
-    return outcomes
-
-
-def _read(path: bytes, side: int, max_pixels: int) -> tuple[bytes, int, Picture] | Failed:
-    try:
-        with open_file(path) as file:
-            picture = decode_file(file, side, is_raw=is_raw_name(path), max_pixels=max_pixels)
-            return content_hash(file), file.tell(), picture
-    except PictureError as error:
-        return Failed(error.reason, isinstance(error, UnreachableError))
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How a worker elsewhere makes the same method."""
-
-    method: str
-    version: int
-    keypoints_version: int
-    vocabulary_kind: str | None
-    vocabulary_digest: str | None
-    model: Model | None
+    is_unknown_format: bool = False
 
 
 class VocabularyNeeded(Exception):
-    """The worker does not have the recipe's vocabulary yet."""
+    """The worker does not have a set's vocabulary yet."""
 
 
-_loaded: dict[Recipe, Method[Any]] = {}
+class _Read(NamedTuple):
+    hash: bytes
+    size: int
+    picture: Picture
+    metadata: Metadata
+
+
+def decoders_digest() -> int:
+    return zlib.crc32(decoder_versions().encode())
+
+
+def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = None) -> list[Content | Failed]:
+    """One outcome for each job, or none at all once `stop` is set."""
+    read = []
+    for job in task.jobs:
+        read.append(_read(job.path, job.max_pixels))
+        if stop and stop.is_set():
+            return []
+    pictures = [each.picture for each in read if isinstance(each, _Read)]
+    descriptors = {each.id: iter(_describe(pictures, each, method_for)) for each in task.sets if pictures}
+
+    def content(each: _Read) -> Content:
+        own = {set_id: next(found) for set_id, found in descriptors.items()}
+        described = DescribedPicture(each.picture.width, each.picture.height, own)
+        return Content(each.hash, each.size, each.metadata, (described,))
+
+    return [content(each) if isinstance(each, _Read) else each for each in read]
+
+
+def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Content | Failed]:
+    """In another process, which makes the methods from what the sets say."""
+    with _loading:
+        methods = {each: _load(each, vocabularies) for each in task.sets if each.method != KEYPOINTS}
+    return perform(task, methods.__getitem__)
+
+
+def _read(path: bytes, max_pixels: int) -> _Read | Failed:
+    try:
+        with open_file(path) as file:
+            picture, metadata = read_picture(file, path, max_pixels=max_pixels)
+            return _Read(content_hash(file), file.tell(), picture, metadata)
+    except PictureError as error:
+        return Failed(error.reason, isinstance(error, UnreachableError), isinstance(error, UnknownFormatError))
+
+
+def _describe(pictures: Sequence[Picture], of: DescriptorSet, method_for: MethodFor) -> list[bytes]:
+    if of.method != KEYPOINTS:
+        return [row.tobytes() for row in checked_rows(method_for(of), [picture.pixels for picture in pictures])]
+    if of.version != KEYPOINTS_VERSION:
+        raise _other_release()
+    from lookalike.matching.keypoints import extract
+
+    return [extract(picture) for picture in pictures]
+
+
+_loaded: LRUCache[DescriptorSet, Method[Any]] = LRUCache(4)
 _loading = threading.Lock()
 
 
-def recipe_of(method: Method[Any]) -> Recipe:
-    digest = method.vocabulary.digest if method.vocabulary else None
-    return Recipe(method.name, method.version, keypoints.VERSION, method.vocabulary_kind, digest, method.model)
+def _load(of: DescriptorSet, vocabularies: Mapping[str, bytes]) -> Method[Any]:
+    if of not in _loaded:
+        if of.version not in BUILT_IN.get(of.method, [of.version]):
+            raise _other_release()
+        words = None
+        if of.vocabulary and of.vocabulary in vocabularies:
+            words = Vocabulary.from_bytes(vocabularies[of.vocabulary], "the index's vocabulary")
+        elif kind := method_class(of.method, of.version).vocabulary_kind:
+            words = built_in_vocabulary(kind) if kind in BUILT_IN else None
+            if not words or words.digest != of.vocabulary:
+                raise VocabularyNeeded
+        _loaded[of] = method_of(of, words)
+    return _loaded[of]
 
 
-def perform_elsewhere(recipe: Recipe, task: Task, vocabulary: bytes | None) -> list[Outcome]:
-    with _loading:
-        if recipe not in _loaded:
-            if len(_loaded) >= _KEPT_METHODS:
-                _loaded.clear()
-            _loaded[recipe] = _follow(recipe, vocabulary)
-        method = _loaded[recipe]
-    with one_inner_thread():
-        return perform(method, task)
-
-
-def _follow(recipe: Recipe, data: bytes | None) -> Method[Any]:
-    words = None if data is None else Vocabulary.from_bytes(data, "the index's vocabulary")
-    if recipe.vocabulary_kind and not words:
-        words = built_in_vocabulary(recipe.vocabulary_kind)
-        if words.digest != recipe.vocabulary_digest:
-            raise VocabularyNeeded
-    method = load_method(recipe.method, words, recipe.model)
-    if recipe_of(method) != recipe:
-        raise UnavailableError("a worker has another release of Lookalike; install the same one everywhere")
-    return method
+def _other_release() -> UnavailableError:
+    return UnavailableError("a worker has another release of Lookalike; install the same one everywhere")

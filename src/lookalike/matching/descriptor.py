@@ -1,4 +1,7 @@
-"""What surrounds a blob: its direction, and 4×4 cells of 8 gradient directions in a patch turned that way."""
+"""What surrounds a blob: its direction, and 4×4 cells of 8 gradient directions in a patch turned that way.
+
+This is a lighter form of SIFT's descriptor (Lowe, "Distinctive Image Features from Scale-Invariant Keypoints", 2004).
+"""
 
 import math
 
@@ -7,6 +10,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.matching.detector import FIRST_SIGMA, STEPS, Floats, Pyramid
+from lookalike.matching.small_product import small_product
 
 LENGTH = 128
 MIRRORED = np.arange(LENGTH).reshape(4, 4, 8)[::-1, :, -np.arange(8)].ravel()
@@ -27,7 +31,7 @@ _POOLING = (
 _across = np.arange(_COMPASS - 2) - (_COMPASS - 3) / 2
 _COMPASS_WINDOW = np.exp(-(_across**2 + _across[:, None] ** 2) / (2 * 2.0**2)).astype(np.float32)
 _turns = np.abs((np.arange(_BINS) - np.arange(_BINS)[:, None] + _BINS // 2) % _BINS - _BINS // 2)
-_BIN_SMOOTHING = np.float32(np.exp(-(_turns**2) / (2 * 1.5**2)) * (_turns < 6))
+_BIN_SMOOTHING = (np.exp(-(_turns**2) / (2 * 1.5**2)) * (_turns < 6)).astype(np.float32)
 
 
 def orient(pyramid: Pyramid, blobs: Floats, *, rivals: bool = False) -> Floats:
@@ -39,7 +43,7 @@ def orient(pyramid: Pyramid, blobs: Floats, *, rivals: bool = False) -> Floats:
     upright[:, :3] = blobs
     votes = np.zeros((len(blobs), _BINS), np.float32)
     _vote_directions(_patches(pyramid, upright, _COMPASS, _COMPASS_SPACING), _COMPASS_WINDOW, votes)
-    votes = votes @ _BIN_SMOOTHING
+    votes = small_product(votes, _BIN_SMOOTHING)
     which, bins = np.arange(len(blobs)), votes.argmax(axis=1)
     if rivals:
         peaks = votes * ((votes > np.roll(votes, 1, axis=1)) & (votes > np.roll(votes, -1, axis=1)))

@@ -11,7 +11,7 @@ from lookalike.common.compiled import kernel
 from lookalike.matching.keypoints import Features
 from lookalike.matching.overlap import between_thumbnails
 from lookalike.matching.ransac import Affine, inverse, zoom
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 
 _NEAR, _FAR = 1.2, 3.4  # Thumbnail pixels from an edge.
 _PLAIN, _RINGING = 5, 16  # Levels.

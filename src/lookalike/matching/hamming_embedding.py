@@ -1,5 +1,8 @@
 """A descriptor as 64 bits: the signs of learnt projections. The low 16 bits are the keypoint's word.
 
+The other bits tell the points of one word apart, as in Jégou, Douze and Schmid, "Hamming Embedding and Weak Geometric
+Consistency for Large Scale Image Search" (2008).
+
 Each projection either ignores mirroring (even bits) or changes its sign under it (odd bits), so the code of the
 mirrored point is `code ^ MIRROR` and nothing is described twice.
 """
@@ -14,6 +17,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lookalike.matching.detector import Floats
+from lookalike.matching.small_product import small_product
 
 Codes = NDArray[np.uint64]
 
@@ -26,7 +30,7 @@ MIRROR = np.uint64(0xAAAA_AAAA_AAAA_AAAA)
 def project(descriptors: Floats) -> Floats:
     """Shape (points, `BITS`). The nearer a value is to zero, the less sure its bit."""
     projection = _projection()
-    return np.asarray(descriptors @ projection[:-1] + projection[-1])
+    return np.asarray(small_product(descriptors, projection[:-1]) + projection[-1])
 
 
 def to_codes(values: Floats) -> Codes:

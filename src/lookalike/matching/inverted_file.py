@@ -1,7 +1,8 @@
 """The inverted file: for each word, the pictures that have it. It proposes the pictures that are worth a check.
 
 A posting is 64 bits. From the top: 38 more bits of the point's code, its size (5), its angle (5), and the
-picture's place in the segment (16). Points vote for a picture only as far as they agree on one turn and one zoom.
+picture's place in the segment (16). Points vote for a picture only as far as they agree on one turn and one zoom,
+which is the weak geometric consistency of Jégou, Douze and Schmid (2008).
 """
 
 from collections.abc import Iterable, Sequence
@@ -70,7 +71,10 @@ def build_segment(pictures: Iterable[tuple[int, Features]]) -> Segment:
 
 
 def merge_segments(segments: Sequence[Segment]) -> Segment:
-    """One segment in place of several, which have at most `MOST_PICTURES` between them."""
+    """One segment in place of several, which have at most `MOST_PICTURES` between them.
+
+    They may be cut to the same range of words.
+    """
     starts = np.asarray(sum(segment.starts for segment in segments), np.uint32)
     postings, ends, first_place = np.empty(starts[-1], np.uint64), starts.copy(), 0
     for segment in segments:
@@ -131,7 +135,7 @@ def _postings(codes: Codes, sizes: NDArray[np.uint8], angles: NDArray[np.uint8])
 
 @kernel()
 def _append(starts: Starts, postings: Codes, first_place: np.uint64, ends: Starts, merged: Codes) -> None:
-    for word in range(WORDS):
+    for word in range(len(starts) - 1):
         for posting in postings[starts[word] : starts[word + 1]]:
             merged[ends[word]] = posting + first_place
             ends[word] += 1

@@ -13,10 +13,7 @@ from numpy.typing import NDArray
 from lookalike.matching import descriptor, detector, hamming_embedding, thumbnail
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
-from lookalike.media import Pixels
-from lookalike.media.picture import Picture
-
-VERSION = 1
+from lookalike.media.picture import Picture, Pixels
 
 FRAME = 512
 """Positions and sizes are given as if the picture's long side were this many pixels."""
@@ -148,9 +145,8 @@ def _layout_codes(pixels: Pixels) -> Codes:
     mean = miniature.mean(axis=(0, 1))
     # The mean colour counts for little, but is all that a plain picture has.
     values = np.concatenate([(miniature - mean).ravel(), (mean - 128) / 2, [32]])
-    return hamming_embedding.to_codes(
-        np.float32(values @ _layout_projection()).reshape(LAYOUTS, hamming_embedding.BITS)
-    )
+    projected = np.einsum("i,ij->j", values, _layout_projection())
+    return hamming_embedding.to_codes(projected.astype(np.float32).reshape(LAYOUTS, hamming_embedding.BITS))
 
 
 @cache

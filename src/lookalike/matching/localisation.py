@@ -10,7 +10,7 @@ from lookalike.matching.extent import corners
 from lookalike.matching.keypoints import FRAME, Features
 from lookalike.matching.ransac import Alignment, alignments
 from lookalike.matching.verification import find_copy
-from lookalike.media import Region
+from lookalike.media.picture import Region
 
 _LEAST_OBJECT_EVIDENCE = 9.0
 _LEAST_SHARED = 0.0, 0.3
@@ -25,14 +25,15 @@ class Placement:
     box: Region
 
 
-def localise(query: Features, picture: Features) -> Placement | None:
+def localise(query: Features, picture: Features, size: tuple[int, int]) -> Placement | None:
+    """`size` is that of the picture's original."""
     found = alignments(query, picture)
     if copy := find_copy(query, picture, found, _LEAST_SHARED):
-        return Placement("copy", copy.score, _box(picture, corners(query, copy.affine)))
+        return Placement("copy", copy.score, _box(size, corners(query, copy.affine)))
     for alignment in found:
         if not alignment.mirrored and alignment.evidence >= _LEAST_OBJECT_EVIDENCE:
             score = round(0.49 * alignment.evidence / (alignment.evidence + 30), 4)
-            return Placement("object", score, _box(picture, _object_corners(query, alignment)))
+            return Placement("object", score, _box(size, _object_corners(query, alignment)))
     return None
 
 
@@ -46,8 +47,8 @@ def _object_corners(query: Features, alignment: Alignment) -> NDArray[np.float64
     return corners(query, alignment.affine if scale.prod() > 0.5 else alignment.affine @ part)
 
 
-def _box(picture: Features, outline: NDArray[np.float64]) -> Region:
-    size = np.array([picture.width, picture.height])
+def _box(original: tuple[int, int], outline: NDArray[np.float64]) -> Region:
+    size = np.array(original)
     outline = np.rint(outline * (size.max() / FRAME))
     low = np.clip(outline.min(axis=0), 0, size - 1)
     high = np.clip(outline.max(axis=0), low + 1, size)

@@ -13,7 +13,7 @@ from lookalike.matching.detector import Floats
 from lookalike.matching.keypoints import Features
 from lookalike.matching.ransac import Affine, inverse, zoom
 from lookalike.matching.tones import Mask, equally_exposed, match_tones
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 
 CELL = 6
 _SOFTENING = 0.9

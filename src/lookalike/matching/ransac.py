@@ -1,4 +1,8 @@
-"""The geometric check: one affine map, perhaps mirrored, that takes many points of a picture to their matches."""
+"""The geometric check: one affine map, perhaps mirrored, that takes many points of a picture to their matches.
+
+This is locally optimised RANSAC with a hypothesis from each single match, as in Philbin, Chum, Isard, Sivic and
+Zisserman, "Object Retrieval with Large Vocabularies and Fast Spatial Matching" (2007).
+"""
 
 import math
 from dataclasses import dataclass
@@ -67,7 +71,7 @@ def alignments(first: Features, second: Features) -> list[Alignment]:
         if mirrored:
             codes, flip[0, 0] = codes ^ MIRROR, -1
             points = points * np.array([-1, 1, 1, -1], np.float32) + np.array([0, 0, 0, math.pi], np.float32)
-        affine, agreeing, evidence = _consensus(points, second.points, nearest_pairs(codes, second.codes))
+        affine, agreeing, evidence = _ransac(points, second.points, nearest_pairs(codes, second.codes))
         if len(agreeing) >= _FEWEST:
             matches = np.stack([first.points[agreeing[:, 0]], second.points[agreeing[:, 1]]], axis=1)
             found.append(Alignment(affine @ flip, matches, evidence, mirrored))
@@ -100,7 +104,7 @@ def nearest_pairs(first: Codes, second: Codes) -> NDArray[np.int64]:
 
 
 @kernel(fastmath=True)
-def _consensus(first: Floats, second: Floats, pairs: NDArray[np.int64]) -> tuple[Affine, NDArray[np.int64], float]:
+def _ransac(first: Floats, second: Floats, pairs: NDArray[np.int64]) -> tuple[Affine, NDArray[np.int64], float]:
     """One match fixes a shift, a turn and a zoom. Each of the best is tried, and grown by refitting."""
     # Columns: x and y in the first, x and y in the second, size in the second, zoom × cos and zoom × sin of the turn.
     table = np.empty((len(pairs), 7))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.matching.detector import Floats
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 
 Mask = NDArray[np.uint8]
 

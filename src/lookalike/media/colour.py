@@ -5,9 +5,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
+from lookalike.media import pillow
 from lookalike.media.depth import image_from_array
+from lookalike.media.errors import decoder_errors
+from lookalike.media.pillow import Image
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
@@ -28,7 +30,8 @@ def with_plain_mode(image: Image.Image) -> Image.Image:
         mode = image.mode
     else:
         mode = "RGB"
-    return image if image.mode == mode else image.convert(mode)
+    with decoder_errors():  # A palette is first read here.
+        return image if image.mode == mode else image.convert(mode)
 
 
 def to_srgb(image: Image.Image, profile: object) -> Image.Image:
@@ -52,13 +55,12 @@ def _flattened(image: Image.Image, alpha: Image.Image) -> Image.Image:
 @lru_cache(maxsize=32)
 def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
     """None where the profile is sRGB in effect, or is unusable: a bad profile must not lose a good picture."""
-    from PIL import ImageCms
-
     if profile[16:20] != _PROFILE_SPACES[mode]:
         return None
+    cms = pillow.module("ImageCms")
     try:
-        transform = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
-    except ImageCms.PyCMSError:
+        transform: ImageCmsTransform = cms.buildTransform(io.BytesIO(profile), cms.createProfile("sRGB"), mode, "RGB")
+    except cms.PyCMSError:
         return None
     cube = np.indices((6, 6, 6)).reshape(3, 6, 36).T * 51
     probe = Image.fromarray(cube.astype(np.uint8)).convert(mode)

@@ -1,98 +1,125 @@
-"""Opening a file of any supported format, and loading the samples that Pillow alone would lose."""
+"""Opening a file of any supported format, within the limits on pixels, memory and time."""
 
+import io
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
-from typing import BinaryIO
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import Any, BinaryIO, cast
 
-import cv2
-import numpy as np
-from PIL import Image, JpegImagePlugin, UnidentifiedImageError
-from PIL.ExifTags import Base
-
-from lookalike.common.process_wide import process_wide
 from lookalike.errors import PictureError
-from lookalike.media import memory
-from lookalike.media.depth import NEAR_BLACK, image_from_array
+from lookalike.media import memory, pillow
+from lookalike.media.deep_colour import open_float_tiff
+from lookalike.media.errors import check_size, decoder_errors, unknown_format
+from lookalike.media.files import READ_WHOLE_BYTES
+from lookalike.media.formats import HEAD_BYTES, format_of
+from lookalike.media.jpeg import open_jpeg
+from lookalike.media.nclx import find_nclx
+from lookalike.media.pillow import Image
 
-# Pillow knows more, but some of those run outside programs or are seldom hardened.
-_FORMATS = ("PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF", "HEIF")
-_TIFF_FLOAT_SAMPLES = 3
-_UNKNOWN = "not a picture in a supported format, or its header is damaged"
+MOST_UNSTREAMED_BYTES = 200 * 2**20
+"""For formats whose decoders take the whole file, and copy it."""
+
+_UNSTREAMED = ("WEBP", "AVIF", "HEIF")
+_PLUGINS = {"WEBP": "WebP", "AVIF": "Avif", "GIF": "Gif", "BMP": "Bmp", "TIFF": "Tiff", "PPM": "Ppm"}
+_HEADER_READS = 200_000  # A real header takes a few dozen, and one with 20 MB of GIF comments this many.
+_READS_PER_PIXEL = 2  # What run-length BMP needs at worst.
+
+_max_pixels = ContextVar("max_pixels", default=2**63)
+# Pillow calls this before it makes room for a frame, which some formats do while they are opened.
+Image._decompression_bomb_check = lambda size, **_: check_size(size, _max_pixels.get())
+
+
+def sniff(file: BinaryIO) -> str | None:
+    file.seek(0)
+    return format_of(file.read(HEAD_BYTES))
 
 
 @contextmanager
 def open_image(file: BinaryIO, max_pixels: int) -> Iterator[Image.Image]:
     """The file's first picture, refused from its header if it is too large."""
-    file.seek(0)
-    is_jpeg = file.read(3) == b"\xff\xd8\xff"
-    file.seek(0)
+    kind, size = sniff(file), file.seek(0, io.SEEK_END)
+    if kind in (None, "RAW"):
+        raise unknown_format()
     with ExitStack() as stack:
-        image: Image.Image
-        if is_jpeg:  # Directly, as this skips MPO's table of further pictures and leaves Pillow's limit alone.
-            image = JpegImagePlugin.JpegImageFile(file)
-        else:
-            stack.enter_context(_raised_pillow_limit())
-            _register_heif()
-            try:
-                image = Image.open(file, formats=_FORMATS)
-            except UnidentifiedImageError:
-                image = _float_tiff(file, max_pixels)
-        check_size(image.size, max_pixels)
+        stack.callback(_max_pixels.reset, _max_pixels.set(max_pixels))
+        if kind in _UNSTREAMED:
+            file = _in_memory(file, kind, size, stack)
+        image = _open(file, kind, size, max_pixels)
+        if getattr(image, "use_load_libtiff", False) and size > READ_WHOLE_BYTES:
+            # libtiff takes all the bytes, or maps a file. Nobody else can shorten this one.
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            file.seek(0)
+            shutil.copyfileobj(file, copy)
+            image = _open(copy, kind, size, max_pixels)
+        if kind == "AVIF":
+            file.seek(0)
+            image.info["nclx"] = find_nclx(file.read(2**16).partition(b"mdat")[0])
         yield image
 
 
-def check_size(size: tuple[int, int], max_pixels: int) -> None:
-    if size[0] * size[1] > max_pixels:
-        raise PictureError(f"too large: {size[0]}×{size[1]} is over the limit of {max_pixels:,} pixels (max_pixels)")
+def _in_memory(file: BinaryIO, kind: str, size: int, stack: ExitStack) -> BinaryIO:
+    if kind == "WEBP":  # It states its length, and what follows is not part of it.
+        file.seek(4)
+        size = min(size, 8 + int.from_bytes(file.read(4), "little"))
+    if size > MOST_UNSTREAMED_BYTES:
+        raise PictureError(f"too large: a {kind} file may hold {MOST_UNSTREAMED_BYTES // 2**20} MiB")
+    if size > READ_WHOLE_BYTES:
+        stack.enter_context(memory.reserve(memory.BUDGET_BYTES))
+    file.seek(0)
+    return io.BytesIO(file.read(size))
 
 
-def load_samples(image: Image.Image, file: BinaryIO | None) -> Image.Image:
-    """Decode `image`. Pillow keeps only the high byte of 16-bit colour, which leaves little of 12-bit data."""
-    is_deep_colour = image.mode in ("RGB", "RGBA") and any(";16" in str(tile[3]) for tile in getattr(image, "tile", ()))
-    image.load()
-    if file and is_deep_colour and image.format in ("PNG", "TIFF"):
-        brightest = int(np.max(image.getextrema()[:3]))
-        if brightest < NEAR_BLACK * 256:
-            return _read_with_opencv(file)
+def _open(file: BinaryIO, kind: str, size: int, max_pixels: int) -> Image.Image:
+    file.seek(0)
+    metered = _Metered(file, size)
+    opener = _opener(kind)
+    with decoder_errors():
+        try:
+            image: Image.Image = opener(cast(BinaryIO, metered))
+        except (SyntaxError, ValueError, EOFError, OSError) as error:
+            if kind == "JPEG":
+                raise
+            if kind != "TIFF":
+                raise unknown_format() from error
+            return open_float_tiff(file, max_pixels)
+    check_size(image.size, max_pixels)
+    metered.allow_pixels(image.width * image.height)
     return image
 
 
-def _float_tiff(file: BinaryIO, max_pixels: int) -> Image.Image:
-    """Pillow does not open colour TIFFs with float samples."""
-    size = None
-    with suppress(Exception):  # Whatever fails here, the file is not one.
-        file.seek(0)
-        tags = Image.Exif()
-        tags.load_from_fp(file)
-        if _TIFF_FLOAT_SAMPLES in np.atleast_1d(tags[Base.SampleFormat]):
-            size = int(tags[Base.ImageWidth]), int(tags[Base.ImageLength])
-    if size is None:
-        raise PictureError(_UNKNOWN)
-    check_size(size, max_pixels)
-    with memory.reserve(size[0] * size[1] * 48):
-        return _read_with_opencv(file)
+def _opener(kind: str) -> Any:
+    if kind == "JPEG":
+        return open_jpeg
+    if kind == "PNG":
+        from lookalike.media.png import open_png
+
+        return open_png
+    if kind == "HEIF":
+        from lookalike.media.heif import HeifFile
+
+        return HeifFile
+    return getattr(pillow.module(f"{_PLUGINS[kind]}ImagePlugin"), f"{_PLUGINS[kind]}ImageFile")
 
 
-def _read_with_opencv(file: BinaryIO) -> Image.Image:
-    # Like Pillow, this turns a TIFF upright and leaves a PNG as it is stored.
-    file.seek(0)
-    samples = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
-    if samples is None:
-        raise PictureError(_UNKNOWN)
-    return image_from_array(samples if samples.ndim == 2 else samples[..., [2, 1, 0, 3][: samples.shape[2]]])
+class _Metered:
+    """Stops a parser that creeps through junk byte by byte, or is led over the same bytes again and again."""
 
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file, self._reads, self._bytes = file, _HEADER_READS, 4 * size + 2**20
 
-@process_wide
-def _raised_pillow_limit() -> Iterator[None]:
-    """Pillow refuses over 179 megapixels, and has no limit but this global one. `max_pixels` stands in for it."""
-    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, 2**30
-    yield
-    Image.MAX_IMAGE_PIXELS = before
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
+    def allow_pixels(self, count: int) -> None:
+        self._reads += _READS_PER_PIXEL * count
+        self._bytes += 2**16 * count  # Strips may share their bytes.
 
-@cache
-def _register_heif() -> None:
-    import pillow_heif
-
-    pillow_heif.register_heif_opener()
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(size)
+        self._reads -= 1
+        self._bytes -= len(data)
+        if self._reads < 0 or self._bytes < 0:
+            raise PictureError("damaged (it holds far more junk than picture)")
+        return data

@@ -1,104 +1,176 @@
-"""The one road from a file, a PIL image or an array to a `Picture`."""
+"""The one road from a file, bytes, a PIL image or an array to a `Picture`."""
 
 import math
 import operator
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
+import PIL.Image
+from PIL.ExifTags import Base
 
-from lookalike.errors import ArgumentError, LookalikeError, PictureError
-from lookalike.media import memory
+from lookalike.errors import ArgumentError, PictureError
+from lookalike.media import deep_colour, memory, nclx
 from lookalike.media.colour import to_srgb, with_plain_mode
-from lookalike.media.containers import check_size, load_samples, open_image
+from lookalike.media.containers import open_image, sniff
 from lookalike.media.depth import image_from_array
-from lookalike.media.exif import TURNS, read_exif
-from lookalike.media.files import UnreachableError, open_file
-from lookalike.media.formats import is_raw_name
-from lookalike.media.picture import Picture, Region, Source
-from lookalike.media.raw import open_preview
+from lookalike.media.errors import UnreachableError, check_size, decoder_errors
+from lookalike.media.files import is_encoded, open_source
+from lookalike.media.formats import Name
+from lookalike.media.jpeg import with_end_marker
+from lookalike.media.metadata import Metadata, Tags, exif_tags, metadata_of
+from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
+from lookalike.media.pillow import Image, adopted
+from lookalike.media.raw import Raw, is_raw, open_raw
 
 DEFAULT_MAX_PIXELS = 256_000_000
 
 _BYTES_PER_PIXEL = 12  # The decoded picture, the codec's own buffer, and one turned or converted copy.
 _COEFFICIENT_BYTES_PER_PIXEL = 6  # A progressive JPEG holds all its coefficients, at any scale.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""What makes a picture upright, by its EXIF orientation. From 5 up, the sides swap."""
 
 
-def decode(source: Source, side: int = 448, *, region: Region | None = None, max_pixels: int | None = None) -> Picture:
-    """Upright sRGB pixels of `source` or of a region of it.
+def decode(picture: Source, side: int = DECODE_SIDE, *, region: Region | None = None) -> Picture:
+    """Upright sRGB pixels of a picture, or of a region of it, as a method gets them.
 
     Large pictures are reduced by a whole factor, to a long side from `side` to twice that.
     """
-    if isinstance(source, str | os.PathLike):
-        path = os.path.expanduser(source)
-        with open_file(path) as file:
-            return decode_file(file, side, is_raw=is_raw_name(path), region=region, max_pixels=max_pixels)
-    if isinstance(source, np.ndarray):
-        source = image_from_array(source)
-    if not isinstance(source, Image.Image):
-        raise ArgumentError(f"a picture must be a path, a PIL image or an array, not {type(source).__name__}")
-    check_size(source.size, max_pixels or DEFAULT_MAX_PIXELS)
-    with _failures_as_picture_errors():
-        return _develop(source, None, side, region)
+    if not hasattr(side, "__index__") or side < 1:
+        raise ArgumentError(f"side must be a whole number of at least 1, not {side!r}")
+    if isinstance(picture, np.ndarray):
+        image, tags = image_from_array(picture), {}
+    elif isinstance(picture, PIL.Image.Image):
+        check_size(picture.size, DEFAULT_MAX_PIXELS)
+        with decoder_errors():
+            image = adopted(picture)
+        tags = exif_tags(picture)
+    elif is_encoded(picture):
+        with open_source(picture) as (file, name):
+            return read_picture(file, name, side, region=region)[0]
+    else:
+        kinds = "a path, bytes, an open file, a PIL image or an array"
+        raise ArgumentError(f"a picture must be {kinds}, not {type(picture).__name__}")
+    if not image.width or not image.height:
+        raise PictureError("the picture has no pixels")
+    with memory.reserve(image.width * image.height * _BYTES_PER_PIXEL):
+        return _upright(image, image.info, image.size, 1, _orientation(tags), side, _whole_numbers(region))
 
 
-def decode_file(
+def read_picture(
     file: BinaryIO,
-    side: int = 448,
+    name: Name,
+    side: int = DECODE_SIDE,
     *,
-    is_raw: bool = False,
     region: Region | None = None,
-    max_pixels: int | None = None,
-) -> Picture:
-    """Like `decode`, for an open file."""
-    limit = max_pixels or DEFAULT_MAX_PIXELS
-    with _failures_as_picture_errors():
-        if is_raw:
-            preview, orientation = open_preview(file)
-            check_size(preview.size, limit)
-            picture = _develop(preview, file, side, region, orientation)
-            return replace(picture, origin=replace(picture.origin, format="RAW"))
-        with open_image(file, limit) as image:
+    max_pixels: int = DEFAULT_MAX_PIXELS,
+) -> tuple[Picture, Metadata]:
+    """Like `decode`, for an open file. Its name only tells whether it is RAW."""
+    region = _whole_numbers(region)
+    if is_raw(file, name):
+        raw = open_raw(file, max_pixels)
+        return _develop(raw.preview, file, side, region, raw)[0], raw.metadata
+    with open_image(file, max_pixels) as image:
+        try:
             return _develop(image, file, side, region)
+        except UnreachableError:
+            raise
+        except PictureError:
+            if sniff(file) != "JPEG" or not (mended := with_end_marker(file)):
+                raise
+    with open_image(mended, max_pixels) as image:
+        return _develop(image, mended, side, region)
+
+
+def read_metadata(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Metadata, tuple[int, int] | None]:
+    """Without decoding, where the format allows. Also the upright size of a RAW file, which is not its preview's."""
+    if is_raw(file, name):
+        raw = open_raw(file, max_pixels)
+        return raw.metadata, (raw.size[1], raw.size[0]) if raw.orientation >= 5 else raw.size
+    with open_image(file, max_pixels) as image:
+        # A PNG may have its EXIF behind its pixels.
+        cost = image.width * image.height * _BYTES_PER_PIXEL if image.format == "PNG" else 0
+        with memory.reserve(cost):
+            return metadata_of(image, exif_tags(image)), None
+
+
+@cache
+def decoder_versions() -> str:
+    """While this stays the same, so does the answer to whether a file can be read."""
+    versions = []
+    for package in ("lookalike", "pillow", "pillow-heif", "rawpy"):
+        try:
+            versions.append(f"{package} {version(package)}")
+        except PackageNotFoundError:
+            continue
+    return ", ".join(versions)
 
 
 def _develop(
-    opened: Image.Image, file: BinaryIO | None, side: int, region: Region | None, orientation: int | None = None
-) -> Picture:
-    """`file` is None for a caller's own image, which must stay as it is."""
-    region = None if region is None else _whole_numbers(region)
-    width, height = opened.size
-    if not width or not height:
-        raise PictureError("the picture has no pixels")
-    scale = _draft(opened, max(region[2:] if region else opened.size) // side) if file else 1
-    cost = opened.width * opened.height * _BYTES_PER_PIXEL
+    opened: Image.Image, file: BinaryIO, side: int, region: Region | None, raw: Raw | None = None
+) -> tuple[Picture, Metadata]:
+    stored = opened.size
+    zoom = raw.size[0] / stored[0] if raw else 1
+    draft = _draft(opened, int(max(region[2:]) / zoom if region else max(stored)) // side)
+    is_deep = deep_colour.is_deep_colour(opened)
+    cost = opened.width * opened.height * (deep_colour.BYTES_PER_PIXEL if is_deep else _BYTES_PER_PIXEL)
     if opened.info.get("progressive"):
-        cost += width * height * _COEFFICIENT_BYTES_PER_PIXEL
+        cost += math.prod(stored) * _COEFFICIENT_BYTES_PER_PIXEL
     with memory.reserve(cost):
-        image = load_samples(opened, file)
-        if scale == 1:
-            width, height = image.size
-        stored_orientation, origin = read_exif(opened)
-        orientation = orientation or stored_orientation
-        profile = opened.info.get("icc_profile")
-        image = with_plain_mode(image)
-        if orientation in TURNS:
-            image = image.transpose(TURNS[orientation])
-            if orientation >= 5:
-                width, height = height, width
-        if region:
-            image, width, height = _cropped(image, region, width, height, scale)
-        if (factor := max(image.size) // side) > 1:
-            image = image.reduce(factor)
-        pixels = np.asarray(to_srgb(image, profile))
-        del image
-        if file:
+        try:
+            # Loading a TIFF closes its EXIF to us, and turns it upright, which clears its orientation.
+            tags = exif_tags(opened) if opened.format == "TIFF" else {}
+            tags.pop(Base.Orientation, None)
+            with decoder_errors():
+                opened.load()
+            tags |= exif_tags(opened)
+            image = deep_colour.with_low_bits(opened, file) if is_deep else opened
+            size = raw.size if raw else image.size if draft == 1 else stored
+            orientation = raw.orientation if raw else _orientation(tags)
+            picture = _upright(image, opened.info, size, draft * zoom, orientation, side, region)
+            del image
+        finally:
             opened.im = Image.new("1", (0, 0)).im  # Free the full-size pixels before their share of the budget.
-    return Picture(pixels, width, height, origin)
+    return picture, metadata_of(opened, tags)
+
+
+def _upright(
+    image: Image.Image,
+    info: dict[str | tuple[int, int], object],
+    size: tuple[int, int],
+    scale: float,
+    orientation: int,
+    side: int,
+    region: Region | None,
+) -> Picture:
+    """`image` is the original, of `size`, reduced by `scale`. It stays as it is."""
+    width, height = size[::-1] if orientation >= 5 else size
+    image = with_plain_mode(image)
+    if orientation in _TURNS:
+        image = image.transpose(_TURNS[orientation])
+    if region:
+        image, width, height = _cropped(image, region, width, height, scale)
+    if (factor := max(image.size) // side) > 1:
+        image = image.reduce(factor)
+    profile, code_points = info.get("icc_profile"), info.get("nclx")
+    pixels = np.asarray(to_srgb(image, profile))
+    if isinstance(code_points, tuple) and not profile:
+        pixels = nclx.to_srgb(pixels, code_points)
+    return Picture(pixels, width, height)
+
+
+def _orientation(tags: Tags) -> int:
+    orientation = tags.get(Base.Orientation)
+    return int(orientation) if orientation in list(_TURNS) else 1
 
 
 def _draft(image: Image.Image, factor: int) -> int:
@@ -111,7 +183,9 @@ def _draft(image: Image.Image, factor: int) -> int:
     return round(width / drafted[1][2]) if drafted else 1
 
 
-def _whole_numbers(region: Region) -> Region:
+def _whole_numbers(region: Region | None) -> Region | None:
+    if region is None:
+        return None
     try:
         x, y, width, height = map(operator.index, region)
     except (TypeError, ValueError):
@@ -121,7 +195,7 @@ def _whole_numbers(region: Region) -> Region:
     return x, y, width, height
 
 
-def _cropped(image: Image.Image, region: Region, width: int, height: int, scale: int) -> tuple[Image.Image, int, int]:
+def _cropped(image: Image.Image, region: Region, width: int, height: int, scale: float) -> tuple[Image.Image, int, int]:
     """The part of the region that lies on the picture, and its size in the original."""
     left, top = max(region[0], 0), max(region[1], 0)
     right, bottom = min(region[0] + region[2], width), min(region[1] + region[3], height)
@@ -129,19 +203,6 @@ def _cropped(image: Image.Image, region: Region, width: int, height: int, scale:
         raise ArgumentError(
             f"the region {','.join(map(str, region))} lies outside the picture, which is {width}×{height}"
         )
-    box = (left // scale, top // scale, math.ceil(right / scale), math.ceil(bottom / scale))
-    return image.crop(box), right - left, bottom - top
-
-
-@contextmanager
-def _failures_as_picture_errors() -> Iterator[None]:
-    try:
-        yield
-    except LookalikeError:
-        raise
-    except MemoryError as error:
-        raise UnreachableError("too large for the memory that is free") from error
-    except Image.DecompressionBombError as error:
-        raise PictureError("too large: it has more pixels than Pillow will decode") from error
-    except Exception as error:  # Decoders raise nearly every type on damaged input.
-        raise PictureError(f"damaged or cut off ({' '.join(str(error).split()) or type(error).__name__})") from error
+    start = min(int(left / scale), image.width - 1), min(int(top / scale), image.height - 1)
+    end = min(math.ceil(right / scale), image.width), min(math.ceil(bottom / scale), image.height)
+    return image.crop((*start, *end)), right - left, bottom - top

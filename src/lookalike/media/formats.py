@@ -1,16 +1,36 @@
-"""Which names are taken for pictures. What a file really is comes from its bytes, except for RAW."""
+"""Which names are taken for pictures, and which format a file's first bytes show."""
 
 import os
+import re
 
-# Many RAW formats are TIFF containers, so only the name tells them apart.
+# Many RAW formats are TIFF containers, so the name is the surest way to tell them.
 _RAW_EXTENSIONS = frozenset(
     b"3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw x3f".split()
 )
 _EXTENSIONS = _RAW_EXTENSIONS | frozenset(
     b"jpg jpeg jpe jfif mpo png apng webp avif heic heif hif tif tiff gif bmp pbm pgm ppm pnm".split()
 )
+# What follows the last dot of `photo.jpg_large`, `3fa9.0` or `Scan 04.07.2021` names no kind of file.
+_OTHER_EXTENSION = re.compile(rb".\.[0-9]?[A-Za-z][A-Za-z0-9]*\Z", re.DOTALL)
+
+HEAD_BYTES = 64
+_SIGNATURES = re.compile(
+    rb"""(?sx)
+      (?P<JPEG> \xff\xd8\xff ) | (?P<PNG> \x89PNG\r\n\x1a\n ) | (?P<WEBP> RIFF....WEBP ) | (?P<GIF> GIF8[79]a )
+    | (?P<RAW> II\*\0....CR\x02 | ....ftypcrx | FUJIFILMCCD-RAW | IIR[OS] | MMOR | IIU\0 )
+    | (?P<TIFF> (?:II|MM) (?:[*+]\0|\0[*+]) ) | (?P<BMP> BM ) | (?P<PPM> P[1-6f]\s )
+    | (?P<AVIF> ....ftyp (?:avi[fs] | m[is]f1 (?:....){1,8}? avi[fs]) )
+    | (?P<HEIF> ....ftyp (?:he[iv][cxms] | m[is]f1) )
+    """
+)
 
 Name = str | bytes | os.PathLike[str]
+
+
+def format_of(head: bytes) -> str | None:
+    """Pillow's name for the container, or "RAW". `head` is the first `HEAD_BYTES`."""
+    found = _SIGNATURES.match(head)
+    return found and found.lastgroup
 
 
 def is_picture_name(name: Name) -> bool:
@@ -19,6 +39,11 @@ def is_picture_name(name: Name) -> bool:
 
 def is_raw_name(name: Name) -> bool:
     return _extension(name) in _RAW_EXTENSIONS
+
+
+def lacks_extension(name: bytes) -> bool:
+    """Chat exports and caches are full of pictures with such names."""
+    return not _OTHER_EXTENSION.search(name)
 
 
 def _extension(name: Name) -> bytes:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
@@ -15,32 +15,19 @@ Pixels = NDArray[np.uint8]
 Region = tuple[int, int, int, int]
 """x, y, width, height, in pixels of the upright original."""
 
-Source = str | os.PathLike[str] | Image.Image | NDArray[Any]
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | NDArray[Any]
+
+DECODE_SIDE = 448
+"""Large pictures reach every method, and the keypoints, with a long side from this to twice this."""
 
 
-@dataclass(frozen=True)
-class Origin:
-    """What the file says about how it was made. An array says nothing."""
-
-    format: str | None = None
-    """Pillow's name for the container, or "RAW"."""
-    captured: str | None = None
-    """EXIF capture time, with fractions of a second where recorded."""
-    exposure: tuple[float | None, ...] = (None, None, None, None)
-    """EXIF exposure time, f-number, ISO speed and exposure bias."""
-    software: str | None = None
-    jpeg_step: float | None = None
-    """The mean of a JPEG's luminance quantisation table: larger means more was thrown away."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """Pixels at a reduced size, and the size of the upright original (or region) that they cover."""
 
     pixels: Pixels
     width: int
     height: int
-    origin: Origin = Origin()
 
 
 def shrink(pixels: Pixels, long_side: int) -> Pixels:

@@ -1,109 +1,118 @@
 """Finding the picture files below a folder. Paths are bytes here, as in the catalogue."""
 
-import fnmatch
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from lookalike.errors import ArgumentError
+from lookalike.common.paths import UserPath, as_directory, as_path, enclosing, identity, resolved
 from lookalike.common.text import os_reason
-from lookalike.media.formats import is_picture_name
+from lookalike.errors import ArgumentError
+from lookalike.media.formats import HEAD_BYTES, format_of, is_picture_name, lacks_extension
+from lookalike.media.stamps import HAS_PLACEHOLDERS, Stamp, is_placeholder, stamp_of
+from lookalike.media.volumes import Trail, Volumes, is_link
 
-SEPARATOR = os.fsencode(os.sep)
 CATALOGUE_NAME = "lookalike.sqlite"
 """A folder with this file in it is an index."""
-
-Stamp = tuple[int, int, int]
-"""A file's size, and its modification and change times in microseconds. An edit can fake only the first two."""
 
 _CATALOGUE = os.fsencode(CATALOGUE_NAME)
 _CLUTTER_PREFIXES = (b"._", b".trashed-", b".pending-")
 _CLUTTER_FILES = frozenset([b".ds_store", b"thumbs.db", b"desktop.ini", b".directory"])
 _CLUTTER_FOLDER = re.compile(
-    rb"""(?ix) [/\\] (
-        @eaDir | @Recycle | @Recently-Snapshot | \.@__thumb | \#recycle | \#snapshot | \$RECYCLE\.BIN | RECYCLER
+    rb"""(?ix) (
+        [/\\] ( @eaDir | @Recycle | @Recently-Snapshot | \.@__thumb | \#recycle | \#snapshot | \$RECYCLE\.BIN | RECYCLER
         | System\ Volume\ Information | lost\+found | __MACOSX | \.AppleDouble | \.Spotlight-V100 | \.fseventsd
-        | \.Trash(es|-\d+)? | \.dtrash | \.local/share/Trash | \.thumbnails | \.thumbs | \.cache/thumbnails | \.git
+        | \.Trash(es|-\d+)? | \.dtrash | \.local/share/Trash | \.thumbnails | \.thumbs | \.cache/thumbnails | \.git )
+        | \.(photos?|ap)library [/\\] (?! (originals | Masters) \Z ) [^/\\]+
     ) \Z"""
 )
+_ICLOUD_STUB = re.compile(rb"\.(.+)\.icloud", re.DOTALL)
 
 
 @dataclass
 class Listing:
-    """One directory's picture files."""
+    """One directory's picture files, and the files without an extension, which may be pictures."""
 
     directory: bytes
-    """Ends with the separator."""
+    trail: Trail = ""
+    """Empty if the directory could not be listed."""
     files: dict[bytes, Stamp] = field(default_factory=dict)
-    problems: list[tuple[bytes, str]] = field(default_factory=list)
-    """Paths that could not be looked at, with the reason."""
-    unknown: list[bytes] = field(default_factory=list)
-    """Paths that may still hold what they held: an unreadable folder, a link to an unplugged drive."""
-    is_mount: bool = False
-    """It lies on another drive than the directory that it was found in."""
+    problems: dict[bytes, str] = field(default_factory=dict)
+    """Paths that could not be looked at, with the reason. They may still hold what they held."""
+    in_cloud: list[bytes] = field(default_factory=list)
+    """The names of placeholders."""
     is_bare: bool = True
     """It holds nothing but clutter and the subfolders that get listings of their own."""
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns // 1000, status.st_ctime_ns // 1000
+class Filter:
+    """What a walk leaves out. This one leaves out nothing."""
+
+    identities: Set[tuple[int, int]] = frozenset()
+    """Of folders that stay out under any name."""
+
+    def for_directory(self, directory: bytes) -> Callable[[bytes], bool] | None:
+        """Tells by a name in `directory` whether to leave it out. None if nothing is, which saves a call for each."""
+        return None
+
+    def hides(self, path: bytes) -> bool:
+        """Whether `path` is left out, or lies in something that is."""
+        return False
 
 
-def as_directory(path: bytes) -> bytes:
-    return path if path.endswith(SEPARATOR) else path + SEPARATOR
+class _Visit(NamedTuple):
+    path: bytes
+    real_path: bytes
+    parent: Trail
+    is_link: bool
 
 
-def glob_matcher(folder: bytes, globs: Sequence[str]) -> Callable[[bytes], bool]:
-    """Tells whether a path below `folder` matches a glob by its name, its path within `folder`, or its whole path."""
-    globs = [glob.removeprefix("./").rstrip("/") for glob in globs]
-    start = len(as_directory(folder))
-
-    def matches(path: bytes) -> bool:
-        whole, relative = os.fsdecode(path), os.fsdecode(path[start:])
-        forms = (os.path.basename(whole), relative)
-        return any(
-            fnmatch.fnmatch(whole, glob)
-            if os.path.isabs(glob)
-            else any(form == glob or fnmatch.fnmatch(form, glob.removeprefix("**/")) for form in forms)
-            or ("/" in glob and fnmatch.fnmatch(relative, glob))
-            for glob in globs
-        )
-
-    return matches
-
-
-def walk(root: bytes, leave_out: Callable[[bytes], bool] | None = None) -> Iterator[Listing]:
+def walk(root: bytes, leave_out: Filter | None = None, volumes: Volumes | None = None) -> Iterator[Listing]:
     """List each directory below `root` once. Links are followed last, so a directory keeps its real name."""
-    # A link to a folder above the root is a loop too.
-    seen = {identity for parent in Path(os.fsdecode(root)).parents if (identity := _identity(parent))}
-    folders: list[tuple[bytes, int | None]] = [(root, None)]
-    links: list[tuple[bytes, int | None]] = []
+    root, leave_out, volumes = os.path.normpath(root), leave_out or Filter(), volumes or Volumes()
+    above = list(enclosing(as_directory(root)))[1:]
+    seen = {*map(identity, above), *leave_out.identities} - {identity(root)}  # A link upwards is a loop too.
+    folders, links = [_Visit(root, root, "", False)], deque[_Visit]()
     while folders or links:
-        path, parent_device = folders.pop() if folders else links.pop(0)
-        listing = Listing(as_directory(path))
+        visit = folders.pop() if folders else links.popleft()
+        listing = Listing(as_directory(visit.path))
         try:
-            status = os.stat(path)
+            status = os.stat(visit.path)
             if status.st_ino and (status.st_dev, status.st_ino) in seen:
                 continue
-            seen.add((status.st_dev, status.st_ino))
-            listing.is_mount = parent_device not in (None, status.st_dev)
-            with os.scandir(path) as scan:
+            with os.scandir(visit.path) as scan:
                 entries = list(scan)
+            seen.add((status.st_dev, status.st_ino))
+            if visit.parent:
+                listing.trail = volumes.extended(visit.parent, visit.path, status, visit.is_link)
+            else:
+                listing.trail = volumes.trail(listing.directory)
         except OSError as error:
-            listing.problems.append((path, f"cannot list the folder: {os_reason(error)}"))
-            listing.unknown.append(path)
+            listing.problems[visit.path] = f"cannot list the folder: {os_reason(error)}"
             yield listing
             continue
-        subfolders = _sort_out(entries, listing, leave_out)
-        if not listing.files and any(entry.name == _CATALOGUE for entry in entries):
-            listing.is_bare = True
-        subfolders.sort(key=lambda entry: entry.name)
-        links += [(entry.path, status.st_dev) for entry in subfolders if entry.is_symlink()]
-        folders += [(entry.path, status.st_dev) for entry in reversed(subfolders) if not entry.is_symlink()]
+        real_directory = as_directory(visit.real_path)
+        for test in filter(None, map(leave_out.for_directory, {listing.directory, real_directory})):
+            if left_out := {entry for entry in entries if test(entry.name)}:
+                listing.is_bare = False
+                seen.update(identity(entry.path) for entry in left_out if _is_real_folder(entry))
+                entries = [entry for entry in entries if entry not in left_out]
+        subfolders = []
+        for entry in sorted(_sort_out(entries, listing, leave_out), key=lambda entry: entry.name):
+            if _is_real_folder(entry):
+                subfolders.append(_Visit(entry.path, real_directory + entry.name, listing.trail, False))
+            elif not leave_out.hides(target := os.path.realpath(entry.path)):
+                links.append(_Visit(entry.path, target, listing.trail, True))
+        folders += reversed(subfolders)
         yield listing
+
+
+def is_clutter(folder: bytes) -> bool:
+    return bool(_CLUTTER_FOLDER.search(folder)) or os.path.basename(folder).startswith(_CLUTTER_PREFIXES)
 
 
 def is_vacant(folder: bytes) -> bool:
@@ -111,53 +120,62 @@ def is_vacant(folder: bytes) -> bool:
     return all(listing.is_bare for listing in walk(folder))
 
 
-def picture_paths(folder: str | os.PathLike[str]) -> Iterator[Path]:
-    """The picture files below `folder`, in an order that depends on their names alone."""
-    root = Path(folder).expanduser().resolve()
-    if not root.is_dir():
-        raise ArgumentError(f"{root} is not a folder")
-    for listing in walk(os.fsencode(root)):
-        for name in sorted(listing.files):
-            yield Path(os.fsdecode(listing.directory + name))
+def may_be_picture(path: bytes) -> bool:
+    """By its name, or else by its first bytes. Raises `OSError` if they cannot be read."""
+    if is_picture_name(path):
+        return True
+    with open(path, "rb", buffering=0) as file:
+        return format_of(file.read(HEAD_BYTES)) is not None
 
 
-def _sort_out(
-    entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Callable[[bytes], bool] | None
-) -> list[os.DirEntry[bytes]]:
-    """Put the picture files into `listing`, and return the subfolders."""
-    subfolders = []
+def find_pictures(folder: UserPath) -> tuple[Path, list[bytes], dict[bytes, str]]:
+    """The resolved folder, its picture files in an order that depends on their names alone, and what went wrong."""
+    root = resolved(folder)
+    if not os.path.isdir(root):
+        raise ArgumentError(f"{as_path(root)} is not a folder")
+    paths: list[bytes] = []
+    problems: dict[bytes, str] = {}
+    for listing in walk(root):
+        problems |= listing.problems
+        for path in sorted(listing.directory + name for name in listing.files):
+            try:
+                paths += [path] if may_be_picture(path) else []
+            except OSError:
+                continue
+    return as_path(root), paths, problems
+
+
+def _is_real_folder(entry: os.DirEntry[bytes]) -> bool:
+    return entry.is_dir(follow_symlinks=False) and not (os.name == "nt" and is_link(entry.path))
+
+
+def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Filter) -> list[os.DirEntry[bytes]]:
+    """Put the files into `listing`, and return the subfolders."""
+    subfolders, is_occupied, is_index = [], False, False
     for entry in entries:
         name = entry.name
         if name.startswith(_CLUTTER_PREFIXES):
             continue
-        if leave_out and leave_out(entry.path):
-            listing.is_bare = False
-            continue
         try:
             if entry.is_dir():
-                if not _CLUTTER_FOLDER.search(entry.path):
+                if not is_clutter(entry.path):
                     subfolders.append(entry)
-            elif is_picture_name(name):
-                listing.is_bare = False
-                status = entry.stat()
-                if stat.S_ISREG(status.st_mode):
-                    listing.files[name] = stamp_of(status)
-            elif entry.is_symlink() and not os.path.exists(entry.path):
-                listing.unknown.append(entry.path)
+            elif is_picture_name(name) or (lacks_extension(name) and name.lower() not in _CLUTTER_FILES):
+                status, is_occupied = entry.stat(), True
+                if entry.is_symlink() and leave_out.hides(os.path.realpath(entry.path)):
+                    continue
+                if HAS_PLACEHOLDERS and is_placeholder(status):
+                    listing.in_cloud.append(name)
+                elif stat.S_ISREG(status.st_mode):
+                    listing.files[name] = stamp_of(entry.path, status)
             elif name.lower() not in _CLUTTER_FILES:
-                listing.is_bare = False
-        except FileNotFoundError:
-            listing.problems.append((entry.path, "the file is gone, or is a link to nothing"))
+                is_occupied, is_index = True, is_index or name == _CATALOGUE
+                if (stub := _ICLOUD_STUB.fullmatch(name)) and is_picture_name(stub[1]):
+                    listing.in_cloud.append(stub[1])
         except OSError as error:
-            listing.unknown.append(entry.path)
             if is_picture_name(name):
-                listing.problems.append((entry.path, os_reason(error)))
+                is_missing = isinstance(error, FileNotFoundError)
+                reason = "the file is gone, or is a link to nothing" if is_missing else os_reason(error)
+                listing.problems[entry.path] = reason
+    listing.is_bare = (listing.is_bare and not is_occupied) or (is_index and not listing.files)
     return subfolders
-
-
-def _identity(folder: Path) -> tuple[int, int] | None:
-    try:
-        status = folder.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

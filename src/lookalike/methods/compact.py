@@ -63,7 +63,7 @@ class CompactLayout:
         return _joined(self.unpack(rows), weights)
 
     def query(self, like: Codes, unlike: Codes, weights: Sequence[float]) -> CompactQuery:
-        """The mean direction of the examples, pushed away from that of the counter-examples."""
+        """Rocchio's relevance feedback (1971): the examples' mean direction, pushed from the counter-examples'."""
         parts = [unit(part.sum(axis=0, keepdims=True)) for part in self.unpack(like)]
         if len(unlike):
             against = [unit(part.sum(axis=0, keepdims=True)) for part in self.unpack(unlike)]

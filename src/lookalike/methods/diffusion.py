@@ -1,12 +1,17 @@
-"""Re-ranking a shortlist by the company that its pictures keep. Nothing is stored."""
+"""Re-ranking a shortlist by diffusion over its graph of reciprocal nearest neighbours. Nothing is stored.
+
+After Iscen, Tolias, Avrithis, Furon and Chum, "Efficient Diffusion on Region Manifolds" (2017), except that the
+vectors are diffused, and not the scores.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.methods.compact import Floats, unit
-from lookalike.methods.products import TILE_COLUMNS, Shorts, as_shorts, multiply, tiled, whole_tiles
+from lookalike.methods.products import multiply
 from lookalike.methods.protocol import Scores
+from lookalike.methods.tiles import TILE_COLUMNS, Shorts, as_shorts, tiled, whole_tiles
 
 Places = NDArray[np.uint32]
 

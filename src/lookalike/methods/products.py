@@ -1,99 +1,64 @@
-"""Matrix products of 16-bit whole numbers: exact on every machine, and several times as fast as 32-bit floats."""
+"""Matrix products of 16-bit whole numbers: exact on every machine, and several times as fast as 32-bit floats.
 
-from typing import Any
+The kernels use parts of Numba that any release may change. If it refuses them, NumPy gives the same numbers, slowly.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.common.text import one_line
+from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Shorts, Sums, tiled, untiled
 
-Shorts = NDArray[np.int16]
-Sums = NDArray[np.int32]
+log = logging.getLogger(__name__)
 
-TILE_ROWS = 8
-TILE_COLUMNS = 16
-MOST_CHOICES = 128
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-_TILE = TILE_ROWS * TILE_COLUMNS
+_refusals: list[str] = []
 
 
-def as_shorts(values: NDArray[np.floating[Any]], scale: float) -> Shorts:
-    return np.asarray(np.rint(values * scale), np.int16)
+def _or_kernel(plain: Function) -> Function:
+    """Call the kernel of the same name in its place, for as long as that works."""
+    kernel = None
+
+    @wraps(plain)
+    def call(*arguments: Any) -> Any:
+        nonlocal kernel
+        if not _refusals:
+            try:
+                kernel = kernel or getattr(import_module("lookalike.methods.tile_kernels"), plain.__name__)
+                return kernel(*arguments)
+            except MemoryError:
+                raise
+            except Exception as error:  # Numba and LLVM refuse in many ways, at import or at the first call.
+                _refusals.append(one_line(error))
+                if len(_refusals) == 1:
+                    log.warning("this Numba cannot compile the fast products, so slower ones are used: %s", *_refusals)
+        return plain(*arguments)
+
+    return cast(Function, call)
 
 
-def tiled(vectors: Shorts) -> Shorts:
-    """The right side of a product: (vectors, numbers) as (blocks, pairs of numbers, 2 × `TILE_COLUMNS`).
-
-    There must be an even count of numbers, and the vectors must fill their blocks.
-    """
-    pairs = np.ascontiguousarray(vectors).view(np.int32)
-    return pairs.reshape(-1, TILE_COLUMNS, pairs.shape[1]).transpose(0, 2, 1).copy().view(np.int16)
-
-
-def whole_tiles(count: int, side: int = TILE_ROWS) -> int:
-    """`count` rounded up. The left side of a product must have such a number of rows."""
-    return -(-count // side) * side
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: Any) -> Any:
-    """`TILE_ROWS` rows of `left` times one block of `right`, into `tile`.
-
-    Numba cannot keep a tile in registers, so this is written in LLVM's portable vectors. It compiles to one
-    `vpdpwssd` for 32 products with AVX-512, and to `vpmaddwd` with AVX2.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        left, right, tile = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2, 4))
-        short, whole, index = ir.IntType(16), ir.IntType(32), ir.IntType(64)
-        sums = ir.VectorType(whole, TILE_COLUMNS)
-        pairs, wide = (ir.VectorType(kind, 2 * TILE_COLUMNS) for kind in (short, whole))
-        depth = builder.extract_value(right.shape, 1)
-
-        def load(array: Any, kind: Any, line: Any, step: Any) -> Any:
-            place = builder.add(builder.mul(line, depth), step)
-            return builder.load(builder.gep(builder.bitcast(array.data, kind.as_pointer()), [place]), align=2)
-
-        totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in range(TILE_ROWS)]
-        with cgutils.for_range(builder, depth) as loop:
-            columns = builder.sext(load(right, pairs, arguments[3], loop.index), wide)
-            for offset, total in enumerate(totals):
-                pair = load(left, whole, builder.add(arguments[1], index(offset)), loop.index)
-                pair = builder.insert_element(sums(None), pair, whole(0))
-                repeated = builder.bitcast(builder.shuffle_vector(pair, sums(None), sums(None)), pairs)
-                products = builder.mul(builder.sext(repeated, wide), columns)
-                even, odd = (
-                    builder.shuffle_vector(products, products, sums(list(range(start, 2 * TILE_COLUMNS, 2))))
-                    for start in (0, 1)
-                )
-                builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-        target = builder.bitcast(tile.data, sums.as_pointer())
-        for offset, total in enumerate(totals):
-            builder.store(builder.load(total), builder.gep(target, [index(offset)]), align=4)
-
-    return types.void(left, types.int64, right, types.int64, tile), emit
-
-
-@kernel()
+@_or_kernel
 def multiply(left: Shorts, right: Shorts, shift: int) -> Shorts:
     """The product of each row of `left` with each of the `tiled` vectors, divided by 2 ** `shift` and rounded."""
-    product = np.empty((len(left), len(right) * TILE_COLUMNS), np.int16)
-    tile, shorts = np.empty(_TILE, np.int32), np.empty(_TILE, np.int16)
-    half = np.int32(1 << (shift - 1))
-    for row in range(0, len(left), TILE_ROWS):
-        for block in range(len(right)):
-            _multiply_tile(left, row, right, block, tile)
-            for place in range(_TILE):
-                shorts[place] = np.int32(tile[place] + half) >> np.int32(shift & 31)
-            for offset in range(TILE_ROWS):
-                line, start = np.uint64(row + offset), np.uint64(block * TILE_COLUMNS)
-                for column in range(TILE_COLUMNS):
-                    product[line, start + np.uint64(column)] = shorts[offset * TILE_COLUMNS + column]
-    return product
+    return ((_product(left, right) + (1 << (shift - 1))) >> shift).astype(np.int16)
+
+
+@_or_kernel
+def nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8]:
+    keys = (_product(samples, vectors) & -MOST_CHOICES) + biases[:, :TILE_COLUMNS].ravel()
+    return np.asarray(keys.max(axis=1) & (MOST_CHOICES - 1), np.uint8)
+
+
+def _product(left: Shorts, right: Shorts) -> Sums:
+    # These sums are exact in 64-bit floats, which NumPy multiplies far faster than whole numbers.
+    return (left.astype(np.float64) @ untiled(right).T.astype(np.float64)).astype(np.int64).astype(np.int32)
 
 
 class Choices:
@@ -108,23 +73,4 @@ class Choices:
 
     def nearest(self, samples: Shorts) -> NDArray[np.uint8]:
         """For each sample, the number of the nearest vector, to within 4 × `MOST_CHOICES` in squared distance."""
-        return _nearest(samples, self._vectors, self._biases)
-
-
-@kernel()
-def _nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8]:
-    labels = np.empty(len(samples), np.uint8)
-    tile, best = np.empty(_TILE, np.int32), np.empty(_TILE, np.int32)
-    for row in range(0, len(samples), TILE_ROWS):
-        for place in range(_TILE):
-            best[place] = -(2**31)
-        for block in range(len(vectors)):
-            _multiply_tile(samples, row, vectors, block, tile)
-            for place in range(_TILE):
-                best[place] = max(best[place], np.int32(np.int32(tile[place] & -MOST_CHOICES) + biases[block, place]))
-        for offset in range(TILE_ROWS):
-            greatest = best[offset * TILE_COLUMNS]
-            for column in range(TILE_COLUMNS):
-                greatest = max(greatest, best[offset * TILE_COLUMNS + column])
-            labels[row + offset] = greatest & (MOST_CHOICES - 1)
-    return labels
+        return nearest(samples, self._vectors, self._biases)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lookalike.errors import ArgumentError
-from lookalike.media import Pixels
+from lookalike.errors import ArgumentError, MethodError
+from lookalike.media.picture import Pixels
 from lookalike.methods.vocabulary import Vocabulary
 
 Rows = NDArray[Any]
@@ -18,8 +18,8 @@ Rows = NDArray[Any]
 
 Scores = NDArray[np.float32]
 
-Weights = tuple[float, float]
-"""(macro, micro): not negative, and summing to 1."""
+Weights = tuple[float, ...]
+"""One for each of a method's `parts`: not negative, and summing to 1."""
 
 Query = TypeVar("Query")
 Result = TypeVar("Result")
@@ -45,39 +45,28 @@ class TrainingPictures(Protocol):
         """
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """One picture's side of an explanation. Every map covers the whole picture, on a grid of any size."""
-
-    is_macro: NDArray[np.bool_]
-    """Where the picture is smooth, as in the paper's Fig. 4."""
-    redrawn: Pixels
-    """The macro content, drawn from its words."""
-    macro_shares: NDArray[np.float32]
-    """What each place adds to the macro score."""
-    micro_shares: NDArray[np.float32]
-    """What each place adds to the micro score."""
-
-
 class Method(ABC, Generic[Query]):
     """A way to describe and compare pictures. Instances are immutable and safe across threads."""
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
     """Covers decoding, resizing and describing. A released version must keep giving the same rows."""
-    decode_side: ClassVar[int] = 448
-    """Large pictures reach `describe` with a long side from this to twice this. Keypoints use the same pixels."""
     batch_size: int = 8
     vocabulary_kind: ClassVar[str | None] = None
     """The name of the method whose vocabulary this one uses, if any."""
     default_model: ClassVar[str | None] = None
+    parts: ClassVar[tuple[str, ...]] = ()
+    """The names of the parts of a score that a user can weigh, if any."""
     default_weights: ClassVar[Weights | None] = None
-    """None where the method has no macro and micro parts to weigh."""
+    """None exactly when there are no `parts`."""
+    can_explain: ClassVar[bool] = False
     shortlist: ClassVar[int] = 0
     """How many of the best rows `rerank` gets; 0 for no re-ranking."""
 
-    row_dtype: np.dtype[Any]
+    row_dtype: np.dtype[Any] = np.dtype(np.float32)
     row_width: int
+    vocabulary: Vocabulary | None = None
+    model: Model | None = None
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         """Gets a vocabulary if it has a `vocabulary_kind`, and a model if it has a `default_model`.
@@ -122,6 +111,15 @@ class Method(ABC, Generic[Query]):
         """A labelled sheet of the vocabulary's words."""
         raise ArgumentError(f"the method {self.name} cannot draw its words")
 
-    def explain(self, first: Pixels, second: Pixels) -> tuple[Evidence, Evidence]:
-        """Where the macro and micro scores of two pictures come from."""
-        raise ArgumentError(f"the method {self.name} cannot explain a match; dense and paper can")
+
+def checked_rows(method: Method[Any], batch: Sequence[Pixels]) -> Rows:
+    """What the method makes of `batch`. A bad row would spoil every later search, so none is let through."""
+    rows, shape = np.asarray(method.describe(batch)), (len(batch), method.row_width)
+    if rows.shape != shape or not np.can_cast(rows.dtype, method.row_dtype, "same_kind"):
+        wanted = f"{np.dtype(method.row_dtype)} {shape}"
+        raise MethodError(f"the method {method.name} gave rows of {rows.dtype} {rows.shape}, not {wanted}")
+    with np.errstate(all="ignore"):
+        rows = np.ascontiguousarray(rows, method.row_dtype)
+        if not np.isfinite(method.as_floats(rows)).all():
+            raise MethodError(f"the method {method.name} gave a row with numbers that are not finite")
+    return rows

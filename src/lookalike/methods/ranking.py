@@ -23,17 +23,15 @@ def checked_weights(method: Method[Any], weights: Sequence[float] | None) -> Wei
         return method.default_weights
     if method.default_weights is None:
         raise ArgumentError(f"the method {method.name} has no macro and micro parts to weigh")
-    return normalised_weights(weights)
-
-
-def normalised_weights(weights: Sequence[float]) -> Weights:
     try:
-        macro, micro = map(float, weights)
+        numbers = [float(weight) for weight, _ in zip(weights, method.parts, strict=True)]
     except (TypeError, ValueError):
-        raise ArgumentError(f"weights must be two numbers, macro and micro, not {weights!r}") from None
-    if not (macro >= 0 and micro >= 0 and 0 < macro + micro < math.inf):
-        raise ArgumentError(f"weights must be finite, not negative and not both zero; got {macro:g}:{micro:g}")
-    return macro / (macro + micro), micro / (macro + micro)
+        count = "two" if len(method.parts) == 2 else len(method.parts)
+        raise ArgumentError(f"weights must be {count} numbers, {' and '.join(method.parts)}, not {weights!r}") from None
+    if not (all(number >= 0 for number in numbers) and 0 < sum(numbers) < math.inf):
+        given, every = ":".join(f"{number:g}" for number in numbers), "both" if len(numbers) == 2 else "all"
+        raise ArgumentError(f"weights must be finite, not negative and not {every} zero; got {given}")
+    return tuple(number / sum(numbers) for number in numbers)
 
 
 def rank(

@@ -1,34 +1,22 @@
 """Searching by example."""
 
 import operator
-import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lookalike.common.paths import path_order
+from lookalike.common.paths import Folders, path_order
 from lookalike.errors import ArgumentError
-from lookalike.media import Region, Source
+from lookalike.media.picture import Region
 from lookalike.methods.protocol import Method
 from lookalike.methods.ranking import checked_weights, rank
 from lookalike.results import Match
-from lookalike.search.examples import Stored, example_rows, resolve_example
-from lookalike.search.scope import Folders, resolve_scope
-from lookalike.store.records import Entry, as_path
+from lookalike.search.examples import Query, Stored, example_rows, resolve_example
+from lookalike.search.facts import facts_of
+from lookalike.search.scope import resolve_scope
+from lookalike.store.records import FilePicture
 from lookalike.store.store import Store
-
-
-class Hit(NamedTuple):
-    entry: Entry
-    score: float
-
-    def as_match(self) -> Match:
-        return Match(as_path(self.entry.path), self.score, is_offline(self.entry.path))
-
-
-def is_offline(path: bytes) -> bool:
-    return not os.path.exists(path)
 
 
 def checked_top(top: int) -> int:
@@ -40,15 +28,15 @@ def checked_top(top: int) -> int:
 def search(
     store: Store,
     method: Method[Any],
-    like: Sequence[Source | Stored],
+    like: Sequence[Query],
     *,
     top: int,
     region: Region | None = None,
-    unlike: Sequence[Source | Stored] = (),
+    unlike: Sequence[Query] = (),
     within: Folders | None = None,
     weights: Sequence[float] | None = None,
     workers: int | None = None,
-) -> list[Hit]:
+) -> list[Match]:
     top, parts = checked_top(top), checked_weights(method, weights)
     if not like:
         raise ArgumentError("a search needs at least one picture")
@@ -56,12 +44,13 @@ def search(
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
         scope = resolve_scope(view, within)
-        examples = [resolve_example(view, source, method.decode_side, region) for source in like]
-        opposites = [resolve_example(view, source, method.decode_side) for source in unlike]
-        query = method.combine(example_rows(view, method, examples), example_rows(view, method, opposites), parts)
+        examples = [resolve_example(view, source, region) for source in like]
+        opposites = [resolve_example(view, source) for source in unlike]
+        liked, unliked = (example_rows(store, view, method, each) for each in (examples, opposites))
+        query = method.combine(liked, unliked, parts)
         own = examples[0] if len(examples) == 1 and not opposites and isinstance(examples[0], Stored) else Stored(0)
         table = store.rows.table(view)
-        first = int(table.positions(np.array([own.content_id]))[0])
+        first = int(table.positions(np.array([own.picture_id]))[0])
         positions, scores = rank(
             method,
             query,
@@ -71,14 +60,11 @@ def search(
             first=first if first >= 0 else None,
             workers=workers,
         )
-        hits = [
-            Hit(entry, score)
-            for content_id, score in zip(table.content_ids(positions).tolist(), scores.tolist(), strict=True)
-            for entry in view.entries_of(content_id, scope)
-        ]
+        scored = zip(table.picture_ids(positions).tolist(), scores.tolist(), strict=True)
+        hits = [(file, score) for picture_id, score in scored for file in view.files_of(picture_id, scope)]
 
-    def order(hit: Hit) -> tuple[bool, bool, float, list[str]]:
-        is_own = hit.entry.content_id == own.content_id
-        return not is_own, not (is_own and hit.entry.path == own.own_path), -hit.score, path_order(hit.entry.path)
+        def order(hit: tuple[FilePicture, float]) -> tuple[bool, bool, float, list[str]]:
+            is_own = hit[0].picture_id == own.picture_id
+            return not is_own, not (is_own and hit[0].path == own.own_path), -hit[1], path_order(hit[0].path)
 
-    return sorted(hits, key=order)[:top]
+        return [Match(score=score, **facts_of(file)) for file, score in sorted(hits, key=order)[:top]]

@@ -6,23 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from lookalike.common.paths import UserPath, absolute, spellings
+from lookalike.common.paths import UserPath, absolute, as_path, spellings
 from lookalike.errors import PictureError
-from lookalike.media import Picture, Region, Source, decode
-from lookalike.media.decode import decode_file
-from lookalike.media.files import content_hash, open_file
-from lookalike.media.formats import is_raw_name
-from lookalike.media.walk import stamp_of
-from lookalike.methods.protocol import Method, Rows
-from lookalike.store.records import Entry, as_path
+from lookalike.media.decode import decode, read_picture
+from lookalike.media.files import content_hash, is_encoded, open_source
+from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
+from lookalike.media.stamps import current_stamp
+from lookalike.methods.protocol import Method, Rows, checked_rows
+from lookalike.results import Entry
+from lookalike.store.records import DamagedValueError, FilePicture
+from lookalike.store.store import Store
 from lookalike.store.view import View
+
+Query = Source | Entry
 
 
 @dataclass(frozen=True)
 class Stored:
     """A whole picture that the index has described."""
 
-    content_id: int
+    picture_id: int
     own_path: bytes | None = None
     """Set if the query is itself an entry."""
 
@@ -30,35 +33,40 @@ class Stored:
 Example = Stored | Picture
 
 
-def resolve_example(view: View, source: Source | Stored, side: int, region: Region | None = None) -> Example:
-    if isinstance(source, Stored):
-        return source
-    if not isinstance(source, str | os.PathLike):
+def resolve_example(view: View, query: Query, region: Region | None = None, side: int = DECODE_SIDE) -> Example:
+    if isinstance(query, Entry) and region is None and (file := view.file(query.id)) and file.hash.hex() == query.hash:
+        return Stored(file.picture_id, file.path)
+    source = source_of(query)
+    if not is_encoded(source):
         return decode(source, side, region=region)
-    path, entry = absolute(source), find_entry(view, source)
-    try:
-        stamp = stamp_of(path.stat())
-    except OSError:
-        stamp = None
-    if entry and region is None and stamp in (None, entry.stamp):
-        return Stored(entry.content_id, entry.path)
-    if entry and stamp is None:
-        raise PictureError("it is offline, and a region needs the picture itself", as_path(entry.path))
-    with open_file(path) as file:
-        if region is None and (content_id := view.content_id(content_hash(file))):
-            return Stored(content_id, entry.path if entry else None)
-        return decode_file(file, side, is_raw=is_raw_name(path), region=region)
+    own = find_file(view, source) if isinstance(source, str | os.PathLike) else None
+    if own:
+        stamp = current_stamp(os.fsencode(absolute(source)))  # type: ignore[arg-type]
+        if region is None and stamp in (None, own.stamp):
+            return Stored(own.picture_id, own.path)
+        if stamp is None:
+            raise PictureError("it is offline, and a region needs the picture itself", as_path(own.path))
+    with open_source(source) as (opened, name):
+        if region is None and (picture_id := view.first_picture_id(content_hash(opened))):
+            return Stored(picture_id, own.path if own else None)
+        return read_picture(opened, name, side, region=region)[0]
 
 
-def find_entry(view: View, path: UserPath) -> Entry | None:
-    return next(filter(None, map(view.entry_at, spellings(path))), None)
+def source_of(query: Query) -> Source:
+    return query.path if isinstance(query, Entry) else query
 
 
-def example_rows(view: View, method: Method[Any], examples: list[Example]) -> Rows:
+def find_file(view: View, path: UserPath) -> FilePicture | None:
+    return next(filter(None, map(view.file_at, spellings(path))), None)
+
+
+def example_rows(store: Store, view: View, method: Method[Any], examples: list[Example]) -> Rows:
     rows = np.empty((len(examples), method.row_width), method.row_dtype)
     for row, example in zip(rows, examples, strict=True):
-        if isinstance(example, Stored):
-            row[:] = np.frombuffer(view.content(example.content_id).row, method.row_dtype)
+        if isinstance(example, Picture):
+            row[:] = checked_rows(method, [example.pixels])[0]
+        elif (stored := store.rows.row(view, example.picture_id)) is not None:
+            row[:] = stored
         else:
-            row[:] = method.describe([example.pixels])[0]
+            raise DamagedValueError("a picture has no row")
     return rows

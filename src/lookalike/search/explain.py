@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from PIL import Image
 
 from lookalike.common.paths import UserPath, absolute
 from lookalike.drawing.explanation import draw_explanation
 from lookalike.drawing.panels import Panels, draw_panels
-from lookalike.media import Pixels, Source, decode
-from lookalike.methods import DEFAULT_METHOD, load_method
-from lookalike.methods.protocol import Method, Weights
+from lookalike.errors import ArgumentError
+from lookalike.media.decode import decode
+from lookalike.media.picture import Source
+from lookalike.methods.macro_micro import MacroMicroMethod
+from lookalike.methods.protocol import Method, Weights, checked_rows
 from lookalike.methods.ranking import checked_weights
+from lookalike.methods.registry import DEFAULT_METHOD, load_method
 from lookalike.methods.vocabulary import Vocabulary
 
 
@@ -31,19 +34,11 @@ class Explanation:
     """(macro, micro), summing to 1."""
     image: Image.Image = field(repr=False, compare=False)
     """Both pictures, and the places in them that the scores come from."""
+    panels: dict[str, tuple[Image.Image, Image.Image]] = field(default_factory=dict, repr=False, compare=False)
+    """The parts of `image` by name, each for both pictures."""
 
     def _repr_png_(self) -> bytes | None:
         return self.image._repr_png_()
-
-
-class Comparison(NamedTuple):
-    """An explanation before it is laid out; the web page lays it out for itself."""
-
-    score: float
-    macro: float
-    micro: float
-    weights: Weights
-    panels: tuple[Panels, Panels]
 
 
 def explain(
@@ -56,7 +51,7 @@ def explain(
 ) -> Explanation:
     """Show why two pictures match under the method `dense` or `paper`. It needs no index.
 
-    A picture is a path, a PIL image or an RGB array. `weights` is (macro, micro).
+    A picture is a path, bytes, an open file, a PIL image or an RGB array. `weights` is (macro, micro).
     """
     words = None if vocabulary is None else Vocabulary.read(absolute(vocabulary))
     name = method or (words.kind if words else DEFAULT_METHOD)
@@ -64,23 +59,17 @@ def explain(
 
 
 def explain_with(method: Method[Any], first: Source, second: Source, weights: Sequence[float] | None) -> Explanation:
-    one, other = (decode(source, method.decode_side).pixels for source in (first, second))
-    score, macro, micro, parts, panels = compare(method, one, other, weights)
-    image = draw_explanation(panels, (first, second), method.name, (score, macro, micro), parts)
-    return Explanation(method.name, score, macro, micro, parts, image)
-
-
-def can_explain(method: Method[Any]) -> bool:
-    return type(method).explain is not Method.explain
-
-
-def compare(method: Method[Any], first: Pixels, second: Pixels, weights: Sequence[float] | None) -> Comparison:
-    evidence = method.explain(first, second)
-    parts, rows = checked_weights(method, weights), method.describe([first, second])
+    if not isinstance(method, MacroMicroMethod):
+        raise ArgumentError(f"the method {method.name} cannot explain a match; dense and paper can")
+    parts, (one, other) = checked_weights(method, weights), (decode(source).pixels for source in (first, second))
     assert parts is not None
+    rows, evidence = checked_rows(method, [one, other]), method.explain(one, other)
 
     def score(weighting: Weights) -> float:
         return float(method.score(method.combine(rows[:1], rows[:0], weighting), rows[1:])[0])
 
-    panels = draw_panels(first, evidence[0]), draw_panels(second, evidence[1])
-    return Comparison(score(parts), score((1.0, 0.0)), score((0.0, 1.0)), parts, panels)
+    scores = score(parts), score((1.0, 0.0)), score((0.0, 1.0))
+    sides = draw_panels(one, evidence[0]), draw_panels(other, evidence[1])
+    image = draw_explanation(sides, (first, second), method.name, scores, parts)
+    panels = dict(zip(Panels._fields, zip(*sides, strict=True), strict=True))
+    return Explanation(method.name, *scores, (parts[0], parts[1]), image, panels)

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from lookalike.common.paths import Scope, path_order
-from lookalike.common.threads import one_inner_thread
+from lookalike.common.paths import Folders, Scope, absolute, path_order
 from lookalike.errors import PictureError
 from lookalike.matching import hamming_embedding, inverted_file, keypoints
 from lookalike.matching.keypoints import Features
 from lookalike.matching.localisation import Placement, localise
 from lookalike.matching.verification import BEST_COPY_SCORE, same_shape
-from lookalike.media import Picture, Region, Source, decode
-from lookalike.media.picture import shrink
-from lookalike.methods.protocol import Method, Rows
+from lookalike.media.decode import decode
+from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source, shrink
+from lookalike.media.stamps import is_offline
+from lookalike.methods.protocol import Method, Rows, checked_rows
 from lookalike.methods.ranking import rank
 from lookalike.results import Location
-from lookalike.search.by_example import checked_top, is_offline
-from lookalike.search.examples import Example, Stored, example_rows, resolve_example
-from lookalike.search.scope import Folders, resolve_scope
-from lookalike.store.records import as_path
+from lookalike.search.by_example import checked_top
+from lookalike.search.examples import Example, Query, Stored, example_rows, resolve_example, source_of
+from lookalike.search.facts import facts_of
+from lookalike.search.scope import resolve_scope
+from lookalike.store.records import KEYPOINTS_ROLE
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -48,53 +49,52 @@ class _Query:
 def locate(
     store: Store,
     method: Method[Any],
-    query: Source | Stored,
+    query: Query,
     *,
     top: int,
     region: Region | None = None,
     within: Folders | None = None,
 ) -> list[Location]:
-    top = checked_top(top)
-    name = query if isinstance(query, str | os.PathLike) else None
-    with store.read() as view, one_inner_thread():
+    top, source = checked_top(top), source_of(query)
+    name = source if isinstance(source, str | os.PathLike) else None
+    with store.read() as view:
         scope = resolve_scope(view, within)
         # Without keypoints only equal rows can match, and they need the same decoding.
-        example = resolve_example(
-            view, query, _DECODE_SIDE if view.settings().keypoints else method.decode_side, region
-        )
-        asked = _prepare(view, method, example, name)
+        side = _DECODE_SIDE if view.set_for(KEYPOINTS_ROLE).is_wanted else DECODE_SIDE
+        example = resolve_example(view, query, region, side)
+        asked = _prepare(store, view, method, example, source)
         features = asked.features
         if min(asked.size) < _SMALLEST_SIDE or (features and not len(features.codes)):
             raise _too_little_detail(name)
         placements = dict(_placements(store, view, method, asked, scope))
         own = example if isinstance(example, Stored) else Stored(0)
-        if own.content_id:
-            placements[own.content_id] = Placement("copy", 1.0, (0, 0, *asked.size))
-        found = [
-            (entry.path, seen) for content, seen in placements.items() for entry in view.entries_of(content, scope)
+        if own.picture_id:
+            placements[own.picture_id] = Placement("copy", 1.0, (0, 0, *asked.size))
+        found = [(file, seen) for picture, seen in placements.items() for file in view.files_of(picture, scope)]
+        if not found and features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE):
+            raise _too_little_detail(name)
+        found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, path_order(item[0].path)))
+        return [
+            Location(score=seen.score, box=seen.box, kind=seen.kind, **facts_of(file)) for file, seen in found[:top]
         ]
-    if not found and features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE):
-        raise _too_little_detail(name)
-    found.sort(key=lambda item: (-item[1].score, item[0] != own.own_path, path_order(item[0])))
-    return [Location(as_path(path), seen.score, is_offline(path), seen.box, seen.kind) for path, seen in found[:top]]
 
 
 def _too_little_detail(name: object) -> PictureError:
     return PictureError("the query has too little detail to be located; try a larger part of the picture", name)
 
 
-def _prepare(view: View, method: Method[Any], example: Example, name: str | os.PathLike[str] | None) -> _Query:
+def _prepare(store: Store, view: View, method: Method[Any], example: Example, source: Source) -> _Query:
     if isinstance(example, Picture):
         picture = example
-        row = method.describe([shrink(picture.pixels, 2 * method.decode_side)])
+        row = checked_rows(method, [shrink(picture.pixels, 2 * DECODE_SIDE)])
     else:
-        row = example_rows(view, method, [example])
-        if name is None or not os.path.exists(os.path.expanduser(name)):
-            content, data = view.content(example.content_id), view.keypoints(example.content_id)
+        row = example_rows(store, view, method, [example])
+        if isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source))):
+            data = view.descriptor(store.keypoints_set, example.picture_id)
             stored = keypoints.unpack(data) if data else None
             probes = inverted_file.probes(stored, stored.codes[:, None]) if stored else None
-            return _Query((content.width, content.height), row, stored, probes)
-        picture = decode(name, _DECODE_SIDE)
+            return _Query(view.picture_size(example.picture_id), row, stored, probes)
+        picture = decode(source, _DECODE_SIDE)
     features, values = keypoints.extract_query(picture)
     probes = inverted_file.probes(features, hamming_embedding.likely_codes(values, _DOUBTS))
     return _Query((picture.width, picture.height), row, features, probes)
@@ -107,12 +107,12 @@ def _placements(
     allowed = table.allowed(view, scope)
     checked: dict[bytes, Placement | None] = {}  # Files that differ only in their metadata share one check.
 
-    def check(content_id: int) -> Placement | None:
-        data = view.keypoints(content_id)
+    def check(picture_id: int) -> Placement | None:
+        data = view.descriptor(store.keypoints_set, picture_id)
         if data is None or query.features is None:
-            return _by_row_alone(view, query, content_id)
+            return _by_row_alone(store, view, query, picture_id)
         if data not in checked:
-            checked[data] = localise(query.features, keypoints.unpack(data))
+            checked[data] = localise(query.features, keypoints.unpack(data), view.picture_size(picture_id))
         return checked[data]
 
     if query.probes:
@@ -121,23 +121,22 @@ def _placements(
         )
         positions = table.positions(ids)
         failures = 0
-        for content_id in ids[(positions >= 0) & (True if allowed is None else allowed[positions])].tolist():
+        for picture_id in ids[(positions >= 0) & (True if allowed is None else allowed[positions])].tolist():
             before = len(checked)
-            if seen := check(content_id):
-                yield content_id, seen
+            if seen := check(picture_id):
+                yield picture_id, seen
             elif len(checked) > before:
                 failures += 1
             if failures == _PATIENCE or len(checked) == _MOST_CHECKS:
                 break
     alike = method.combine(query.row, query.row[:0], method.default_weights)
-    for content_id in table.content_ids(rank(method, alike, table.blocks, _BY_ROW, allowed=allowed)[0]).tolist():
-        if seen := check(content_id):
-            yield content_id, seen
+    for picture_id in table.picture_ids(rank(method, alike, table.blocks, _BY_ROW, allowed=allowed)[0]).tolist():
+        if seen := check(picture_id):
+            yield picture_id, seen
 
 
-def _by_row_alone(view: View, query: _Query, content_id: int) -> Placement | None:
-    content = view.content(content_id)
-    size = content.width, content.height
-    if same_shape(size, query.size) and content.row == query.row.tobytes():
+def _by_row_alone(store: Store, view: View, query: _Query, picture_id: int) -> Placement | None:
+    size = view.picture_size(picture_id)
+    if same_shape(size, query.size) and view.descriptor(store.search_set, picture_id) == query.row.tobytes():
         return Placement("copy", BEST_COPY_SCORE, (0, 0, *size))
     return None

@@ -3,11 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from lookalike.common.paths import Scope, UserPath, absolute, spellings
+from lookalike.common.paths import Folders, Scope, absolute, spellings
 from lookalike.errors import ArgumentError
 from lookalike.store.view import View
-
-Folders = UserPath | Sequence[UserPath]
 
 
 def resolve_scope(view: View, folders: Folders | None) -> Scope | None:
@@ -15,7 +13,7 @@ def resolve_scope(view: View, folders: Folders | None) -> Scope | None:
     if folders is None:
         return None
     directories = []
-    for folder in [folders] if isinstance(folders, str) or not isinstance(folders, Sequence) else folders:
+    for folder in [folders] if isinstance(folders, str | bytes) or not isinstance(folders, Sequence) else folders:
         names = list(spellings(folder))
         if not (os.path.isdir(absolute(folder)) or view.has_files(Scope.of(names))):
             raise ArgumentError(f"{absolute(folder)} is not a folder, on disk or in the index")

@@ -1,70 +1,70 @@
 """What an index holds as a whole."""
 
-from contextlib import suppress
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.paths import Scope, path_order
+from lookalike.common.paths import Scope, as_path, path_order
 from lookalike.errors import StoreError
-from lookalike.media.walk import is_vacant
 from lookalike.methods.protocol import Method
 from lookalike.methods.ranking import take_rows
+from lookalike.methods.registry import versions_of
 from lookalike.results import IndexInfo
-from lookalike.store.records import as_path
+from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE
 from lookalike.store.store import Store
+from lookalike.store.view import View
 
 
 def descriptors(store: Store, method: Method[Any]) -> tuple[list[Path], NDArray[np.float32]]:
     with store.read() as view:
-        entries = sorted(view.entries(), key=lambda entry: path_order(entry.path))
+        files = sorted(view.files(), key=lambda file: path_order(file.path))
         table = store.rows.table(view)
-    positions = table.positions(np.array([entry.content_id for entry in entries], np.int64))
+    positions = table.positions(np.array([file.picture_id for file in files], np.int64))
     present = positions >= 0  # Another process may have collected a content since.
-    paths = [as_path(entry.path) for entry, is_present in zip(entries, present, strict=True) if is_present]
+    paths = [as_path(file.path) for file, is_present in zip(files, present, strict=True) if is_present]
     return paths, method.as_floats(take_rows(table.blocks, positions[present]))
 
 
-def offline_folders(store: Store) -> list[Path]:
-    """The added folders that are missing or empty, and whose entries are kept."""
-    with store.read() as view:
-        held = [folder.path for folder in view.folders() if view.has_files(Scope.of([folder.path]))]
-    return [as_path(path) for path in held if is_vacant(path)]
-
-
-def info(store: Store) -> IndexInfo:
+def info(store: Store, check: bool) -> IndexInfo:
     try:
-        problems = store.problems()
+        problems = store.problems() if check else []
     except StoreError as error:
         problems = [str(error)]
     with store.read() as view:
-        settings = view.settings()
+        rows, keypoints, pictures = view.set_for(SEARCH_ROLE), view.set_for(KEYPOINTS_ROLE), view.picture_count()
+        described = {
+            each.method if each == rows else each.role or each.method: view.picture_count(each) for each in view.sets()
+        }
+        folders, newest = [folder.path for folder in view.folders()], max(versions_of(rows.method), default=0)
         return IndexInfo(
             path=store.folder,
-            format_version=view.value("PRAGMA user_version"),
-            method=settings.method,
-            method_version=settings.method_version,
-            vocabulary=settings.vocabulary_digest,
-            model=settings.model,
-            model_digest=settings.model_digest,
-            keypoints=bool(settings.keypoints),
-            files=view.file_count(),
-            pictures=view.value("SELECT count(DISTINCT content_id) FROM files"),
-            pictures_without_keypoints=len(view.content_ids_without_keypoints()),
-            folders=[as_path(folder.path) for folder in view.folders()],
-            offline_folders=offline_folders(store),
+            format_version=view.value("PRAGMA main.user_version"),
+            method=rows.method,
+            method_version=rows.version,
+            vocabulary=rows.vocabulary,
+            model=rows.settings.model,
+            model_digest=rows.settings.model_digest,
+            keypoints=bool(keypoints.is_wanted),
+            files=view.entry_count(),
+            pictures=pictures,
+            pictures_without_keypoints=pictures - described[KEYPOINTS_ROLE],
+            folders=list(map(as_path, folders)),
+            offline_folders=[as_path(folder) for folder in folders if _is_offline(view, folder)],
             forgotten=sorted(map(as_path, view.forgotten())),
-            bytes_on_disk=_bytes_in(store.folder),
+            bytes_on_disk=store.bytes_on_disk(),
             sound=not problems,
             problems=problems,
+            described=described,
+            newer_version=newest if newest > rows.version else None,
         )
 
 
-def _bytes_in(folder: Path) -> int:
-    total = 0
-    for path in folder.iterdir():
-        with suppress(OSError):  # A writer may remove a derived file meanwhile.
-            total += path.stat().st_size
-    return total
+def _is_offline(view: View, folder: bytes) -> bool:
+    """It has entries, and none of their files is there."""
+    directories = view.directories(Scope.of([folder]))
+    present = ((path, each.id) for path, each in directories.items() if os.path.isdir(path))
+    files = (path + name for path, directory_id in present for name in view.stamps_in(directory_id))
+    return bool(directories) and not any(map(os.path.exists, files))

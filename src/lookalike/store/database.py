@@ -1,43 +1,34 @@
-"""Connections to the catalogue, and SQLite's errors in the user's words."""
+"""Connections to the catalogue."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
+import threading
+import weakref
+import zlib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
-from lookalike.errors import IndexBusyError, StoreError
+from lookalike.common.paths import identity
 from lookalike.common.text import os_reason
+from lookalike.errors import StoreError
 from lookalike.media.walk import CATALOGUE_NAME
+from lookalike.store.errors import cannot_write, damaged, store_errors
+from lookalike.store.migrations import VIEWS
 from lookalike.store.schema import APPLICATION_ID, FORMAT_VERSION
 
 _BUSY_SECONDS = 10
 _LOG_LIMIT_BYTES = 2**25
-_CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL)
 
 
-def damaged(folder: Path, detail: object) -> StoreError:
-    return StoreError(
-        f"the index {folder} is damaged ({detail}) and was left as it is; restore it, or move it away and index again"
-    )
-
-
-@contextmanager
-def store_errors(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-        raise
-    except sqlite3.DatabaseError as error:
-        if _code(error) == sqlite3.SQLITE_BUSY:
-            raise IndexBusyError(f"another program holds the index {folder}; try again when it is done") from error
-        if _code(error) in _CANNOT_WRITE:
-            raise StoreError(
-                f"cannot use the index {folder}: {error}; check that its disk has space and is writable"
-            ) from error
-        raise damaged(folder, error) from error
+class _Connection(sqlite3.Connection):
+    format_version = FORMAT_VERSION
+    file: tuple[int, int] | None = None
+    """Which file it opened. No other can get that identity while it is open."""
 
 
 class Database:
@@ -45,79 +36,118 @@ class Database:
 
     def __init__(self, folder: Path, readonly: bool) -> None:
         self.folder = folder
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[_Connection] = []
         self._closed = False
+        self._identity: str | None = None
         self._copy: tempfile.TemporaryDirectory[str] | None = None
         self._file = folder / CATALOGUE_NAME
         self.writable = not readonly and os.access(folder, os.W_OK) and os.access(self._file, os.W_OK)
         self._mode = "mode=rw" if self.writable else "mode=ro"
+        with _lending:
+            _databases.add(self)
         try:
             with store_errors(folder):
                 try:
-                    self._check_format()
+                    self._try_connection()
                 except sqlite3.OperationalError as error:
-                    if _code(error) not in _CANNOT_WRITE:
+                    if not cannot_write(error):
                         raise
                     self._do_without_shared_memory()
-                    self._check_format()
+                    self._try_connection()
         except BaseException:
             self.close()
             raise
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with store_errors(self.folder), self.connection() as connection:
-            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield connection
-            connection.execute("COMMIT")
+        """An older catalogue is read through views, and written as it is."""
+        with store_errors(self.folder):
+            while True:
+                with self.connection() as connection:
+                    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    is_current = _format_of(connection) == connection.format_version
+                    if is_current:
+                        yield connection
+                    connection.execute("COMMIT")
+                    if is_current:
+                        return
+                    connection.file = None  # Another program has migrated the catalogue.
 
     @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
+    def connection(self, *, with_views: bool = True) -> Iterator[_Connection]:
         if self._closed:
             raise StoreError(f"the index {self.folder} is closed")
+        with _lending:
+            if self._file in _in_use_at_fork:
+                raise StoreError(
+                    f"the index {self.folder} was in use when this process was forked, which SQLite does not survive; "
+                    "start the process with `spawn`, or fork between calls"
+                )
+            _in_use[self._file] += 1
+            connection = self._idle.pop() if self._idle and with_views else None
+        is_reusable = False
         try:
-            connection = self._idle.pop()
-        except IndexError:
-            connection = self._connect()
-        try:
+            if connection and connection.file != identity(self._file):
+                connection.close()
+                connection = None
+            connection = connection or self._connect(with_views)
             yield connection
-        except BaseException:
-            connection.close()  # This also rolls back, and ends statements that a traceback keeps alive.
-            raise
-        # An immutable connection would never notice that the file's owner has changed it.
-        if self._closed or self._mode == "immutable=1":
-            connection.close()
-        else:
-            self._idle.append(connection)
+            # An immutable connection would never notice that the file's owner has changed it.
+            is_reusable = with_views and connection.file is not None and self._mode != "immutable=1"
+        finally:
+            if connection and not is_reusable:
+                connection.close()  # This also rolls back, and ends statements that a traceback keeps alive.
+            with _lending:
+                _in_use[self._file] -= 1
+                if connection and is_reusable:
+                    self._idle.append(connection)
+            if self._closed:
+                self.close_idle()
+
+    def close_idle(self) -> None:
+        with _lending:
+            while self._idle:
+                self._idle.pop().close()
 
     def close(self) -> None:
         self._closed = True
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self.close_idle()
         if self._copy:
             self._copy.cleanup()
 
-    def _connect(self) -> sqlite3.Connection:
-        uri = f"{self._file.as_uri()}?{self._mode}"
-        connection = sqlite3.connect(
-            uri, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
-        )
+    def _try_connection(self) -> None:
+        with self.connection():
+            pass
+
+    def _connect(self, with_views: bool) -> _Connection:
+        file = identity(self._file)
+        if not os.path.exists(self._file):
+            raise StoreError(f"the index {self.folder} was deleted, or its drive unplugged, while it was open")
+        connection = _open(file_uri(self._file, self._mode))
         try:
             # With a write-ahead log, NORMAL can lose the last commits to a power cut, but never the index.
             connection.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {_LOG_LIMIT_BYTES}")
+            connection.file, connection.format_version = file, _format_of(connection)
+            self._check(connection)
+            if with_views and connection.format_version < FORMAT_VERSION:
+                connection.executescript(f"PRAGMA temp_store = MEMORY; {VIEWS[connection.format_version]}")
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _check_format(self) -> None:
-        with self.connection() as connection:
-            if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-                raise damaged(self.folder, "it is not a Lookalike catalogue")
-            version = connection.execute("PRAGMA user_version").fetchone()[0]
+    def _check(self, connection: _Connection) -> None:
+        version = connection.format_version
+        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID or version < 1:
+            raise damaged(self.folder, "it is not a Lookalike catalogue")
         if version > FORMAT_VERSION:
             raise StoreError(f"the index {self.folder} is from a newer release (format {version}); upgrade Lookalike")
+        # Format 1 has no identity. Its migration takes this one, so that the index stays the same to those who read it.
+        found = "SELECT value FROM settings WHERE name = 'identity' UNION ALL SELECT token FROM commits LIMIT 1"
+        (name,) = connection.execute(found).fetchone() or [""]
+        if name != (self._identity or name):
+            raise StoreError(f"the index {self.folder} was replaced by another while it was open; open it again")
+        self._identity = name
 
     def _do_without_shared_memory(self) -> None:
         """SQLite needs a writable side file even to read. Immutable mode needs none, but ignores the log."""
@@ -135,6 +165,12 @@ class Database:
         self._file, self._mode = Path(self._copy.name, CATALOGUE_NAME), "mode=rw"
 
 
+def file_uri(path: os.PathLike[str], query: str) -> str:
+    """SQLite refuses a host in a URI, so the server of a UNC path goes after the empty one."""
+    text = quote(os.fsencode(path).replace(os.fsencode(os.sep), b"/"), safe="/:")
+    return f"file://{'' if text.startswith('/') else '/'}{text}?{query}"
+
+
 @contextmanager
 def new_catalogue(folder: Path) -> Iterator[sqlite3.Connection]:
     """A catalogue to fill, which appears in `folder` whole or not at all."""
@@ -142,11 +178,48 @@ def new_catalogue(folder: Path) -> Iterator[sqlite3.Connection]:
     # SQLite would play a log that a deleted catalogue left behind into the new one.
     for leftover in (draft, f"{draft}-journal", f"{target}-wal", f"{target}-shm"):
         Path(leftover).unlink(missing_ok=True)
-    with store_errors(folder), closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+    with store_errors(folder), closing(_open(file_uri(draft, "mode=rwc"))) as connection:
+        connection.executescript(
+            f"BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}"
+        )
         yield connection
+        connection.execute("COMMIT")
         connection.execute("PRAGMA journal_mode = WAL")
     draft.replace(target)
 
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _open(uri: str) -> _Connection:
+    connection = sqlite3.connect(
+        uri, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection, uri=True
+    )
+    connection.create_function("crc32", 1, lambda data: zlib.crc32(data) if isinstance(data, bytes) else -1)
+    connection.text_factory = lambda text: text.decode(errors="replace")
+    return connection
+
+
+def _format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA main.user_version").fetchone()[0])
+
+
+# A child believes that it holds the locks of every connection that crosses a fork, and then loses commits. So idle
+# ones are closed first, and each side connects anew. One that is in use cannot be closed.
+_lending = threading.RLock()
+_databases: weakref.WeakSet[Database] = weakref.WeakSet()
+_in_use: Counter[Path] = Counter()
+_in_use_at_fork: set[Path] = set()
+
+
+def _before_fork() -> None:
+    _lending.acquire()
+    for database in _databases:
+        database.close_idle()
+
+
+def _in_child() -> None:
+    global _lending
+    _lending = threading.RLock()
+    _in_use_at_fork.update(+_in_use)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=lambda: _lending.release(), after_in_child=_in_child)

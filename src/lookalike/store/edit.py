@@ -1,62 +1,116 @@
 """Changing the catalogue, within one transaction."""
 
 import json
+import zlib
+from dataclasses import replace
 
-from lookalike.common.paths import Scope, bounds, split
-from lookalike.media.walk import Stamp, as_directory
-from lookalike.store.records import Content, Folder, Settings, origin_to_text
-from lookalike.store.view import View
+from lookalike.common.paths import Scope, split
+from lookalike.media.metadata import Metadata
+from lookalike.media.stamps import Stamp
+from lookalike.store.records import Content, DescriptorSet, Failure, Folder, as_json
+from lookalike.store.schema import FACTS_CHECKSUM, FACTS_SET, descriptor_table
+from lookalike.store.view import View, ranges
 
 _TOLERATED_DEAD_ROWS = 64
 _TOLERATED_DEAD_SHARE = 0.1
 
 
 class Edit(View):
-    def put_settings(self, settings: Settings) -> None:
-        self._connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", vars(settings).items())
+    def add_set(self, new: DescriptorSet, vocabulary: bytes | None = None) -> DescriptorSet:
+        """An empty set, which gets its id here."""
+        if vocabulary:
+            self.sql("INSERT OR IGNORE INTO vocabularies VALUES (?, ?)", new.vocabulary, vocabulary)
+        values = new.role, new.method, new.version, new.vocabulary
+        set_id = self._insert("sets VALUES (NULL, ?, ?, ?, '{}', ?, 0, 0, '')", *values)
+        self.sql(descriptor_table(set_id))
+        has_gaps = not new.is_wanted or self.picture_count() > 0
+        self.update_set(new := replace(new, id=set_id, may_have_gaps=has_gaps, file_stem=f"set-{set_id}"))
+        return new
+
+    def update_set(self, changed: DescriptorSet) -> None:
+        values = as_json(changed.settings), changed.is_wanted, changed.may_have_gaps, changed.file_stem, changed.id
+        self.sql("UPDATE sets SET settings = ?, is_wanted = ?, may_have_gaps = ?, file_stem = ? WHERE id = ?", *values)
 
     def put_folder(self, folder: Folder) -> None:
         exclude = None if folder.exclude is None else json.dumps(folder.exclude)
         self.sql("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folder.path, exclude, folder.max_pixels)
 
-    def put_mount(self, directory: bytes, is_link: bool) -> None:
-        self.sql("INSERT OR REPLACE INTO mounts VALUES (?, ?)", directory, is_link)
+    def remove_folder(self, path: bytes) -> None:
+        """Its entries stay."""
+        self.sql("DELETE FROM folders WHERE path = ?", path)
 
     def put_content(self, content: Content) -> int:
-        """Its id, whether or not it is new."""
-        values = (content.size, content.width, content.height, origin_to_text(content.origin), content.row)
-        return self.content_id(content.hash) or self._insert(
-            "contents VALUES (NULL, ?, ?, ?, ?, ?, ?)", content.hash, *values
-        )
+        """Its id, whether or not it is new. Descriptors that it lacked are added."""
+        if content_id := self.content_id(content.hash):
+            found = self.sql("SELECT id FROM pictures WHERE content_id = ? ORDER BY id", content_id)
+            picture_ids = [picture_id for (picture_id,) in found]
+        else:
+            values = content.hash, content.size, as_json(content.metadata)
+            content_id = self._insert("contents VALUES (NULL, ?, ?, ?, 0)", *values)
+            picture_ids = [
+                self._insert(
+                    "pictures VALUES (NULL, ?, ?, ?, ?, ?)", content_id, each.page, each.time, each.width, each.height
+                )
+                for each in content.pictures
+            ]
+            self._note_checksums(content_id)
+        for picture_id, picture in zip(picture_ids, content.pictures, strict=False):
+            for set_id, data in picture.descriptors.items():
+                if self.sql(
+                    f"INSERT OR IGNORE INTO descriptors_{set_id:d} VALUES (NULL, ?, ?)", picture_id, data
+                ).rowcount:
+                    self.sql("INSERT INTO checksums VALUES (?, ?, ?)", picture_id, set_id, zlib.crc32(data))
+        return content_id
 
-    def put_keypoints(self, content_id: int, data: bytes) -> None:
-        self.sql("INSERT OR IGNORE INTO keypoints VALUES (NULL, ?, ?)", content_id, data)
+    def renew_metadata(self, digest: bytes, metadata: Metadata | None, size: tuple[int, int] | None = None) -> None:
+        """None keeps what is stored."""
+        content_id = self.content_id(digest)
+        text = metadata and as_json(metadata)
+        self.sql("UPDATE contents SET metadata = ifnull(?, metadata), is_stale = 0 WHERE id = ?", text, content_id)
+        if size:
+            self.sql("UPDATE pictures SET width = ?, height = ? WHERE content_id = ?", *size, content_id)
+        self._note_checksums(content_id)
 
-    def put_file(self, path: bytes, stamp: Stamp, content_id: int, added_by_name: bool) -> None:
-        """Add a file that has no entry."""
+    def put_entry(self, path: bytes, trail: str, stamp: Stamp, content_id: int, added_by_name: bool) -> None:
+        """Add a file that has no entry. `trail` is for its directory, if that is new."""
         directory, name = split(path)
-        directory_id = self.value("SELECT id FROM directories WHERE path = ?", directory)
-        directory_id = directory_id or self._insert("directories VALUES (NULL, ?)", directory)
-        self._insert("files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", directory_id, name, *stamp, content_id, added_by_name)
+        known = self.directory(directory)
+        directory_id = known.id if known else self._insert("directories VALUES (NULL, ?, ?)", directory, trail)
+        values = directory_id, name, *stamp, content_id, added_by_name
+        self._insert("entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)", *values)
 
-    def restamp(self, file_id: int, stamp: Stamp) -> None:
-        self.sql("UPDATE files SET size = ?, modified = ?, changed = ? WHERE id = ?", *stamp, file_id)
+    def restamp(self, entry_id: int, stamp: Stamp) -> None:
+        self.sql("UPDATE entries SET size = ?, modified = ?, changed = ? WHERE id = ?", *stamp, entry_id)
 
-    def mark_added_by_name(self, file_id: int) -> None:
-        self.sql("UPDATE files SET added_by_name = 1 WHERE id = ? AND NOT added_by_name", file_id)
+    def set_directory_trail(self, directory_id: int, trail: str) -> None:
+        self.sql("UPDATE directories SET trail = ? WHERE id = ?", trail, directory_id)
 
-    def remove_file(self, file_id: int) -> None:
-        self.sql("DELETE FROM files WHERE id = ?", file_id)
+    def set_entry_trail(self, entry_id: int, trail: str | None) -> None:
+        """None makes it that of its directory."""
+        self.sql("UPDATE entries SET trail = ? WHERE id = ?", trail, entry_id)
+
+    def mark_added_by_name(self, entry_id: int) -> None:
+        self.sql("UPDATE entries SET added_by_name = 1 WHERE id = ? AND NOT added_by_name", entry_id)
+
+    def remove_entry(self, entry_id: int) -> None:
+        self.sql("DELETE FROM entries WHERE id = ?", entry_id)
+
+    def put_failure(self, path: bytes, failure: Failure) -> None:
+        self.sql("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?)", path, *failure.stamp, *failure[1:])
+
+    def remove_failure(self, path: bytes) -> None:
+        self.sql("DELETE FROM failures WHERE path = ?", path)
 
     def remove(self, path: bytes) -> int:
         """Drop all that is known at or below `path`, and return the number of entries that went."""
-        below = bounds(as_directory(path))
-        for table in ("folders", "forgotten", "mounts"):
-            self.sql(f"DELETE FROM {table} WHERE path >= ? AND path < ?", *below)
-        directories = list(self.directories(Scope.of([path])).values())
-        removed = sum(self.sql("DELETE FROM files WHERE directory_id = ?", found).rowcount for found in directories)
+        scope = Scope.of([path])
+        for table in ("folders", "forgotten", "failures"):
+            self.sql(f"DELETE FROM {table} WHERE path >= ? AND path < ?", *ranges(scope)[0])
+        self.remove_failure(path)
+        directories = self.directories(scope).values()
+        removed = sum(self.sql("DELETE FROM entries WHERE directory_id = ?", each.id).rowcount for each in directories)
         if entry := self.entry_at(path):
-            self.remove_file(entry.id)
+            self.remove_entry(entry.id)
             removed += 1
         return removed
 
@@ -66,24 +120,31 @@ class Edit(View):
     def let_in(self, path: bytes) -> None:
         self.sql("DELETE FROM forgotten WHERE path = ?", path)
 
-    def move_directories(self, old: bytes, new: bytes) -> None:
-        """Give the entries below `old` their paths below `new`, which has none."""
-        for path, directory_id in self.directories(Scope.of([old])).items():
-            self.sql("UPDATE directories SET path = ? WHERE id = ?", new + path[len(old) :], directory_id)
-
     def collect_unused(self) -> bool:
-        """Delete the contents that no file has. True if so many have gone that derived files should start afresh."""
-        waiting = "(SELECT content_id FROM unused WHERE NOT collected)"
-        self.sql(f"DELETE FROM keypoints WHERE content_id IN {waiting}")
-        if not self.sql(f"DELETE FROM contents WHERE id IN {waiting}").rowcount:
+        """Delete the contents that no entry has. True if so many have gone that derived files start afresh."""
+        waiting = "(SELECT picture_id FROM unused WHERE NOT collected)"
+        if not self.value(f"SELECT EXISTS {waiting}"):
             return False
+        for table in (*(each.table for each in self.sets()), "checksums"):
+            self.sql(f"DELETE FROM {table} WHERE picture_id IN {waiting}")
+        self.sql(f"DELETE FROM contents WHERE id IN (SELECT content_id FROM pictures WHERE id IN {waiting})")
+        self.sql(f"DELETE FROM pictures WHERE id IN {waiting}")
         self.sql("UPDATE unused SET collected = 1 WHERE NOT collected")
-        alive = self.value("SELECT count(*) FROM contents")
-        if alive and self.value("SELECT count(*) FROM unused") <= _TOLERATED_DEAD_ROWS + _TOLERATED_DEAD_SHARE * alive:
+        alive = self.picture_count()
+        if self.value("SELECT count(*) FROM unused") <= min(
+            alive, _TOLERATED_DEAD_ROWS + _TOLERATED_DEAD_SHARE * alive
+        ):
             return False
         self.sql("DELETE FROM unused")
         self.sql("DELETE FROM commits")
         return True
+
+    def _note_checksums(self, content_id: int | None) -> None:
+        pictures = "contents CROSS JOIN pictures ON content_id = contents.id WHERE contents.id = ?"
+        self.sql(
+            f"INSERT OR REPLACE INTO checksums SELECT pictures.id, {FACTS_SET}, {FACTS_CHECKSUM} FROM {pictures}",
+            content_id,
+        )
 
     def _insert(self, target: str, *values: object) -> int:
         new_id = self.sql(f"INSERT INTO {target}", *values).lastrowid

@@ -1,15 +1,17 @@
-"""The rows as a matrix to scan: a memory-mapped base, and the few newer rows from the catalogue."""
+"""A set's rows as a matrix to scan: a memory-mapped base, and the few newer rows from the catalogue."""
 
+import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope
-from lookalike.store.derived import Draft, Edition, Shelf
-from lookalike.store.records import Commit, Settings
+from lookalike.store.derived import DerivedFiles, Draft, Snapshot
+from lookalike.store.records import Commit, DamagedValueError, DescriptorSet
 from lookalike.store.view import Ids, View
 
 Mask = NDArray[np.bool_]
@@ -19,107 +21,121 @@ _BATCH_BYTES = 2**23
 _REMEMBERED_SCOPES = 8
 
 
-@dataclass(frozen=True, eq=False)
 class RowTable:
-    """Every content's row at one commit. Positions count through both blocks, in order of content id."""
+    """The rows at one commit. Positions count through both blocks, in the order of describing."""
 
-    commit: Commit
-    edition: Edition | None
-    blocks: tuple[NDArray[Any], NDArray[Any]]
-    _ids: tuple[Ids, Ids]
-    _masks: dict[Scope | None, Mask | None] = field(default_factory=dict)
+    def __init__(self, blocks: tuple[NDArray[Any], NDArray[Any]], picture_ids: tuple[Ids, Ids]) -> None:
+        self.blocks, self._ids = blocks, picture_ids
+        self._masks: LRUCache[Scope | None, Mask | None] = LRUCache(_REMEMBERED_SCOPES)
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return sum(map(len, self._ids))
 
-    def content_ids(self, positions: NDArray[np.intp]) -> Ids:
+    def picture_ids(self, positions: NDArray[np.intp]) -> Ids:
         base, tail = self._ids
         found = np.empty(len(positions), np.int64)
         in_base = positions < len(base)
         found[in_base], found[~in_base] = base[positions[in_base]], tail[positions[~in_base] - len(base)]
         return found
 
-    def positions(self, content_ids: Ids) -> NDArray[np.intp]:
-        """Where each content lies, or -1."""
-        found, start = np.full(len(content_ids), -1, np.intp), 0
-        for ids in filter(len, self._ids):
-            places = np.minimum(np.searchsorted(ids, content_ids), len(ids) - 1)
-            here = ids[places] == content_ids
-            found[here] = start + places[here]
+    def positions(self, picture_ids: Ids) -> NDArray[np.intp]:
+        """Where each picture lies, or -1."""
+        found, start = np.full(len(picture_ids), -1, np.intp), 0
+        for ids, order in zip(self._ids, self._orders, strict=True):
+            if len(ids):
+                places = np.minimum(np.searchsorted(ids, picture_ids, sorter=order), len(ids) - 1)
+                places = places if order is None else order[places]
+                here = ids[places] == picture_ids
+                found[here] = start + places[here]
             start += len(ids)
         return found
 
-    def allowed(self, view: View, scope: Scope | None = None) -> Mask | None:
+    @cachedmethod(lambda self: self._masks, key=lambda _, view, scope: scope, lock=lambda self: self._lock)
+    def allowed(self, view: View, scope: Scope | None) -> Mask | None:
         """Which rows belong to a file in `scope`; None for all. `view` is the one that gave this table."""
-        try:
-            return self._masks[scope]
-        except KeyError:
-            pass
         is_narrow = scope is not None and view.has_files_outside(scope)
-        marked = view.content_ids(scope) if scope and is_narrow else view.unused_content_ids()
-        mask = None
-        if is_narrow or len(marked):
-            mask = np.full(len(self), not is_narrow)
-            positions = self.positions(np.sort(marked))
-            mask[positions[positions >= 0]] = is_narrow
-        if len(self._masks) >= _REMEMBERED_SCOPES:
-            self._masks.clear()
-        self._masks[scope] = mask
+        marked = view.picture_ids(scope) if scope and is_narrow else view.unused_picture_ids()
+        if not is_narrow and not len(marked):
+            return None
+        mask = np.full(len(self), not is_narrow)
+        positions = self.positions(np.sort(marked))
+        mask[positions[positions >= 0]] = is_narrow
         return mask
+
+    @cached_property
+    def _orders(self) -> list[NDArray[np.intp] | None]:
+        """Only a set that was filled after its pictures came is out of their order."""
+        return [None if (ids[1:] > ids[:-1]).all() else np.argsort(ids) for ids in self._ids]
 
 
 class RowMatrix:
-    def __init__(self, shelf: Shelf, settings: Settings) -> None:
-        self._shelf = shelf
-        self._dtype, self._width = np.dtype(settings.row_dtype), settings.row_width
+    def __init__(self, of: DescriptorSet, files: DerivedFiles) -> None:
+        self._set, self.files = of, files
+        self._dtype, self._width = np.dtype(of.settings.row_dtype), of.settings.row_width or 0
         self.row_bytes = self._dtype.itemsize * self._width
-        self._latest: RowTable | None = None
+        self._latest: tuple[Commit, Snapshot | None, RowTable] | None = None
 
     def table(self, view: View) -> RowTable:
-        latest = self._latest
-        if latest and latest.commit == view.commit and latest.edition is self._shelf.current():
-            return latest
+        latest, snapshot = self._latest, self.files.checked()
+        if latest and latest[0] == view.commit and latest[1] is snapshot:
+            return latest[2]
         self.catch_up(view)
-        edition = self._shelf.current()
-        ids = edition.parts["ids"].view(np.int64) if edition else np.empty(0, np.int64)
-        rows = self.as_rows(edition.parts["rows"] if edition else b"")
-        count = np.searchsorted(ids, _last_id(view), "right")  # The edition may be newer than the view.
+        snapshot = self.files.checked()
+        ids, rows, last_id = self._base(view, snapshot)
         tail_ids, tail = [np.empty(0, np.int64)], bytearray()
-        for batch_ids, batch in self._batches_after(view, edition):
+        for batch_ids, batch in self._batches_after(view, last_id):
             tail_ids.append(batch_ids)
             tail += batch
-        blocks = rows[:count], self.as_rows(tail)
+        blocks = rows, self._as_rows(tail)
         blocks[1].flags.writeable = False  # So that both blocks use the same compiled kernel.
-        self._latest = table = RowTable(view.commit, edition, blocks, (ids[:count], np.concatenate(tail_ids)))
+        table = RowTable(blocks, (ids, np.concatenate(tail_ids)))
+        self._latest = view.commit, snapshot, table
         return table
 
-    def as_rows(self, data: bytes | bytearray | NDArray[np.uint8]) -> NDArray[Any]:
-        return np.frombuffer(data, self._dtype).reshape(-1, self._width)
+    def row(self, view: View, picture_id: int) -> NDArray[Any] | None:
+        data = view.descriptor(self._set, picture_id)
+        return None if data is None else self._as_rows(data)[0]
 
     def catch_up(self, view: View) -> None:
         """Build the base if there is none, and extend it once the tail has grown long."""
-        edition = self._shelf.current()
-        last_id = edition.facts["last_id"] if edition else 0
-        if not edition or _last_id(view) - last_id > min(_LONGEST_TAIL, last_id // 8):
-            self._shelf.revise(view.commit, lambda draft: self._extend(draft, view))
+        snapshot = self.files.latest()
+        last_id = snapshot.facts["last_id"] if snapshot else 0
+        if not snapshot or view.last_descriptor(self._set)[0] - last_id > min(_LONGEST_TAIL, last_id // 8):
+            del snapshot
+            self._latest = None
+            self.files.revise(view.commit, lambda draft: self._extend(draft, view))
 
     def close(self) -> None:
         self._latest = None
+        self.files.close()
+
+    def _base(self, view: View, snapshot: Snapshot | None) -> tuple[Ids, NDArray[Any], int]:
+        """The pictures and rows of `snapshot` that the view may use, and the id of the last descriptor among them."""
+        if snapshot:
+            ids, rows = snapshot.arrays["ids"].view(np.int64), self._as_rows(snapshot.arrays["rows"])
+            last_id, last_picture = view.last_descriptor(self._set)
+            if snapshot.commit.number <= view.commit.number or snapshot.facts["last_id"] <= last_id:
+                return ids, rows, snapshot.facts["last_id"]
+            for place in np.flatnonzero(ids == last_picture):  # The snapshot has rows that came after the view.
+                return ids[: place + 1], rows[: place + 1], last_id
+        return np.empty(0, np.int64), self._as_rows(b""), 0
+
+    def _as_rows(self, data: bytes | bytearray | NDArray[np.uint8]) -> NDArray[Any]:
+        return np.frombuffer(data, self._dtype).reshape(-1, self._width)
 
     def _extend(self, draft: Draft, view: View) -> None:
-        if not draft.previous:
-            draft.append("ids", np.empty(0))
-            draft.append("rows", np.empty(0))
-            draft.facts["last_id"] = 0
-        for ids, rows in self._batches_after(view, draft.previous):
+        for part in ("ids", "rows"):
+            draft.append(part, np.empty(0))
+        last_id = draft.facts.get("last_id", 0)
+        for ids, rows in self._batches_after(view, last_id):
             draft.append("ids", ids)
-            draft.append("rows", self.as_rows(rows))
-            draft.facts["last_id"] = int(ids[-1])
+            draft.append("rows", self._as_rows(rows))
+        draft.facts["last_id"] = max(last_id, view.last_descriptor(self._set)[0])
 
-    def _batches_after(self, view: View, edition: Edition | None) -> Iterator[tuple[Ids, bytes]]:
-        batch = max(1, _BATCH_BYTES // self.row_bytes)
-        return view.rows_after(edition.facts["last_id"] if edition else 0, batch)
-
-
-def _last_id(view: View) -> int:
-    return int(view.value("SELECT max(id) FROM contents") or 0)
+    def _batches_after(self, view: View, last_id: int) -> Iterator[tuple[Ids, bytes]]:
+        for found in view.descriptors_after(self._set, last_id, max(1, _BATCH_BYTES // self.row_bytes)):
+            ids, rows = zip(*found, strict=True)
+            if len(data := b"".join(rows)) != len(ids) * self.row_bytes:
+                raise DamagedValueError("some rows have the wrong size")
+            yield np.array(ids, np.int64), data

@@ -1,13 +1,21 @@
 """What the catalogue holds, as values."""
 
 import json
-import os
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+import sqlite3
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from lookalike.media.picture import Origin
-from lookalike.media.walk import Stamp
+from lookalike.media.metadata import Metadata
+from lookalike.media.stamps import Stamp
+
+SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
+
+UNKNOWN_TRAIL, UNKNOWN_MOUNT = "", "mount"
+"""The trails of directories from format 1. It knew only whether one lay on another drive than its added folder."""
+
+
+class DamagedValueError(sqlite3.DatabaseError):
+    """SQLite read a value without complaint, but it is not one that was stored."""
 
 
 class Commit(NamedTuple):
@@ -16,20 +24,33 @@ class Commit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Settings:
-    """How an index describes its pictures."""
+class SetSettings:
+    row_dtype: str | None = None
+    row_width: int | None = None
+    """None where descriptors differ in length."""
+    model: str | None = None
+    model_digest: str | None = None
 
+
+@dataclass(frozen=True)
+class DescriptorSet:
+    """All that decides which descriptor a picture gets, and how far the set is filled."""
+
+    id: int
+    role: str | None
     method: str
-    method_version: int
-    row_dtype: str
-    row_width: int
-    vocabulary_digest: str | None
-    model: str | None
-    model_digest: str | None
-    keypoints: bool
-    keypoints_version: int
-    keypoints_missing: bool = False
-    """Some content may have no keypoints. While this is false, no run needs to look for one."""
+    version: int
+    settings: SetSettings = SetSettings()
+    vocabulary: str | None = None
+    """Its digest."""
+    is_wanted: bool = field(default=True, compare=False)
+    may_have_gaps: bool = field(default=False, compare=False)
+    file_stem: str = ""
+    """How the names of its derived files start."""
+
+    @property
+    def table(self) -> str:
+        return f"descriptors_{self.id:d}"
 
 
 @dataclass(frozen=True)
@@ -41,36 +62,78 @@ class Folder:
     max_pixels: int | None = None
 
 
-class Entry(NamedTuple):
-    """An indexed file."""
+class Directory(NamedTuple):
+    id: int
+    trail: str
+
+
+class FileEntry(NamedTuple):
+    """An indexed file, as the indexing sees it."""
 
     id: int
     path: bytes
     stamp: Stamp
     content_id: int
     added_by_name: bool
+    trail: str
+
+
+class Failure(NamedTuple):
+    stamp: Stamp
+    max_pixels: int
+    decoders: int
+    reason: str | None
+
+
+class FilePicture(NamedTuple):
+    """An indexed file with one of its pictures: all that a result tells."""
+
+    entry_id: int
+    path: bytes
+    stamp: Stamp
+    attributes: str | None
+    hash: bytes
+    size: int
+    metadata: str
+    picture_id: int
+    page: int | None
+    time: float | None
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class DescribedPicture:
+    width: int
+    height: int
+    descriptors: dict[int, bytes]
+    """By the set's id."""
+    page: int | None = None
+    time: float | None = None
 
 
 @dataclass(frozen=True)
 class Content:
-    """A picture's bytes, described once however many files hold them."""
+    """A file's bytes, described once however many files hold them."""
 
     hash: bytes
     size: int
-    width: int
-    height: int
-    origin: Origin
-    row: bytes
+    metadata: Metadata
+    pictures: tuple[DescribedPicture, ...]
 
 
-def as_path(path: bytes) -> Path:
-    return Path(os.fsdecode(path))
+def as_json(value: Metadata | SetSettings) -> str:
+    """What equals the default is left out."""
+    fields = {name: each for name, each in vars(value).items() if each != getattr(type(value), name)}
+    return json.dumps(fields, separators=(",", ":"))
 
 
-def origin_to_text(origin: Origin) -> str:
-    return json.dumps({name: value for name, value in vars(origin).items() if value != getattr(Origin, name)})
-
-
-def origin_from_text(text: str) -> Origin:
-    facts = json.loads(text)
-    return Origin(**facts | {"exposure": tuple(facts.get("exposure", Origin.exposure))})
+def parsed(kind: Any, text: str) -> Any:
+    """The opposite of `as_json`, or a `tuple` or `dict` from its JSON."""
+    try:
+        value = json.loads(text)
+        if kind in (tuple, dict):
+            return kind(value)
+        return kind(**{name: tuple(each) if isinstance(each, list) else each for name, each in value.items()})
+    except (ValueError, TypeError, AttributeError) as error:
+        raise DamagedValueError("a stored value cannot be read") from error

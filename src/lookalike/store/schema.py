@@ -1,30 +1,37 @@
-"""The catalogue's tables. Paths are absolute bytes; a directory's ends with the separator."""
+"""The catalogue's tables.
 
-FORMAT_VERSION = 1
+    entry (a file's path, or an item's key) → content (hash, size, metadata) → picture (page or time, size)
+                                                                                 → descriptor, in each set that has one
+
+Paths are absolute bytes, and a directory's ends with the separator. Times are in microseconds.
+"""
+
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Look")
 
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-PRAGMA auto_vacuum = INCREMENTAL;
-BEGIN;
+FACTS_SET = 0
+"""Stands for a picture's own values in `checksums`."""
+FACTS_CHECKSUM = """crc32(CAST(
+    contents.size || metadata || ifnull(page, '') || ' ' || ifnull(time, '') || ' ' || width || ' ' || height AS BLOB
+))"""
 
-CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-CREATE TABLE vocabulary (data BLOB NOT NULL);
+TABLES = """
+-- Holds the index's `identity`, which tells it from another that is made at the same path.
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- A derived file names the commit that it reflects, and is stale once that commit is not listed here.
-CREATE TABLE commits (number INTEGER PRIMARY KEY, token TEXT NOT NULL DEFAULT (hex(randomblob(16))));
+CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, token TEXT NOT NULL DEFAULT (hex(randomblob(16))));
 
 -- What the user added. NULL inherits from the enclosing folder, or else takes the default.
-CREATE TABLE folders (path BLOB PRIMARY KEY, exclude TEXT, max_pixels INTEGER) WITHOUT ROWID;
-CREATE TABLE forgotten (path BLOB PRIMARY KEY) WITHOUT ROWID;
--- Directories that were seen on another drive than their parent.
-CREATE TABLE mounts (path BLOB PRIMARY KEY, is_link INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS folders (path BLOB PRIMARY KEY, exclude TEXT, max_pixels INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS forgotten (path BLOB PRIMARY KEY) WITHOUT ROWID;
 
-CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE);
+-- The trail (see media/volumes.py) says on which volume, and in which folder of it, the entries were last seen.
+CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, trail TEXT NOT NULL);
 
--- An id is never used again, and an edited file gets a new one. Times are in microseconds.
-CREATE TABLE files (
+-- An id is never used again, and an edited file gets a new one. An item has directory 0, and its key for a name.
+-- An entry has a trail of its own while it is missing from a directory whose trail has changed.
+CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     directory_id INTEGER NOT NULL,
     name BLOB NOT NULL,
@@ -33,38 +40,88 @@ CREATE TABLE files (
     changed INTEGER NOT NULL,
     content_id INTEGER NOT NULL,
     added_by_name INTEGER NOT NULL DEFAULT 0,
+    trail TEXT,
+    attributes TEXT,
     UNIQUE (directory_id, name)
 );
-CREATE INDEX files_by_content ON files (content_id);
-CREATE INDEX files_added_by_name ON files (id) WHERE added_by_name;
+CREATE INDEX entries_by_content ON entries (content_id);
+CREATE INDEX entries_added_by_name ON entries (id) WHERE added_by_name;
+CREATE INDEX entries_left_behind ON entries (id) WHERE trail IS NOT NULL;
 
--- Contents and keypoints never change and their ids only rise, so derived files can follow by appending.
+-- Files that gave no picture, and need not be tried again while all of this stays the same. One with no reason was
+-- never taken for a picture.
+CREATE TABLE failures (
+    path BLOB PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    changed INTEGER NOT NULL,
+    max_pixels INTEGER NOT NULL,
+    decoders INTEGER NOT NULL,
+    reason TEXT
+) WITHOUT ROWID;
+
+-- A migration marks the metadata as stale when newer code reads more of it. The next `add` fills it in.
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     hash BLOB NOT NULL UNIQUE,
     size INTEGER NOT NULL,
-    width INTEGER NOT NULL,
-    height INTEGER NOT NULL,
-    origin TEXT NOT NULL,
-    row BLOB NOT NULL
+    metadata TEXT NOT NULL,
+    is_stale INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX contents_by_size ON contents (size);
-CREATE TABLE keypoints (id INTEGER PRIMARY KEY AUTOINCREMENT, content_id INTEGER NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE INDEX stale_contents ON contents (id) WHERE is_stale;
 
--- Contents that no file has. A collected one is gone from `contents`, but may still lie in derived files.
-CREATE TABLE unused (content_id INTEGER PRIMARY KEY, collected INTEGER NOT NULL DEFAULT 0);
-CREATE INDEX unused_to_collect ON unused (content_id) WHERE NOT collected;
+-- The page and the time are NULL in a file that holds one picture. The size is that of the upright original.
+CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    content_id INTEGER NOT NULL,
+    page INTEGER,
+    time REAL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL
+);
+CREATE INDEX pictures_by_content ON pictures (content_id);
 
-CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
-    DELETE FROM unused WHERE content_id = new.content_id;
+CREATE TABLE vocabularies (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
+
+-- Each set keeps its descriptors in a table of its own, and may be partly filled. The role says which question the
+-- set answers. `add` describes every picture for the sets that are wanted, and seeks gaps only if there may be some.
+CREATE TABLE sets (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    role TEXT UNIQUE,
+    method TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    vocabulary TEXT,
+    is_wanted INTEGER NOT NULL,
+    may_have_gaps INTEGER NOT NULL,
+    file_stem TEXT NOT NULL
+);
+
+-- The CRC-32 of each descriptor, since SQLite checks only its own structure.
+CREATE TABLE checksums (
+    picture_id INTEGER, set_id INTEGER, value INTEGER NOT NULL, PRIMARY KEY (picture_id, set_id)
+) WITHOUT ROWID;
+
+-- Pictures that no entry has. A collected one is gone from the tables above, but may still lie in derived files.
+CREATE TABLE unused (picture_id INTEGER PRIMARY KEY, collected INTEGER NOT NULL DEFAULT 0);
+CREATE INDEX unused_to_collect ON unused (picture_id) WHERE NOT collected;
+
+CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
+    DELETE FROM unused WHERE picture_id IN (SELECT id FROM pictures WHERE content_id = new.content_id);
 END;
-CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN
-    INSERT INTO unused (content_id)
-        SELECT old.content_id WHERE NOT EXISTS (SELECT 1 FROM files WHERE content_id = old.content_id);
+CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN
+    INSERT INTO unused (picture_id) SELECT id FROM pictures
+        WHERE content_id = old.content_id AND NOT EXISTS (SELECT 1 FROM entries WHERE content_id = old.content_id);
     DELETE FROM directories
-        WHERE id = old.directory_id AND NOT EXISTS (SELECT 1 FROM files WHERE directory_id = old.directory_id);
+        WHERE id = old.directory_id AND NOT EXISTS (SELECT 1 FROM entries WHERE directory_id = old.directory_id);
 END;
 
-INSERT INTO commits DEFAULT VALUES;
-COMMIT;
+INSERT INTO settings VALUES ('identity', hex(randomblob(16)));
 """
+
+
+def descriptor_table(set_id: int) -> str:
+    """A descriptor never changes and its id only rises, so derived files can follow by appending."""
+    columns = "id INTEGER PRIMARY KEY AUTOINCREMENT, picture_id INTEGER NOT NULL UNIQUE, data BLOB NOT NULL"
+    return f"CREATE TABLE descriptors_{set_id} ({columns});"

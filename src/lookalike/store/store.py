@@ -1,23 +1,34 @@
 """An index on disk: any number of readers, and one writer."""
 
-from collections.abc import Iterator
+import logging
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from lookalike.errors import IndexBusyError, StoreError
 from lookalike.common.text import os_reason
+from lookalike.errors import IndexBusyError, StoreError
 from lookalike.media.walk import CATALOGUE_NAME
-from lookalike.store.database import Database, damaged, new_catalogue, store_errors
-from lookalike.store.derived import Shelf
+from lookalike.results import ProgressCallback, ignore_progress
+from lookalike.store import soundness
+from lookalike.store.database import Database, new_catalogue
+from lookalike.store.derived import DerivedFiles
 from lookalike.store.edit import Edit
+from lookalike.store.errors import store_errors
 from lookalike.store.locks import try_lock
 from lookalike.store.matrix import RowMatrix
+from lookalike.store.migrations import STEPS
 from lookalike.store.postings import Postings
-from lookalike.store.records import Commit, Settings
-from lookalike.store.schema import SCHEMA
+from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, Commit, DescriptorSet
+from lookalike.store.schema import FORMAT_VERSION, TABLES
+from lookalike.store.scripts import run_script
 from lookalike.store.view import View
 
+log = logging.getLogger(__name__)
+
 _CREATION_SECONDS = 30
+_MOST_FREE_SHARE = 0.3
+"""Until this much of the file is free, it is left for new pictures. Vacuuming writes all the rest anew."""
 
 
 def store_exists(folder: Path) -> bool:
@@ -27,8 +38,8 @@ def store_exists(folder: Path) -> bool:
         raise StoreError(f"cannot read the index {folder}: {os_reason(error)}") from error
 
 
-def create_store(folder: Path, settings: Settings, vocabulary: bytes | None) -> None:
-    """Make an empty index, unless another process gets there first."""
+def create_store(folder: Path, sets: Sequence[tuple[DescriptorSet, bytes | None]]) -> None:
+    """Make an empty index of these sets, each with its vocabulary, unless another process gets there first."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with try_lock(folder / "creation.lock", _CREATION_SECONDS) as locked:
@@ -37,11 +48,9 @@ def create_store(folder: Path, settings: Settings, vocabulary: bytes | None) -> 
             if store_exists(folder):
                 return
             with new_catalogue(folder) as connection:
-                connection.executescript(SCHEMA + "BEGIN;")
-                Edit(connection).put_settings(settings)
-                if vocabulary:
-                    connection.execute("INSERT INTO vocabulary VALUES (?)", [vocabulary])
-                connection.execute("COMMIT")
+                run_script(connection, f"{TABLES} INSERT INTO commits DEFAULT VALUES;")
+                for new, vocabulary in sets:
+                    Edit(connection).add_set(new, vocabulary)
     except FileExistsError as error:
         raise StoreError(f"{folder} is a file, but an index is a folder; choose another path") from error
     except OSError as error:
@@ -52,18 +61,19 @@ class Store:
     def __init__(self, folder: Path, readonly: bool = False) -> None:
         self.folder = folder
         self._database = Database(folder, readonly)
-        self._shelves: list[Shelf] = []
+        self._matrices: dict[int, RowMatrix] = {}
         try:
             with self.read() as view:
-                self.settings = view.settings()
-                """As they were at opening. Only those for keypoints, and the model's name, can change."""
-        except BaseException as error:
+                self.search_set, self.keypoints_set = view.set_for(SEARCH_ROLE), view.set_for(KEYPOINTS_ROLE)
+                """As they were at opening. How far they are filled, and the model's name, can change."""
+        except BaseException:
             self._database.close()
-            if isinstance(error, TypeError):
-                raise damaged(folder, "its settings are incomplete") from error
             raise
-        self.rows = RowMatrix(self._shelf("rows"), self.settings)
-        self.postings = Postings(self._shelf("postings"))
+        self.rows = self.matrix(self.search_set)
+        self.postings = Postings(self.keypoints_set, self._derived_files(self.keypoints_set))
+
+    def matrix(self, of: DescriptorSet) -> RowMatrix:
+        return self._matrices.get(of.id) or self._matrices.setdefault(of.id, RowMatrix(of, self._derived_files(of)))
 
     @contextmanager
     def read(self) -> Iterator[View]:
@@ -71,10 +81,11 @@ class Store:
             yield View(connection)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Be the one writer, for any number of edits."""
+    def writing(self, progress: ProgressCallback = ignore_progress) -> Iterator[None]:
+        """Be the one writer, for any number of edits. An older catalogue is migrated first."""
         if not self._database.writable:
             raise StoreError(f"the index {self.folder} is read-only, or its disk is full, so it cannot be changed")
+        self.format_version()  # An index that is gone or replaced must not get a lock file.
         with ExitStack() as held:
             try:
                 locked = held.enter_context(try_lock(self.folder / "writer.lock"))
@@ -82,6 +93,8 @@ class Store:
                 raise StoreError(f"cannot write to the index {self.folder}: {os_reason(error)}") from error
             if not locked:
                 raise IndexBusyError(f"another writer is changing the index {self.folder}; try again when it is done")
+            if self.format_version() < FORMAT_VERSION:
+                self._migrate(progress)
             yield
 
     @contextmanager
@@ -93,46 +106,84 @@ class Store:
             if connection.total_changes != changes:
                 connection.execute("INSERT INTO commits DEFAULT VALUES")
 
-    def tidy(self) -> None:
+    def format_version(self) -> int:
+        with self.read() as view:
+            return int(view.value("PRAGMA main.user_version"))
+
+    def migrate_if_possible(self, progress: ProgressCallback) -> None:
+        """Otherwise the index answers as it is."""
+        if self._database.writable and self.format_version() < FORMAT_VERSION:
+            try:
+                with self.writing(progress):
+                    pass
+            except StoreError as error:
+                log.info("the index stays in its older format for now: %s", error)
+
+    def compact(self) -> None:
         """After a run that completed: collect unused contents, and give their space back once it is worth it."""
         with self.edit() as edit:
             has_shrunk = edit.collect_unused()
-        if has_shrunk:
-            with store_errors(self.folder), self._database.connection() as connection:
-                connection.executescript("PRAGMA incremental_vacuum")
         self.catch_up()
+        if has_shrunk:
+            self._vacuum_if_sparse()
 
     def catch_up(self) -> None:
         """Bring the derived files near enough to the last commit that readers have little left to add."""
         with self.read() as view:
-            self.rows.catch_up(view)
-            self.postings.catch_up(view)
+            for derived in self._derived(view):
+                derived.catch_up(view)
 
     def problems(self) -> list[str]:
-        """Check every page and every derived file. Damage to the latter is mended, so it is no problem."""
+        """Check every value and every derived file. Damage to the latter is mended, so it is no problem."""
         with self.read() as view:
-            found = [line for (line,) in view.sql("PRAGMA quick_check(5)") if line != "ok"]
-            row_bytes = self.rows.row_bytes
-            if not found and view.value("SELECT 1 FROM contents WHERE length(row) != ?", row_bytes):
-                found.append("some rows have the wrong size")
-            if not found and view.value("SELECT 1 FROM files WHERE content_id NOT IN (SELECT id FROM contents)"):
-                found.append("some files have no descriptor")
-        if not found:
-            for shelf in self._shelves:
-                shelf.discard_if_damaged()
-            self.catch_up()
+            if not (found := soundness.problems(view)):
+                for derived in self._derived(view):
+                    derived.files.checked(afresh=True)
+                    derived.catch_up(view)
         return found
+
+    def bytes_on_disk(self) -> int:
+        total = 0
+        for entry in os.scandir(self.folder):
+            try:
+                total += os.stat(entry).st_size
+            except OSError:  # A writer may remove a derived file meanwhile.
+                continue
+        return total
 
     def close(self) -> None:
         self._database.close()
-        self.rows.close()
         self.postings.close()
-        for shelf in self._shelves:
-            shelf.close()
+        for matrix in self._matrices.values():
+            matrix.close()
 
-    def _shelf(self, name: str) -> Shelf:
-        self._shelves.append(Shelf(self.folder, name, self._in_history, self._database.writable))
-        return self._shelves[-1]
+    def _migrate(self, progress: ProgressCallback) -> None:
+        self._database.close_idle()
+        with store_errors(self.folder), self._database.connection(with_views=False) as connection:
+            for version in range(connection.format_version, FORMAT_VERSION):
+                log.info("migrating %s from format %d to %d", self.folder, version, version + 1)
+                connection.execute("BEGIN IMMEDIATE")
+                STEPS[version](connection, progress)
+                connection.execute(f"PRAGMA user_version = {version + 1}")
+                connection.execute("COMMIT")
+        self._vacuum_if_sparse()
+
+    def _vacuum_if_sparse(self) -> None:
+        try:
+            with store_errors(self.folder), self._database.connection() as connection:
+                free, pages = (View(connection).value(f"PRAGMA {name}_count") for name in ("freelist", "page"))
+                if free > _MOST_FREE_SHARE * pages:
+                    log.info("giving back %d%% of the catalogue", 100 * free / pages)
+                    connection.execute("VACUUM")
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        except StoreError as error:
+            log.info("the catalogue keeps its size: %s", error)
+
+    def _derived(self, view: View) -> list[RowMatrix | Postings]:
+        return [*(self.matrix(each) for each in view.sets() if each.settings.row_width), self.postings]
+
+    def _derived_files(self, of: DescriptorSet) -> DerivedFiles:
+        return DerivedFiles(self.folder, of.file_stem, self._in_history, self._database.writable)
 
     def _in_history(self, commit: Commit) -> bool:
         with self.read() as view:

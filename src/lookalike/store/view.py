@@ -9,24 +9,47 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.paths import Scope, bounds, path_order, split
-from lookalike.media.walk import Stamp
-from lookalike.store.records import Commit, Content, Entry, Folder, Settings, origin_from_text
+from lookalike.common.paths import Scope, path_order, split
+from lookalike.media.stamps import Stamp
+from lookalike.store.records import (
+    Commit,
+    DamagedValueError,
+    DescriptorSet,
+    Directory,
+    Failure,
+    FileEntry,
+    FilePicture,
+    Folder,
+    SetSettings,
+    parsed,
+)
 
 Ids = NDArray[np.int64]
 
-PLACED_FILES = "directories CROSS JOIN files ON directories.id = directory_id"
-"""For a query that picks by directory: CROSS makes SQLite start from there."""
-_FILES_WITH_PLACES = "files CROSS JOIN directories ON directories.id = directory_id"
-_ENTRY = "files.id, path, name, size, modified, changed, content_id, added_by_name"
+# CROSS makes SQLite take the tables in this order.
+_BY_DIRECTORY = "directories CROSS JOIN entries ON directories.id = directory_id"
+_BY_ENTRY = "entries CROSS JOIN directories ON directories.id = directory_id"
+_WITH_CONTENTS = "CROSS JOIN contents ON contents.id = entries.content_id"
+_WITH_PICTURES = "CROSS JOIN pictures ON pictures.content_id = entries.content_id"
+_WITH_FIRST_PICTURES = (
+    "CROSS JOIN pictures ON pictures.id = (SELECT min(id) FROM pictures WHERE content_id = entries.content_id)"
+)
+_BY_PICTURE = f"""pictures CROSS JOIN entries ON entries.content_id = pictures.content_id
+    CROSS JOIN directories ON directories.id = directory_id {_WITH_CONTENTS}"""
+_FILES = f"{_BY_DIRECTORY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
+
+_STAMPED = "entries.id, path, name, entries.size, modified, changed"
+_ENTRY = f"{_STAMPED}, entries.content_id, added_by_name, ifnull(entries.trail, directories.trail)"
+_FILE_PICTURE = f"{_STAMPED}, attributes, hash, contents.size, metadata, pictures.id, page, time, width, height"
+_IN_RANGE = "path >= ? AND path < ?"
+_EVERY_PATH = b"", b"\xff"
 
 
-def in_scope(scope: Scope | None) -> tuple[str, list[bytes]]:
-    """An SQL condition on `directories.path`, and its parameters."""
+def ranges(scope: Scope | None) -> list[tuple[bytes, bytes]]:
+    """The first path in each directory and the first one past it. SQL has too little room for them all at once."""
     if scope is None:
-        return "1", []
-    condition = " OR ".join("path >= ? AND path < ?" for _ in scope.directories)
-    return f"({condition or 0})", [bound for directory in scope.directories for bound in bounds(directory)]
+        return [_EVERY_PATH]
+    return [(directory, directory[:-1] + bytes([directory[-1] + 1])) for directory in scope.directories]
 
 
 class View:
@@ -52,120 +75,219 @@ class View:
     def commit(self) -> Commit:
         return Commit(*self.sql("SELECT number, token FROM commits ORDER BY number DESC LIMIT 1").fetchone())
 
-    def settings(self) -> Settings:
-        return Settings(**dict(self.sql("SELECT name, value FROM settings")))
+    # Sets and their descriptors
 
-    def vocabulary(self) -> bytes | None:
-        data: bytes | None = self.value("SELECT data FROM vocabulary")
+    def sets(self) -> list[DescriptorSet]:
+        columns = "id, role, method, version, settings, vocabulary, is_wanted, may_have_gaps, file_stem"
+        found = self.sql(f"SELECT {columns} FROM sets ORDER BY id")
+        return [DescriptorSet(*row[:4], parsed(SetSettings, row[4]), *row[5:]) for row in found]  # type: ignore[call-arg]
+
+    def set_for(self, role: str) -> DescriptorSet:
+        for each in self.sets():
+            if each.role == role:
+                return each
+        raise DamagedValueError("its settings are incomplete")
+
+    def vocabulary(self, digest: str) -> bytes:
+        data: bytes = self.value("SELECT data FROM vocabularies WHERE digest = ?", digest) or b""
         return data
 
-    def folders(self) -> list[Folder]:
-        """Each folder comes before those inside it."""
-        return [
-            Folder(path, None if exclude is None else tuple(json.loads(exclude)), max_pixels)
-            for path, exclude, max_pixels in self.sql("SELECT path, exclude, max_pixels FROM folders ORDER BY path")
-        ]
+    def descriptor(self, of: DescriptorSet, picture_id: int) -> bytes | None:
+        data: bytes | None = self.value(f"SELECT data FROM {of.table} WHERE picture_id = ?", picture_id)
+        return data
 
-    def forgotten(self) -> set[bytes]:
-        return {path for (path,) in self.sql("SELECT path FROM forgotten")}
+    def descriptor_starts(self, of: DescriptorSet, length: int) -> Iterator[tuple[int, bytes]]:
+        """Each picture that has a descriptor, with its first bytes."""
+        return self.sql(f"SELECT picture_id, substr(data, 1, ?) FROM {of.table}", length)
 
-    def mounts(self) -> dict[bytes, bool]:
-        """For each directory that was on a drive of its own, whether a link led there."""
-        return dict(self.sql("SELECT path, is_link FROM mounts"))
+    def descriptors_after(self, of: DescriptorSet, last_id: int, batch: int) -> Iterator[list[tuple[int, bytes]]]:
+        """Pictures with their descriptors, in the order of describing, `batch` at a time."""
+        cursor = self.sql(f"SELECT picture_id, data FROM {of.table} WHERE id > ? ORDER BY id", last_id)
+        while found := cursor.fetchmany(batch):
+            yield found
 
-    def directories(self, scope: Scope | None = None) -> dict[bytes, int]:
-        """The id of each directory that holds an indexed file, in order of path."""
-        condition, parameters = in_scope(scope)
-        return dict(self.sql(f"SELECT path, id FROM directories WHERE {condition} ORDER BY path", *parameters))
+    def last_descriptor(self, of: DescriptorSet) -> tuple[int, int]:
+        """Its id and its picture's; zeros if the set is empty."""
+        return self.sql(f"SELECT id, picture_id FROM {of.table} ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
 
-    def file_count(self, scope: Scope | None = None) -> int:
-        if scope is None:
-            return int(self.value("SELECT count(*) FROM files"))
-        condition, parameters = in_scope(scope)
-        return int(self.value(f"SELECT count(*) FROM {PLACED_FILES} WHERE {condition}", *parameters))
-
-    def has_files(self, scope: Scope | None = None) -> bool:
-        condition, parameters = in_scope(scope)
-        return bool(self.value(f"SELECT 1 FROM directories WHERE {condition} LIMIT 1", *parameters))
-
-    def has_files_outside(self, scope: Scope) -> bool:
-        ends = self.sql("SELECT (SELECT min(path) FROM directories), (SELECT max(path) FROM directories)").fetchone()
-        if ends[0] is None or any(all(end.startswith(start) for end in ends) for start in scope.directories):
-            return False
-        condition, parameters = in_scope(scope)
-        return bool(self.value(f"SELECT 1 FROM directories WHERE NOT {condition} LIMIT 1", *parameters))
-
-    def stamps_in(self, directory_id: int) -> dict[bytes, Stamp]:
-        found = self.sql("SELECT name, size, modified, changed FROM files WHERE directory_id = ?", directory_id)
-        return {row[0]: row[1:] for row in found}
-
-    def names_larger_than(self, directory_id: int, pixels: int) -> list[bytes]:
-        joined = "files CROSS JOIN contents ON contents.id = content_id"
-        found = self.sql(
-            f"SELECT name FROM {joined} WHERE directory_id = ? AND width * height > ?", directory_id, pixels
+    def undescribed(self, of: DescriptorSet) -> Ids:
+        """The pictures in use that the set lacks."""
+        return self.ids(
+            f"SELECT id FROM pictures EXCEPT SELECT picture_id FROM {of.table} EXCEPT SELECT picture_id FROM unused"
         )
-        return [name for (name,) in found]
 
-    def entry(self, file_id: int) -> Entry | None:
-        return next(iter(self._entries(_FILES_WITH_PLACES, "files.id = ?", [file_id])), None)
+    # Pictures and contents
 
-    def entry_at(self, path: bytes) -> Entry | None:
-        return next(iter(self._entries(PLACED_FILES, "path = ? AND name = ?", split(path))), None)
+    def picture_count(self, described_for: DescriptorSet | None = None) -> int:
+        table, column = (described_for.table, "picture_id") if described_for else ("pictures", "id")
+        unused = f"SELECT count(*) FROM {table} WHERE {column} IN (SELECT picture_id FROM unused WHERE NOT collected)"
+        return int(self.value(f"SELECT (SELECT count(*) FROM {table}) - ({unused})"))
 
-    def entries(self, scope: Scope | None = None, limit: int = -1) -> list[Entry]:
-        condition, parameters = in_scope(scope)
-        return self._entries(PLACED_FILES, f"{condition} LIMIT ?", [*parameters, limit])
+    def picture_ids(self, scope: Scope) -> Ids:
+        """The pictures of each file in `scope`, so with repeats."""
+        statement = f"SELECT pictures.id FROM {_BY_DIRECTORY} {_WITH_PICTURES} WHERE {_IN_RANGE}"
+        return np.concatenate([np.empty(0, np.int64), *(self.ids(statement, *each) for each in ranges(scope))])
 
-    def entries_added_by_name(self) -> list[Entry]:
-        return self._entries(_FILES_WITH_PLACES, "added_by_name", [])
+    def unused_picture_ids(self) -> Ids:
+        """Pictures that derived files may hold, but no entry has."""
+        return self.ids("SELECT picture_id FROM unused")
 
-    def entries_of(self, content_id: int, scope: Scope | None = None) -> list[Entry]:
-        """The files that hold a content, in order of path."""
-        found = self._entries(_FILES_WITH_PLACES, "content_id = ?", [content_id])
-        return sorted((entry for entry in found if scope is None or entry.path in scope), key=_by_path)
+    def picture_size(self, picture_id: int) -> tuple[int, int]:
+        size = self.sql("SELECT width, height FROM pictures WHERE id = ?", picture_id).fetchone()
+        if not size:
+            raise DamagedValueError("a descriptor has no picture")
+        return size[0], size[1]
 
-    def content(self, content_id: int) -> Content:
-        found = self.sql("SELECT hash, size, width, height, origin, row FROM contents WHERE id = ?", content_id)
-        digest, size, width, height, origin, row = found.fetchone()
-        return Content(digest, size, width, height, origin_from_text(origin), row)
+    def first_picture_id(self, digest: bytes) -> int | None:
+        found: int | None = self.value("SELECT min(id) FROM pictures WHERE content_id = ?", self.content_id(digest))
+        return found
 
     def content_id(self, digest: bytes) -> int | None:
         found: int | None = self.value("SELECT id FROM contents WHERE hash = ?", digest)
         return found
 
-    def known_sizes(self, sizes: Sequence[int]) -> set[int]:
+    def most_pixels(self, digest: bytes) -> int | None:
+        """Of a content's largest picture; None if there is no such content."""
+        tables = "contents CROSS JOIN pictures ON content_id = contents.id"
+        found: int | None = self.value(f"SELECT max(width * height) FROM {tables} WHERE hash = ?", digest)
+        return found
+
+    def directories_of(self, picture_ids: Ids) -> list[tuple[bytes, Ids]]:
+        """Each directory that holds some of these pictures, with those."""
+        chosen = "pictures.id IN (SELECT value FROM json_each(?))"
+        statement = f"SELECT path, group_concat(pictures.id) FROM {_BY_PICTURE} WHERE {chosen} GROUP BY directory_id"
+        found = self.sql(statement, json.dumps(picture_ids.tolist()))
+        return [(path, np.fromstring(text, np.int64, sep=",")) for path, text in found]
+
+    def known_sizes(self, sizes: Sequence[int]) -> Ids:
         """Those of `sizes` that some content has."""
         statement = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM contents WHERE size = value)"
-        return set(self.ids(statement, json.dumps(sizes)).tolist())
+        return self.ids(statement, json.dumps(sizes))
 
-    def content_ids(self, scope: Scope) -> Ids:
-        """The content of each file in `scope`, so with repeats."""
-        condition, parameters = in_scope(scope)
-        return self.ids(f"SELECT content_id FROM {PLACED_FILES} WHERE {condition}", *parameters)
-
-    def unused_content_ids(self) -> Ids:
-        """Contents that derived files may hold, but no file has."""
-        return self.ids("SELECT content_id FROM unused")
-
-    def content_ids_without_keypoints(self) -> Ids:
+    def stale_picture_ids(self) -> Ids:
+        """The first picture of each content whose metadata is to be read again."""
         return self.ids(
-            "SELECT id FROM contents EXCEPT SELECT content_id FROM keypoints EXCEPT SELECT content_id FROM unused"
+            "SELECT (SELECT min(id) FROM pictures WHERE content_id = contents.id) FROM contents WHERE is_stale"
         )
 
-    def keypoints(self, content_id: int) -> bytes | None:
-        data: bytes | None = self.value("SELECT data FROM keypoints WHERE content_id = ?", content_id)
-        return data
+    # Files, with their facts
 
-    def rows_after(self, content_id: int, batch: int) -> Iterator[tuple[Ids, bytes]]:
-        """The ids and the joined rows of later contents, in order, `batch` at a time."""
-        cursor = self.sql("SELECT id, row FROM contents WHERE id > ? ORDER BY id", content_id)
-        while found := cursor.fetchmany(batch):
-            yield np.array([row[0] for row in found], np.int64), b"".join([row[1] for row in found])
+    def files_of(self, picture_id: int, scope: Scope | None = None) -> list[FilePicture]:
+        """The files that hold a picture, in order of path."""
+        found = [
+            file for file in self._files(_BY_PICTURE, "pictures.id = ?", picture_id) if not scope or file.path in scope
+        ]
+        return sorted(found, key=lambda file: path_order(file.path)) if len(found) > 1 else found
 
-    def _entries(self, tables: str, condition: str, parameters: Sequence[object]) -> list[Entry]:
+    def file(self, entry_id: int) -> FilePicture | None:
+        tables = f"{_BY_ENTRY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
+        return next(iter(self._files(tables, "entries.id = ?", entry_id)), None)
+
+    def file_at(self, path: bytes) -> FilePicture | None:
+        return next(iter(self._files(_FILES, "path = ? AND name = ?", *split(path))), None)
+
+    def files(self, scope: Scope | None = None, after: bytes = b"", limit: int | None = None) -> list[FilePicture]:
+        """Each with its first picture, by directory and then by name. Every query walks an index in order."""
+        found: list[FilePicture] = []
+        directory, name = split(after) if after else (b"", b"")
+
+        def take(condition: str, *parameters: object) -> None:
+            room = -1 if limit is None else limit - len(found)
+            found.extend(self._files(_FILES, f"{condition} ORDER BY path, name LIMIT ?", *parameters, room))
+
+        if after and (scope is None or directory in scope):
+            take("path = ? AND name > ?", directory, name)
+        for first, end in ranges(scope):
+            take(_IN_RANGE, max(first, directory + b"\0"), end)
+        return found
+
+    # Folders and entries
+
+    def folders(self) -> list[Folder]:
+        """Each folder comes before those inside it."""
+        return [
+            Folder(path, None if exclude is None else parsed(tuple, exclude), max_pixels)
+            for path, exclude, max_pixels in self.sql("SELECT path, exclude, max_pixels FROM folders ORDER BY path")
+        ]
+
+    def is_added(self, folder: bytes) -> bool:
+        return bool(self.value("SELECT 1 FROM folders WHERE path = ?", folder))
+
+    def forgotten(self) -> set[bytes]:
+        return {path for (path,) in self.sql("SELECT path FROM forgotten")}
+
+    def directories(self, scope: Scope | None = None) -> dict[bytes, Directory]:
+        """Those that hold an entry, in order of path."""
+        found = self._over(scope, f"SELECT path, id, trail FROM directories WHERE {_IN_RANGE} ORDER BY path")
+        return {row[0]: Directory(*row[1:]) for row in found}
+
+    def directory(self, path: bytes) -> Directory | None:
+        row = self.sql("SELECT id, trail FROM directories WHERE path = ?", path).fetchone()
+        return Directory(*row) if row else None
+
+    def files_per_directory(self, scope: Scope | None) -> dict[bytes, int]:
+        count = "SELECT count(*) FROM entries WHERE directory_id = directories.id"
+        return dict(self._over(scope, f"SELECT path, ({count}) FROM directories WHERE {_IN_RANGE} ORDER BY path"))
+
+    def entry_count(self) -> int:
+        return int(self.value("SELECT count(*) FROM entries"))
+
+    def has_files(self, scope: Scope | None = None) -> bool:
+        return any(self.value(f"SELECT 1 FROM directories WHERE {_IN_RANGE} LIMIT 1", *each) for each in ranges(scope))
+
+    def has_files_outside(self, scope: Scope) -> bool:
+        ends = [_EVERY_PATH[0], *(end for each in ranges(scope) for end in each), _EVERY_PATH[1]]
+        gaps = zip(ends[::2], ends[1::2], strict=True)
+        return any(self.value(f"SELECT 1 FROM directories WHERE {_IN_RANGE} LIMIT 1", *gap) for gap in gaps)
+
+    def stamps_in(self, directory_id: int) -> dict[bytes, Stamp]:
+        found = self.sql("SELECT name, size, modified, changed FROM entries WHERE directory_id = ?", directory_id)
+        return {row[0]: row[1:] for row in found}
+
+    def names_larger_than(self, directory_id: int, pixels: int) -> list[bytes]:
+        condition = "directory_id = ? AND width * height > ?"
+        return [
+            row[0]
+            for row in self.sql(f"SELECT name FROM entries {_WITH_PICTURES} WHERE {condition}", directory_id, pixels)
+        ]
+
+    def entry_at(self, path: bytes) -> FileEntry | None:
+        return next(self._entries(_BY_DIRECTORY, "path = ? AND name = ?", *split(path)), None)
+
+    def entries(self, scope: Scope | None = None) -> Iterator[FileEntry]:
+        for each in ranges(scope):
+            yield from self._entries(_BY_DIRECTORY, _IN_RANGE, *each)
+
+    def entries_in(self, directory_id: int) -> list[FileEntry]:
+        return list(self._entries(_BY_ENTRY, "directory_id = ?", directory_id))
+
+    def entries_added_by_name(self) -> list[FileEntry]:
+        return list(self._entries(_BY_ENTRY, "added_by_name"))
+
+    def entries_left_behind(self) -> list[FileEntry]:
+        """Those that were last seen somewhere else than the rest of their directory."""
+        return list(self._entries(_BY_ENTRY, "entries.trail IS NOT NULL"))
+
+    def entries_of_size(self, size: int, limit: int) -> list[FileEntry]:
+        tables = f"contents CROSS JOIN {_BY_ENTRY}"
+        return list(self._entries(tables, "content_id = contents.id AND contents.size = ? LIMIT ?", size, limit))
+
+    def failures(self, scope: Scope, paths: Sequence[bytes] = ()) -> dict[bytes, Failure]:
+        statement = f"SELECT * FROM failures WHERE {_IN_RANGE}"
+        found = [
+            *self._over(scope, statement),
+            *(row for path in paths for row in self.sql(statement, path, path + b"\0")),
+        ]
+        return {row[0]: Failure(row[1:4], *row[4:]) for row in found}
+
+    def _over(self, scope: Scope | None, statement: str) -> Iterator[Any]:
+        for each in ranges(scope):
+            yield from self.sql(statement, *each)
+
+    def _entries(self, tables: str, condition: str, *parameters: object) -> Iterator[FileEntry]:
         found = self.sql(f"SELECT {_ENTRY} FROM {tables} WHERE {condition}", *parameters)
-        return [Entry(row[0], row[1] + row[2], row[3:6], row[6], bool(row[7])) for row in found]
+        return (FileEntry(row[0], row[1] + row[2], row[3:6], *row[6:]) for row in found)
 
-
-def _by_path(entry: Entry) -> list[str]:
-    return path_order(entry.path)
+    def _files(self, tables: str, condition: str, *parameters: object) -> list[FilePicture]:
+        found = self.sql(f"SELECT {_FILE_PICTURE} FROM {tables} WHERE {condition}", *parameters)
+        return [FilePicture(row[0], row[1] + row[2], row[3:6], *row[6:]) for row in found]

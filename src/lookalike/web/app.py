@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException as Refusal
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
+from lookalike import ArgumentError, LookalikeError, PictureError
 from lookalike.common.text import printable
-from lookalike.errors import ArgumentError, LookalikeError, PictureError
 from lookalike.web import browsing_routes, finding_routes
 from lookalike.web.guard import Access, Guard
 from lookalike.web.library import Library

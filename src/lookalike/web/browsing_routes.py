@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from lookalike.common.text import printable
-from lookalike.search.explain import can_explain
-from lookalike.store.records import as_path
 from lookalike.web import uploads
 from lookalike.web.parameters import Count, FolderId, IdInPath, Served
 from lookalike.web.schema import Folder, Page, Picture, Status
@@ -23,19 +21,17 @@ def status(library: Served) -> Status:
     """What is served, how far the indexing is, and what the method can do."""
     updater, method = library.updater, library.method
     indexing, tree = updater.progress, library.tree()  # In this order, the count is final once indexing is None.
-    with library.store.read() as view:
-        settings = view.settings()
     return Status(
         folder=printable(library.folder) if library.folder else None,
         pictures=tree.files,
-        revision=tree.commit.number,
+        revision=tree.revision,
         indexing=indexing,
         skipped=updater.skipped,
         problem=updater.problem and printable(updater.problem),
         method=method.name,
-        macro=method.default_weights and method.default_weights[0],
-        can_explain=can_explain(method),
-        lacks_keypoints=bool(settings.keypoints_missing),
+        macro=method.default_weights[0] if method.default_weights and len(method.parts) == 2 else None,
+        can_explain=method.can_explain,
+        lacks_keypoints=tree.lacks_keypoints,
         max_upload_bytes=uploads.MOST_BYTES,
     )
 
@@ -44,8 +40,7 @@ def status(library: Served) -> Status:
 def folders(library: Served) -> list[Folder]:
     """The folders that hold pictures, each just before those inside it."""
     found = []
-    for folder_id, (directory, depth, files) in library.tree().branches.items():
-        path = as_path(directory)
+    for folder_id, (path, depth, files) in library.tree().branches.items():
         name = printable(path.name or os.sep)
         found.append(Folder(id=folder_id, name=name, path=printable(path), depth=depth, pictures=files))
     return found
@@ -59,9 +54,9 @@ def pictures(
     limit: Count = 100,
 ) -> Page:
     """One page of the pictures, by folder and then by name."""
-    cards = library.page(folder, after, limit + 1)
-    last = str(cards[limit - 1].id) if len(cards) > limit else None
-    return Page(pictures=[Picture.of(card) for card in cards[:limit]], next=last)
+    entries = library.page(folder, after, limit + 1)
+    last = str(entries[limit - 1].id) if len(entries) > limit else None
+    return Page(pictures=[Picture.of(entry) for entry in entries[:limit]], next=last)
 
 
 @router.get("/pictures/{id}")

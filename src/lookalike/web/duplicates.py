@@ -1,24 +1,20 @@
 """Finding duplicates can take minutes, so it runs beside the requests, which ask how far it is."""
 
-import csv
-import io
 import threading
-from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lookalike.common.text import printable
-from lookalike.index import Index, collection_of
-from lookalike.results import DuplicateGroup, Progress
-from lookalike.store.records import Commit
+from cachetools import LRUCache
+
+from lookalike import DuplicateGroup, Index, Progress
 
 _KEPT_JOBS = 4
 
 
 @dataclass
 class Job:
-    commit: Commit
+    revision: int
     groups: Future[list[DuplicateGroup]] = field(default_factory=Future)
     progress: Progress = field(default_factory=lambda: Progress("starting", 0, 0))
     was_shown: bool = False
@@ -28,22 +24,19 @@ class Job:
 class DuplicateFinder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._jobs: dict[Path | None, Job] = {}
+        self._running: dict[Path | None, Job] = {}
+        self._jobs: LRUCache[Path | None, Job] = LRUCache(_KEPT_JOBS)
         self._lock = threading.Lock()
         self._turn = threading.Lock()
 
     def job(self, within: Path | None, *, renew: bool) -> Job:
         """The latest job for a folder. With `renew`, one that is out of date is run again."""
-        with collection_of(self._index).store.read() as view:
-            commit = view.commit
+        revision = self._index.revision
         with self._lock:
-            job = self._jobs.pop(within, None)
-            if not job or (renew and job.was_shown and (job.commit != commit or job.groups.exception())):
-                job = Job(commit)
+            job = self._running.get(within) or self._jobs.get(within)
+            if not job or (renew and job.was_shown and (job.revision != revision or job.groups.exception())):
+                job = self._running[within] = Job(revision)
                 threading.Thread(target=self._run, args=[job, within], daemon=True).start()
-            self._jobs[within] = job
-            for folder in [folder for folder, old in self._jobs.items() if old.groups.done()][:-_KEPT_JOBS]:
-                del self._jobs[folder]
         return job
 
     def _run(self, job: Job, within: Path | None) -> None:
@@ -55,14 +48,6 @@ class DuplicateFinder:
                 job.groups.set_result(self._index.duplicates(within=within, progress=note))
         except Exception as error:
             job.groups.set_exception(error)
-
-
-def as_csv(groups: Sequence[DuplicateGroup]) -> bytes:
-    """A path is absolute and quoted, so no spreadsheet takes it for a formula."""
-    text = io.StringIO()
-    table = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    table.writerow(["group", "kind", "best", "score", "path"])
-    for number, group in enumerate(groups, 1):
-        for place, (path, score) in enumerate(zip(group.paths, group.scores, strict=True)):
-            table.writerow([number, group.kind, "no" if place else "yes", round(score, 4), printable(path)])
-    return text.getvalue().encode()
+        with self._lock:
+            if self._running.get(within) is job:
+                self._jobs[within] = self._running.pop(within)

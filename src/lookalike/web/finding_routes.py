@@ -7,13 +7,12 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Query, Response
 
+from lookalike import DuplicateGroup
+from lookalike.common.spreadsheet import as_csv
 from lookalike.common.threads import worker_count
 from lookalike.drawing.explanation import CAPTIONS
 from lookalike.drawing.jpeg import as_data_url
-from lookalike.results import DuplicateGroup
-from lookalike.search import by_example as searching
-from lookalike.search.explain import compare
-from lookalike.web.duplicates import as_csv
+from lookalike.drawing.tables import group_rows
 from lookalike.web.library import Library
 from lookalike.web.parameters import Count, Examples, FolderId, IdInQuery, Part, Served, Weighting
 from lookalike.web.schema import Duplicates, Explanation, Group, Location, Match, Panel
@@ -36,29 +35,27 @@ def search(
 ) -> list[Match]:
     """The pictures most like all of `like` and least like `unlike`, best first."""
     with _cores:
-        hits = searching.search(
-            library.store,
-            library.method,
+        found = library.index.search(
             [library.example(like[0], region), *map(library.example, like[1:])],
             unlike=[*map(library.example, unlike)],
             top=top,
             within=library.within(folder),
             weights=weights,
         )
-    cards = library.cards([hit.entry.id for hit in hits])
-    return [Match.of(card, score=hit.score) for hit, card in zip(hits, cards, strict=True) if card]
+    entries = library.entries_at(match.path for match in found)
+    return [Match.of(entry, score=match.score) for match, entry in zip(found, entries, strict=True) if entry]
 
 
 @router.get("/locate")
 def locate(library: Served, like: IdInQuery, region: Part, folder: FolderId = None, top: Count = 10) -> list[Location]:
     """The pictures in which `like`, or a part of it, is verified to appear: copies first, then objects."""
     with _cores:
-        found = library.index.locate(library.item(like).file, top=top, region=region, within=library.within(folder))
-    cards = library.cards_at(location.path for location in found)
+        found = library.index.locate(library.item(like).path, top=top, region=region, within=library.within(folder))
+    entries = library.entries_at(location.path for location in found)
     return [
-        Location.of(card, score=location.score, box=location.box, kind=location.kind)
-        for location, card in zip(found, cards, strict=True)
-        if card
+        Location.of(entry, score=location.score, box=location.box, kind=location.kind)
+        for location, entry in zip(found, entries, strict=True)
+        if entry
     ]
 
 
@@ -66,11 +63,10 @@ def locate(library: Served, like: IdInQuery, region: Part, folder: FolderId = No
 def explain(library: Served, first: IdInQuery, second: IdInQuery, region: Part, weights: Weighting) -> Explanation:
     """Why two pictures match."""
     with _cores:
-        found = compare(library.method, library.pixels(first, region), library.pixels(second), weights)
+        found = library.index.explain(library.pixels(first, region), library.pixels(second), weights=weights)
     panels = []
     for kind, (title, note) in {"picture": ("The pictures", ""), **CAPTIONS}.items():
-        images = [getattr(side, kind) for side in found.panels]
-        one, other = (as_data_url(np.asarray(image), max(image.size)) for image in images)
+        one, other = (as_data_url(np.asarray(image), max(image.size)) for image in found.panels[kind])
         panels.append(Panel.model_validate({"kind": kind, "title": title, "note": note, "images": (one, other)}))
     return Explanation(score=found.score, macro=found.macro, micro=found.micro, weights=found.weights, panels=panels)
 
@@ -100,9 +96,10 @@ def duplicates_csv(library: Served, folder: FolderId = None) -> Response:
     wait([job.groups])
     job.was_shown = True
     headers = {"Content-Disposition": 'attachment; filename="duplicates.csv"'}
-    return Response(as_csv(job.groups.result()), headers=headers, media_type="text/csv")
+    # This name for the encoding has HTTP clients drop the byte order mark, as browsers do.
+    return Response(as_csv(group_rows(job.groups.result())), headers=headers, media_type="text/csv; charset=utf-8-sig")
 
 
 def _group(library: Library, group: DuplicateGroup) -> Group:
-    members = zip(library.cards_at(group.paths), group.scores, strict=True)
-    return Group(kind=group.kind, pictures=[Match.of(card, score=score) for card, score in members if card])
+    members = zip(library.entries_at(group.paths), group.scores, strict=True)
+    return Group(kind=group.kind, pictures=[Match.of(entry, score=score) for entry, score in members if entry])

@@ -3,19 +3,17 @@
 import os
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from blake3 import blake3
 
-from lookalike.common.paths import Scope, path_order
-from lookalike.media.walk import as_directory
-from lookalike.store.browse import files_per_directory
-from lookalike.store.records import Commit
-from lookalike.store.view import View
+from lookalike import Index
+from lookalike.common.paths import Scope, as_directory, as_path, enclosing, path_order
 
 
 class Branch(NamedTuple):
-    directory: bytes
+    path: Path
     depth: int
     files: int
     """In it and below it."""
@@ -23,26 +21,25 @@ class Branch(NamedTuple):
 
 @dataclass(frozen=True)
 class FolderTree:
-    commit: Commit
+    revision: int
     files: int
+    lacks_keypoints: bool
     branches: dict[str, Branch]
     """By id; each comes just before those inside it."""
 
     @classmethod
-    def read(cls, view: View, scope: Scope | None) -> Self:
-        own = files_per_directory(view, scope)
-        roots = set((scope or Scope.of([*(folder.path for folder in view.folders()), *own])).directories)
+    def read(cls, index: Index, served: Path | None) -> Self:
+        revision, info = index.revision, index.info(check=False)
+        own = {as_directory(os.fsencode(path)): count for path, count in index.folders(within=served).items()}
+        roots = Scope.of([os.fsencode(served)] if served else [*map(os.fsencode, info.folders), *own])
         totals: Counter[bytes] = Counter()
         depths = {}
         for directory, count in own.items():
-            line = [directory]
-            while line[-1] not in roots:
-                line.append(as_directory(os.path.dirname(line[-1][:-1])))
-            for depth, folder in enumerate(reversed(line)):
+            for depth, folder in enumerate(reversed([each for each in enclosing(directory) if each in roots])):
                 totals[folder] += count
                 depths[folder] = depth
         branches = {
-            blake3(folder).hexdigest(8): Branch(folder, depths[folder], totals[folder])
+            blake3(folder).hexdigest(8): Branch(as_path(folder), depths[folder], totals[folder])
             for folder in sorted(totals, key=path_order)
         }
-        return cls(view.commit, sum(own.values()), branches)
+        return cls(revision, sum(own.values()), not info.keypoints or info.pictures_without_keypoints > 0, branches)

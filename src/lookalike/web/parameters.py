@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request
 from pydantic import StringConstraints
 
-from lookalike.media import Region
-from lookalike.methods.protocol import Weights
-from lookalike.web.library import Library
+from lookalike.web.library import Library, Region
+
+Weights = tuple[float, float]
 
 MOST_RESULTS = 1000
 MOST_EXAMPLES = 32

@@ -1,21 +1,15 @@
 """What the API sends. These objects may gain fields."""
 
-import os
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from lookalike import Entry, Progress
 from lookalike.common.text import printable
-from lookalike.results import Progress
-from lookalike.search.by_example import is_offline
-from lookalike.store.browse import Card
 from lookalike.web.uploads import Upload
 
 PREFIX = "/api/v1"
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Model(BaseModel):
@@ -44,22 +38,28 @@ class Picture(Model):
     offline: bool = False
     thumbnail: str
     """The address of a small JPEG. Add `&size=large` for a large one."""
+    key: str | None = None
+    bytes: int
+    """The same as `size`."""
+    taken: datetime | None = None
+    """The same as `captured`."""
+    camera: str | None = None
+    attributes: dict[str, str | int | float | bool] = {}
+    page: int | None = None
+    time: float | None = None
 
     @classmethod
-    def of(cls, item: Card | Upload, **more: Any) -> Self:
-        if isinstance(item, Upload):
-            facts = {"name": printable(item.name), **more}
-        else:
-            path = os.fsdecode(item.path)
-            facts = {"name": printable(os.path.basename(path)), **more}
-            facts |= {"path": printable(path), "offline": is_offline(item.path)}
-            with suppress(OverflowError):
-                facts["modified"] = _EPOCH + timedelta(microseconds=item.modified)
-            with suppress(ValueError):  # Cameras write all manner of things here.
-                facts["captured"] = datetime.strptime((item.captured or "")[:19], "%Y:%m:%d %H:%M:%S")
+    def of(cls, item: Entry | Upload, **more: Any) -> Self:
         # The version lets a browser keep the thumbnail, though another index may use the same id.
-        thumbnail = f"{PREFIX}/pictures/{item.id}/thumbnail?v={item.hash[:8].hex()}"
-        return cls(id=str(item.id), size=item.size, width=item.width, height=item.height, thumbnail=thumbnail, **facts)
+        version = item.hash[:16] if isinstance(item, Entry) else item.id
+        facts = {"id": str(item.id), "thumbnail": f"{PREFIX}/pictures/{item.id}/thumbnail?v={version}", **more}
+        facts |= {"width": item.width, "height": item.height, "size": item.bytes, "bytes": item.bytes}
+        if isinstance(item, Upload):
+            return cls(name=printable(item.name), **facts)
+        texts = {"name": item.path.name, "path": item.path, "key": item.key, "camera": item.camera}
+        facts |= {name: printable(text) for name, text in texts.items() if text}
+        facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes", "page", "time")}
+        return cls(captured=item.taken, **facts)
 
 
 class Page(Model):

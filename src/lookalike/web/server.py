@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from lookalike.errors import ArgumentError
+from lookalike import ArgumentError
 from lookalike.common.text import os_reason
 from lookalike.web.app import create_app
 from lookalike.web.guard import Access

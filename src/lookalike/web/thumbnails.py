@@ -3,12 +3,11 @@
 import threading
 from typing import NamedTuple
 
+from cachetools import LRUCache, cached
+
+from lookalike import Entry, Index, PictureError, decode
 from lookalike.common.threads import worker_count
 from lookalike.drawing.jpeg import as_jpeg
-from lookalike.errors import PictureError
-from lookalike.media import decode
-from lookalike.store.browse import Card
-from lookalike.store.store import Store
 from lookalike.web.uploads import Upload
 
 SIDES = {"small": 480, "large": 1920}
@@ -22,39 +21,19 @@ class Thumbnail(NamedTuple):
 
 
 class Thumbnails:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._cache: dict[tuple[bytes, int], bytes] = {}
-        self._cached_bytes = 0
-        self._lock = threading.Lock()
-        self._decoders = threading.Semaphore(worker_count())
+    def __init__(self, index: Index) -> None:
+        self._index, self._decoders = index, threading.Semaphore(worker_count())
+        cache: LRUCache[object, bytes] = LRUCache(CACHE_BYTES, len)
+        self._jpeg = cached(cache, lambda item, side: (item.id, side), threading.Lock())(self._make)
 
-    def get(self, item: Card | Upload, side: int) -> Thumbnail:
-        key = item.hash, side
-        if not (jpeg := self._cache.get(key)):
-            try:
-                with self._decoders:
-                    jpeg = as_jpeg(decode(item.file, side).pixels, side)
-            except PictureError:
-                if isinstance(item, Card) and (stored := self._stored(item)):
-                    return Thumbnail(stored, is_stand_in=True)
-                raise
-        self._remember(key, jpeg)
-        return Thumbnail(jpeg, is_stand_in=False)
+    def get(self, item: Entry | Upload, side: int) -> Thumbnail:
+        try:
+            return Thumbnail(self._jpeg(item, side), is_stand_in=False)
+        except PictureError:
+            if isinstance(item, Entry) and (stored := self._index.thumbnail(item)):
+                return Thumbnail(stored, is_stand_in=True)
+            raise
 
-    def _remember(self, key: tuple[bytes, int], jpeg: bytes) -> None:
-        """The last one used is the last to go."""
-        with self._lock:
-            self._cached_bytes += len(jpeg) - len(self._cache.pop(key, b""))
-            self._cache[key] = jpeg
-            while self._cached_bytes > CACHE_BYTES:
-                self._cached_bytes -= len(self._cache.pop(next(iter(self._cache))))
-
-    def _stored(self, card: Card) -> bytes | None:
-        with self._store.read() as view:
-            data = view.keypoints(card.content_id)
-        if not data:
-            return None
-        from lookalike.matching.keypoints import unpack
-
-        return unpack(data).jpeg
+    def _make(self, item: Entry | Upload, side: int) -> bytes:
+        with self._decoders:
+            return as_jpeg(decode(item.path, side).pixels, side)

@@ -1,11 +1,10 @@
 """Bringing the served folder up to date, and what the page is told of it."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from lookalike.errors import IndexBusyError, LookalikeError
-from lookalike.index import Index
-from lookalike.results import AddReport, Progress, ProgressCallback, ignore_progress
+from lookalike import AddReport, Index, IndexBusyError, LookalikeError, Progress
 
 _RETRY_SECONDS = 1
 
@@ -19,7 +18,7 @@ class Updater:
         self.skipped = 0
         self.problem: str | None = None
 
-    def run(self, progress: ProgressCallback = ignore_progress) -> AddReport:
+    def run(self, progress: Callable[[Progress], object] = lambda step: None) -> AddReport:
         """Waits for its turn if another writer holds the index."""
 
         def note(step: Progress) -> None:

@@ -1,5 +1,6 @@
 """Pictures that visitors search with. They wait in a private temporary folder, so that Back and reload work."""
 
+import re
 import secrets
 import tempfile
 import threading
@@ -7,13 +8,11 @@ from collections.abc import AsyncIterable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
 
-from lookalike.errors import PictureError
-from lookalike.media import Picture
-from lookalike.media.files import hash_file
-from lookalike.media.formats import is_raw_name
+from lookalike import Picture, PictureError
 
 MOST_BYTES = 100_000_000
 KEPT_BYTES = 500_000_000
@@ -24,30 +23,37 @@ class Upload(NamedTuple):
     id: str
     name: str
     """Only a label."""
-    file: Path
-    hash: bytes
-    size: int
+    path: Path
+    bytes: int
     width: int
     height: int
+
+
+class _Kept(LRUCache[str, Upload]):
+    def popitem(self) -> tuple[str, Upload]:
+        upload_id, upload = super().popitem()
+        upload.path.unlink(missing_ok=True)
+        return upload_id, upload
 
 
 class Uploads:
     def __init__(self, decode: Callable[[Path], Picture]) -> None:
         self._decode = decode
         self._folder = tempfile.TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True)
-        self._kept: dict[str, Upload] = {}
+        self._kept = _Kept(KEPT_BYTES, lambda upload: max(upload.bytes, KEPT_BYTES // KEPT_FILES))
         self._lock = threading.Lock()
 
     async def receive(self, chunks: AsyncIterable[bytes], name: str, announced_size: int) -> Upload:
         _check_size(announced_size)
         upload_id, size = f"u{secrets.token_hex(12)}", 0
-        path = Path(self._folder.name, f"{upload_id}{'.dng' if is_raw_name(name) else ''}")
+        ending = re.search(r"\.[A-Za-z0-9]{3}\Z", name)  # It tells a RAW file.
+        path = Path(self._folder.name, upload_id + (ending[0] if ending else ""))
         try:
             with path.open("wb") as file:
                 async for chunk in chunks:
                     _check_size(size := size + len(chunk))
                     file.write(chunk)
-            picture, digest = await run_in_threadpool(lambda: (self._decode(path), hash_file(path)))
+            picture = await run_in_threadpool(self._decode, path)
         except BaseException as error:
             path.unlink(missing_ok=True)
             if isinstance(error, PictureError):
@@ -55,25 +61,19 @@ class Uploads:
             if isinstance(error, OSError):
                 raise HTTPException(507, f"cannot keep the upload: {error.strerror}") from error
             raise
-        upload = Upload(upload_id, name, path, digest, size, picture.width, picture.height)
-        self._keep(upload)
+        upload = Upload(upload_id, name, path, size, picture.width, picture.height)
+        with self._lock:
+            self._kept[upload_id] = upload
         return upload
 
     def get(self, upload_id: str) -> Upload:
         with self._lock:
             if upload_id not in self._kept:
                 raise HTTPException(404, "that upload is no longer kept; choose the file again")
-            upload = self._kept[upload_id] = self._kept.pop(upload_id)  # The last one used is the last to go.
-        return upload
+            return self._kept[upload_id]
 
     def close(self) -> None:
         self._folder.cleanup()
-
-    def _keep(self, upload: Upload) -> None:
-        with self._lock:
-            self._kept[upload.id] = upload
-            while len(self._kept) > KEPT_FILES or sum(kept.size for kept in self._kept.values()) > KEPT_BYTES:
-                self._kept.pop(next(iter(self._kept))).file.unlink(missing_ok=True)
 
 
 def _check_size(size: int) -> None:

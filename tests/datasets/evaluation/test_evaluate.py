@@ -9,8 +9,8 @@ from lookalike import Index, evaluate, train
 from lookalike.datasets.evaluation.labelled import find_classes
 from lookalike.datasets.evaluation.measures import measure
 from lookalike.errors import LookalikeError
-from lookalike.methods import PAPER_COMPARISON
 from lookalike.methods.paper.method import Paper
+from lookalike.methods.registry import PAPER_COMPARISON
 
 
 def four(scores):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import scene
 
-from lookalike.methods import load_method
 from lookalike.methods.baselines.dcd import cluster
 from lookalike.methods.baselines.palette import as_row, cell_colours, in_luv, merge_colours
+from lookalike.methods.registry import load_method
 
 
 def colours_of(row):

@@ -4,7 +4,7 @@ from PIL import Image
 from samples import save_scenes, scene
 
 from lookalike.datasets.training import train
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 
 def test_sift_counts_the_nearest_words_of_opencvs_descriptors():

@@ -5,7 +5,7 @@ from samples import picture_set, save_scenes, scene
 
 import lookalike
 from lookalike import Index, VocabularyError
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 EDITS = {
     "on its side": lambda image: image.transpose(Image.Transpose.ROTATE_90),

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import pytest
 
 from lookalike.errors import UnavailableError
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 
 def missing(reason):

@@ -10,7 +10,7 @@ from samples import save_scenes, scene
 
 import lookalike
 from lookalike import Index, StoreError
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 
 
 def test_every_kind_of_query_works(method, tmp_path):

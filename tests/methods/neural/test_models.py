@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 
 from lookalike.errors import StoreError, UnavailableError
-from lookalike.methods import load_method
 from lookalike.methods.protocol import Model
+from lookalike.methods.registry import load_method
 
 LOAD = """
 import sys
 from lookalike.errors import LookalikeError
-from lookalike.methods import load_method
+from lookalike.methods.registry import load_method
 from lookalike.methods.protocol import Model
 try:
     print(load_method("dino", model=Model(sys.argv[1])).model.digest)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from samples import picture_set, scene
 
-from lookalike.media import decode
+from lookalike.media.decode import decode
 from lookalike.methods.paper.detector import detect
 from lookalike.methods.paper.scale_space import octaves
 

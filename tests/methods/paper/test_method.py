@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import scene
 
-from lookalike.methods import PAPER_COMPARISON, load_method
 from lookalike.methods.paper.blocks import split, working_pixels
+from lookalike.methods.registry import PAPER_COMPARISON, load_method
 
 NOISE = np.random.default_rng(0).integers(0, 2, (64, 64, 3), np.uint8) * 255
 ODD_PICTURES = {

@@ -7,9 +7,9 @@ from samples import save_scenes
 
 from lookalike.datasets.training import train
 from lookalike.errors import VocabularyError
-from lookalike.methods import load_method
 from lookalike.methods.paper.labels import histogram, label
 from lookalike.methods.paper.vocabulary import merge_blocks, merge_points, most_used
+from lookalike.methods.registry import load_method
 from lookalike.methods.vocabulary import Vocabulary
 
 

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from lookalike.common.threads import ordered_map
 from lookalike.errors import PictureError
-from lookalike.media import Pixels
-from lookalike.media.decode import decode_file
+from lookalike.media.decode import read_picture
 from lookalike.media.files import content_hash, open_file
-from lookalike.media.formats import is_raw_name
-from lookalike.methods.protocol import Method, Rows
+from lookalike.media.picture import Pixels
+from lookalike.methods.protocol import Method, Rows, checked_rows
 from lookalike.results import Progress, ProgressCallback
 
 
@@ -68,18 +67,18 @@ def describe_all(
 
 
 def _describe(methods: Sequence[Method[Any]], paths: Sequence[Path]) -> _Batch:
-    batch, sides = _Batch(), {method.decode_side for method in methods}
-    pictures: list[dict[int, Pixels]] = []
+    batch = _Batch()
+    pictures: list[Pixels] = []
     for path in paths:
         try:
             with open_file(path) as file:
                 digest = content_hash(file)
-                pictures.append({side: decode_file(file, side, is_raw=is_raw_name(path)).pixels for side in sides})
+                pictures.append(read_picture(file, path)[0].pixels)
             batch.hashes.append(digest)
         except PictureError as error:
             batch.unreadable[path] = error.reason
     for method in methods if pictures else ():
         start = time.perf_counter()
-        batch.rows.append(method.describe([picture[method.decode_side] for picture in pictures]))
+        batch.rows.append(checked_rows(method, pictures))
         batch.seconds.append((time.perf_counter() - start) / len(pictures))
     return batch

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common.paths import absolute
+from lookalike.common.text import os_reason
 from lookalike.datasets.evaluation.describing import Described
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.metrics import Floats, Metric
 from lookalike.errors import ArgumentError, PictureError
-from lookalike.media import decode
-from lookalike.common.text import os_reason
+from lookalike.media.decode import decode
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class DescriptorFile:
 
 def read_descriptors(file: str | os.PathLike[str], metric: Metric, folder: LabelledFolder) -> DescriptorFile:
     """The file's `paths` and `descriptors`, checked to hold a finite row for every readable picture in `folder`."""
-    path = Path(file).expanduser().absolute()
+    path = absolute(file)
     paths, descriptors = _arrays(path)
     if paths.ndim != 1 or paths.dtype.kind not in "US":
         raise ArgumentError(f"in {path}, `paths` must be a list of strings")

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.paths import path_order
+from lookalike.common.paths import as_path, path_order
 from lookalike.errors import ArgumentError
-from lookalike.media.walk import walk
+from lookalike.media.walk import find_pictures
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,9 @@ class LabelledFolder:
 
 
 def find_classes(folder: str | os.PathLike[str]) -> LabelledFolder:
-    root = Path(folder).expanduser().resolve()
-    if not root.is_dir():
-        raise ArgumentError(f"{root} is not a folder")
-    found: list[bytes] = []
-    skipped: dict[Path, str] = {}
-    for listing in walk(os.fsencode(root)):
-        found += [listing.directory + name for name in listing.files]
-        skipped |= {Path(os.fsdecode(path)): reason for path, reason in listing.problems}
-    paths = [Path(os.fsdecode(path)) for path in sorted(found, key=path_order)]
+    root, found, problems = find_pictures(folder)
+    skipped = {as_path(path): reason for path, reason in problems.items()}
+    paths = list(map(as_path, sorted(found, key=path_order)))
     skipped |= {path: "it is in no class folder" for path in paths if path.parent == root}
     paths = [path for path in paths if path not in skipped]
     if not paths:

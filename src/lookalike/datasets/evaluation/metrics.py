@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.errors import ArgumentError
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.protocol import Method, Rows, Scores, Weights
 
 Floats = NDArray[np.float32]

@@ -21,7 +21,7 @@ class MethodScores:
 
     method: str
     """A method's name, or the descriptor file's name and metric."""
-    weights: tuple[float, float] | None
+    weights: tuple[float, ...] | None
     arr: float
     anmrr: float
     map: float | None
@@ -31,6 +31,11 @@ class MethodScores:
     """The vocabulary's digest."""
     vocabulary_source: str | None
     """One of "built-in", "file" and "trained"."""
+
+    @property
+    def title(self) -> str:
+        """The method with its weights, as tables name it."""
+        return f"{self.method} {ratio(self.weights)}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -44,3 +49,7 @@ class EvaluationReport:
     """Each loose or unreadable file, with the reason. They count in no class."""
     page: Path | None
     """The HTML page, if a report was asked for."""
+
+
+def ratio(weights: tuple[float, ...] | None) -> str:
+    return ":".join(f"{weight:.3g}" for weight in weights or ())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from lookalike.common.paths import absolute
 from lookalike.common.threads import worker_count
 from lookalike.datasets.evaluation.describing import describe_all
 from lookalike.datasets.evaluation.descriptor_file import read_descriptors
@@ -15,9 +16,9 @@ from lookalike.datasets.evaluation.results import EvaluationReport
 from lookalike.datasets.evaluation.trial import Entrant, Trial, run_trial
 from lookalike.datasets.training import train_vocabulary
 from lookalike.errors import ArgumentError, VocabularyError
-from lookalike.methods import PAPER_COMPARISON, load_method, method_class
 from lookalike.methods.protocol import Method, Model, Weights
 from lookalike.methods.ranking import checked_weights
+from lookalike.methods.registry import PAPER_COMPARISON, load_method, method_class
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.results import Progress, ProgressCallback, ignore_progress
 
@@ -56,7 +57,7 @@ def evaluate(
     labelled = find_classes(folder)
     metric = metric or METRICS[0]
     outside = None if descriptors is None else read_descriptors(descriptors, Metric(metric), labelled)
-    vocabularies = {} if vocabulary is None else _read_vocabulary(Path(vocabulary).expanduser(), names)
+    vocabularies = {} if vocabulary is None else _read_vocabulary(absolute(vocabulary), names)
     loaded = _load(names, vocabularies, model)
     asked = _weightings(loaded, weights)
     report_folder = None if report is None else make_report_folder(report)

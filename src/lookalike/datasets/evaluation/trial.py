@@ -45,15 +45,7 @@ class Trial:
 
     @property
     def title(self) -> str:
-        return title(self.scores)
-
-
-def title(scores: MethodScores) -> str:
-    return f"{scores.method} {ratio(scores.weights)}".rstrip()
-
-
-def ratio(weights: Weights | None) -> str:
-    return f"{weights[0]:.3g}:{weights[1]:.3g}" if weights else ""
+        return self.scores.title
 
 
 def largest_classes(folder: LabelledFolder) -> Positions:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.baselines.palette import (
     COLOURS,
     ROW_WIDTH,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.baselines.palette import ROW_WIDTH, SHARE, as_row, cell_colours, in_luv, merge_colours
 from lookalike.methods.paper.arrays import Floats, read_only
 from lookalike.methods.paper.examples import PairwiseMethod

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from lookalike.errors import VocabularyError
-from lookalike.media import Pixels, shrink
+from lookalike.media.picture import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.paper.blocks import WORKING_SIDE
 from lookalike.methods.paper.examples import PairwiseMethod

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.paper.blocks import split, working_pixels
 from lookalike.methods.paper.examples import PairwiseMethod

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 
 _TOLERANCE = 14  # Levels by which compression may move a border's colour.
 _STRAY_SHARE = 0.03  # A line is plain while no more of its pixels than this differ.

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
+from lookalike.methods.compact import CompactQuery
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.part import DESIGNS, KIND, Part
 from lookalike.methods.dense.samples import measure
-from lookalike.methods.protocol import Evidence, Model, Rows, TrainingPictures, Weights
+from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
+from lookalike.methods.protocol import Model, Rows, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
 
 
-class Dense(CosineMethod):
+class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
     """A macro part and a micro part."""
 
     name = "dense"

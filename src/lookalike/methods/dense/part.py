@@ -13,7 +13,8 @@ from lookalike.errors import VocabularyError
 from lookalike.methods.compact import Codes, Floats
 from lookalike.methods.dense.samples import MACRO_NUMBERS, MICRO_NUMBERS, Samples, macro_samples, micro_samples
 from lookalike.methods.dense.words import Labels, profile
-from lookalike.methods.products import Choices, Shorts, as_shorts, multiply, tiled
+from lookalike.methods.products import Choices, multiply
+from lookalike.methods.tiles import Shorts, as_shorts, tiled
 from lookalike.methods.vocabulary import Vocabulary
 
 KIND = "dense"

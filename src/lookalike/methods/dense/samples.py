@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import as_rgb, pyramid
 from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
-from lookalike.methods.products import Shorts, whole_tiles
+from lookalike.methods.tiles import Shorts, whole_tiles
 
 _UNIT = np.float32(1024)
 """Samples are whole numbers: their measures times this."""

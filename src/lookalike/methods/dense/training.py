@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.common.threads import one_inner_thread
 from lookalike.errors import VocabularyError
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.part import AXIS_BITS, DESIGNS, KIND, Codebook, Design, Part
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.dense.words import tally
-from lookalike.methods.products import TILE_ROWS, Choices, Shorts, as_shorts, multiply, tiled
+from lookalike.methods.products import Choices, multiply
 from lookalike.methods.protocol import TrainingPictures
+from lookalike.methods.tiles import TILE_ROWS, Shorts, as_shorts, tiled
 from lookalike.methods.vocabulary import Vocabulary
 
 FEWEST_PICTURES = 20
@@ -36,11 +36,10 @@ _WHITENING = 0.5
 def train_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
     """Two passes over the pictures: one for the words, one for the projections."""
     rng = np.random.default_rng(seed)
-    with one_inner_thread():  # How BLAS rounds may depend on its number of threads.
-        count, samples = _draw_samples(pictures)
-        codebooks = [_codebook(design, drawn, rng) for design, drawn in zip(DESIGNS, samples, strict=True)]
-        profiles = _draw_profiles(pictures, count, codebooks)
-        parts = [_part(codebook, drawn, rng) for codebook, drawn in zip(codebooks, profiles, strict=True)]
+    count, samples = _draw_samples(pictures)
+    codebooks = [_codebook(design, drawn, rng) for design, drawn in zip(DESIGNS, samples, strict=True)]
+    profiles = _draw_profiles(pictures, count, codebooks)
+    parts = [_part(codebook, drawn, rng) for codebook, drawn in zip(codebooks, profiles, strict=True)]
     statistics = {"pictures": count, "samples": len(samples[0]), "views": len(profiles[0])}
     statistics |= {f"{design.name}_words": design.words for design in DESIGNS}
     return Vocabulary(KIND, {name: array for part in parts for name, array in part.arrays().items()}, statistics)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.methods.compact import Floats
-from lookalike.methods.products import Shorts
+from lookalike.methods.tiles import Shorts
 
 Labels = NDArray[np.uint8]
 

@@ -4,16 +4,17 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import torch
 from llvmlite.binding import get_host_cpu_features
+from threadpoolctl import ThreadpoolController
 
-from lookalike.common.process_wide import process_wide
 from lookalike.errors import UnavailableError
 
 _SETTING = "LOOKALIKE_DEVICE"
 _gpu_turn = threading.Lock()
-_usual_threads = 1
 
 
 def choose_device() -> torch.device:
@@ -46,18 +47,12 @@ def using(device: torch.device) -> Iterator[None]:
 
 @contextmanager
 def _one_torch_thread() -> Iterator[None]:
-    """PyTorch keeps a count for each thread and a default for new ones, so every caller puts back the same number."""
-    with _note_usual_threads():
-        torch.get_num_threads()  # A new thread takes the default now, rather than in the middle of our work.
-        torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(_usual_threads)
+    """OpenMP keeps a count for each thread. `torch.set_num_threads` would also change the host's default."""
+    torch.get_num_threads()  # A new thread takes the default now, rather than in the middle of our work.
+    with _openmp().limit(limits=1):
+        yield
 
 
-@process_wide
-def _note_usual_threads() -> Iterator[None]:
-    global _usual_threads
-    _usual_threads = torch.get_num_threads()
-    yield
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")

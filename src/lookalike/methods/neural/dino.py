@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.protocol import Model, Rows, Weights

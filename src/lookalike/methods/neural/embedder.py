@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from lookalike.errors import UnavailableError
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.protocol import Model
 

@@ -1,5 +1,6 @@
 """Where a model's files are: in a folder, in the Hugging Face cache, or still to be downloaded."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ WEIGHTS = "model.safetensors"
 def full_name(name: str) -> str:
     """A folder's absolute path, which an index can use from anywhere, or else a valid name on the hub."""
     try:
-        folder = Path(name).expanduser()
+        folder = Path(os.path.expanduser(name))
         if name and folder.is_dir():
             return str(folder.resolve())
         if "/" in name:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.method import Dense
 from lookalike.methods.neural.dino import Dino
@@ -20,6 +20,7 @@ class Hybrid(CosineMethod):
     name = "hybrid"
     vocabulary_kind = Dense.vocabulary_kind
     default_model = Dino.default_model
+    parts = Dense.parts
     default_weights = Dense.default_weights
     shortlist = Dense.shortlist
 

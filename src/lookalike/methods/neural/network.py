@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats
 from lookalike.methods.neural.checkpoint import Architecture, Checkpoint, plain_name
 from lookalike.methods.neural.devices import using

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 
 MOST_PATCHES = 154
 """Time grows in step with this. The usual input, 224 × 224 pixels, has 256."""

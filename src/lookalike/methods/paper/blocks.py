@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels, shrink
+from lookalike.media.picture import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 
 WORKING_SIDE = 384

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.paper.scale_space import LAYERS, octaves
 

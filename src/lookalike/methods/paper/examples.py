@@ -22,8 +22,6 @@ class Examples:
 class PairwiseMethod(Method[Examples]):
     """Scores a row by its mean similarity to the examples, less a part of that to the nearest counter-example."""
 
-    row_dtype = np.dtype(np.float32)
-
     @abstractmethod
     def compare(self, example: Floats, rows: Rows, weights: Weights | None) -> Scores:
         """The similarity, from 0 to 1, of one row to each of `rows`."""

@@ -7,15 +7,16 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
+from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
 from lookalike.methods.paper.arrays import Floats, Labels, Mask
 from lookalike.methods.paper.blocks import BLOCK, BLOCK_NUMBERS, as_blocks, macro_samples, split, working_pixels
-from lookalike.methods.paper.examples import PairwiseMethod
+from lookalike.methods.paper.examples import Examples, PairwiseMethod
 from lookalike.methods.paper.labels import histogram, label
 from lookalike.methods.paper.points import POINT_NUMBERS, Points, micro_samples
 from lookalike.methods.paper.similarity import similarities, word_similarities
 from lookalike.methods.paper.vocabulary import KIND, MACRO_WORDS, MICRO_WORDS, build_vocabulary
-from lookalike.methods.protocol import Evidence, Model, Rows, Scores, TrainingPictures, Weights
+from lookalike.methods.protocol import Model, Rows, Scores, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
 
 
@@ -33,7 +34,7 @@ class _Labelled:
         return histogram(self.block_words, Paper.row_width) + histogram(self.point_words, Paper.row_width)
 
 
-class Paper(PairwiseMethod):
+class Paper(PairwiseMethod, MacroMicroMethod[Examples]):
     """A row is 64 shares of macro words, then 256 shares of micro words."""
 
     name = "paper"

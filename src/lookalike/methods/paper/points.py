@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 from lookalike.methods.paper.blocks import BLOCK
 from lookalike.methods.paper.detector import detect

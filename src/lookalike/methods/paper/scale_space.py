@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from lookalike.common.compiled import kernel
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats
 
 LAYERS = 3

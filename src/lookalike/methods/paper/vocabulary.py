@@ -7,7 +7,7 @@ import numpy as np
 
 from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
-from lookalike.media import Pixels
+from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats, Labels
 from lookalike.methods.paper.blocks import BLOCK, BLOCK_NUMBERS, macro_samples, split, working_pixels
 from lookalike.methods.paper.labels import label

@@ -3,11 +3,11 @@
 import io
 from collections.abc import Sequence
 from itertools import cycle, product
+from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.datasets.evaluation.measures import RECALL_STEPS
-from lookalike.datasets.evaluation.report.markup import Html, note, tag
 from lookalike.datasets.evaluation.trial import Trial
 from lookalike.drawing.jpeg import data_url
 
@@ -17,20 +17,26 @@ _INK = "#7b8494"
 _DASHES = ("solid", "dashed", "dotted")
 
 
-def precision_curves(trials: Sequence[Trial]) -> Html:
-    if trials[0].scores.map is None:
-        return note("There are no curves, since no class has two pictures.")
+class Curves(NamedTuple):
+    source: str
+    legend: list[tuple[str, str, str]]
+    """Each line's title, dashes and colour."""
+
+
+def precision_curves(trials: Sequence[Trial]) -> Curves | None:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        return note("The curves need Matplotlib. Run ", tag("code", "pip install 'lookalike[plots]'"), " and repeat.")
+        return None
+    if trials[0].scores.map is None:
+        return None
     figure = Figure(figsize=(7.2, 4.2), layout="constrained")
     axes = figure.add_subplot()
     recall = np.arange(1, RECALL_STEPS + 1) / RECALL_STEPS
-    keys = []
+    legend = []
     for trial, (dashes, colour) in zip(trials, cycle(product(_DASHES, _COLOURS))):
         axes.plot(recall, trial.precision, color=colour, linestyle=dashes, linewidth=2)
-        keys.append(tag("li", tag("span", style=f"border-top:3px {dashes} {colour}"), trial.title))
+        legend.append((trial.title, dashes, colour))
     axes.set(xlim=(0, 1), ylim=(0, 1.01))
     axes.set_xlabel("Recall", color=_INK)
     axes.set_ylabel("Precision", color=_INK)
@@ -39,5 +45,4 @@ def precision_curves(trials: Sequence[Trial]) -> Html:
     axes.spines[:].set_visible(False)
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    picture = tag("img", src=data_url("image/svg+xml", svg.getvalue()), alt="Precision against recall, per method")
-    return tag("div", picture, tag("ul", *keys), class_="curves")
+    return Curves(data_url("image/svg+xml", svg.getvalue()), legend)

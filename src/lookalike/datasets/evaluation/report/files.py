@@ -1,30 +1,31 @@
 """Writing a report's files."""
 
-import csv
-import io
+import codecs
 import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from lookalike.common.paths import absolute
+from lookalike.common.spreadsheet import as_csv
+from lookalike.common.text import os_reason
 from lookalike.datasets.evaluation.measures import Measures
 from lookalike.datasets.evaluation.report.page import render_page
 from lookalike.datasets.evaluation.report.record import Run, record
-from lookalike.datasets.evaluation.trial import Trial, ratio
+from lookalike.datasets.evaluation.results import ratio
+from lookalike.datasets.evaluation.trial import Trial
 from lookalike.drawing.output import write_output
 from lookalike.errors import ArgumentError
-from lookalike.common.text import os_reason
 
 Cell = str | float | None
 
 _PAGE = "report.html"
 _ALL_CLASSES = "(all)"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def make_report_folder(folder: str | os.PathLike[str]) -> Path:
-    path = Path(folder).expanduser().absolute()
+    path = absolute(folder)
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -34,15 +35,15 @@ def make_report_folder(folder: str | os.PathLike[str]) -> Path:
 
 def write_report(folder: Path, run: Run) -> Path:
     """Returns the page's path."""
-    texts = {
-        _PAGE: render_page(run),
+    files = {
+        _PAGE: render_page(run).encode(errors="backslashreplace"),
         "table1.csv": _csv(_class_rows(run, run.table_1)),
         "table2.csv": _csv(_class_rows(run, run.table_2)),
         "queries.csv": _csv(_query_rows(run)),
-        "run.json": json.dumps(record(run), indent=2) + "\n",
+        "run.json": json.dumps(record(run), indent=2).encode() + b"\n",
     }
-    for name, text in texts.items():
-        write_output(folder / name, text.encode(errors="backslashreplace"))
+    for name, data in files.items():
+        write_output(folder / name, data)
     return folder / _PAGE
 
 
@@ -64,15 +65,13 @@ def _query_rows(run: Run) -> Iterator[Sequence[Cell]]:
             yield *lead, folder.classes[label], name, *measures
 
 
-def _csv(rows: Iterable[Sequence[Cell]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Plain ASCII needs no byte order mark, and scripts that read these tables may not expect one."""
+    data = as_csv([_rounded(cell) for cell in row] for row in rows)
+    return plain if (plain := data.removeprefix(codecs.BOM_UTF8)).isascii() else data
 
 
-def _cell(value: Cell) -> Cell:
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+def _rounded(value: Cell) -> Cell:
     if isinstance(value, float):
-        return None if math.isnan(value) else f"{value:.6f}"
+        return None if math.isnan(value) else round(value, 6)
     return value

@@ -1,0 +1,69 @@
+"""Numba's cache of machine code, made safe against upgrades and damage.
+
+Numba's own notices neither a change in another file whose functions or constants a kernel uses, nor a damaged entry.
+"""
+
+import logging
+import pickle
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+log = logging.getLogger(__name__)
+
+_FOLDERS_WITH_KERNELS = ("methods", "matching")
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp(), _sources_checksum(), np.__version__, llvmlite.__version__
+        self._cache_file = _CheckedFile(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception as error:  # Unpickling damaged bytes raises nearly every type.
+            log.info("the cached code of %s is damaged, and is compiled again: %r", self._name, error)
+            return None
+
+    def save_overload(self, signature: object, code: object) -> None:
+        try:
+            super().save_overload(signature, code)
+        except OSError as error:
+            log.info("the code of %s cannot be cached: %s", self._name, error)
+
+
+class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
+    """An entry names what it is for, since Numba writes its index first and uses file names again."""
+
+    def save(self, key: object, data: object) -> None:
+        packed = self._dump((key, self._source_stamp, data))
+        super().save(key, (zlib.crc32(packed), packed))
+
+    def load(self, key: object) -> object:
+        checksum, packed = super().load(key) or (None, b"")
+        if checksum != zlib.crc32(packed):
+            return None
+        own_key, stamp, data = pickle.loads(packed)
+        return data if (own_key, stamp) == (key, self._source_stamp) else None
+
+    def _load_index(self) -> object:
+        try:
+            return dict(super()._load_index())
+        except Exception:
+            return {}
+
+
+@cache
+def _sources_checksum() -> int:
+    checksum, package = 0, Path(__file__).parents[1]
+    for file in sorted(file for folder in _FOLDERS_WITH_KERNELS for file in (package / folder).rglob("*.py")):
+        checksum = zlib.crc32(file.read_bytes(), checksum)
+    return checksum

@@ -1,0 +1,38 @@
+"""Results as rows of a table, for the command line and the web page alike."""
+
+from collections.abc import Iterator, Sequence
+
+from lookalike.common.text import printable
+from lookalike.results import DuplicateGroup, Facts, Location, Match
+
+Row = Sequence[object]
+
+_FACTS = ("width", "height", "bytes", "taken", "camera", "page", "time", "key")
+
+
+def match_rows(matches: Sequence[Match]) -> Iterator[Row]:
+    yield "rank", "score", "path", "offline", *_FACTS
+    for rank, match in enumerate(matches, 1):
+        yield rank, round(match.score, 6), printable(match.path), _yes_or_no(match.offline), *_facts(match)
+
+
+def location_rows(locations: Sequence[Location]) -> Iterator[Row]:
+    boxes = [("kind", "box_x", "box_y", "box_width", "box_height"), *((each.kind, *each.box) for each in locations)]
+    return ((*row[:4], *box, *row[4:]) for row, box in zip(match_rows(locations), boxes, strict=True))
+
+
+def group_rows(groups: Sequence[DuplicateGroup]) -> Iterator[Row]:
+    yield "group", "kind", "best", "score", "path", "offline", "link", *_FACTS
+    for number, group in enumerate(groups, 1):
+        for place, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
+            lead = number, group.kind, _yes_or_no(not place), round(score, 4), printable(file.path)
+            yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *_facts(file)
+
+
+def _facts(result: Facts) -> Iterator[object]:
+    values = (getattr(result, name) for name in _FACTS)
+    return (printable(value) if isinstance(value, str) else value for value in values)
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"

@@ -1,0 +1,145 @@
+"""Step 4: writing the outcomes, about once a second. Entries go only at the end, so a failed run loses none."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from lookalike.common.paths import Scope, as_path
+from lookalike.errors import StoreError
+from lookalike.indexing.describe import Outcome, Outcomes
+from lookalike.indexing.moves import finish_move
+from lookalike.indexing.plan import Plan
+from lookalike.indexing.targets import Targets
+from lookalike.indexing.task import Failed, Job, decoders_digest
+from lookalike.media.formats import is_picture_name
+from lookalike.results import AddReport, Progress, ProgressCallback
+from lookalike.store.edit import Edit
+from lookalike.store.records import Content, Failure
+from lookalike.store.store import Store
+
+Item = TypeVar("Item")
+
+_COMMIT_SECONDS = 1
+_COMMIT_FILES = 5000
+
+
+def commit(
+    store: Store, targets: Targets, plan: Plan, outcomes: Iterable[Outcomes], progress: ProgressCallback
+) -> AddReport:
+    with store.edit() as edit:
+        for directory_id, trail in plan.directory_trails.items():
+            edit.set_directory_trail(directory_id, trail)
+        for entry_id, own_trail in plan.entry_trails.items():
+            edit.set_entry_trail(entry_id, own_trail)
+        for path in plan.outdated_failures:
+            edit.remove_failure(path)
+    writer = _Writer(targets, plan)
+    if total := plan.job_count:
+        write_in_turns(store, outcomes, writer.write, lambda done: progress(Progress("indexing", done, total)))
+    with store.edit() as edit:
+        return writer.finish(edit)
+
+
+def write_in_turns(
+    store: Store,
+    batches: Iterable[Sequence[Item]],
+    write: Callable[[Edit, Item], object],
+    report: Callable[[int], object],
+) -> None:
+    """What has come is written even if the run is interrupted."""
+    waiting: list[Item] = []
+
+    def flush() -> None:
+        items, waiting[:] = waiting[:], []
+        if items:
+            with store.edit() as edit:
+                for item in items:
+                    write(edit, item)
+
+    done, due = 0, time.monotonic() + _COMMIT_SECONDS
+    try:
+        report(done)
+        for batch in batches:
+            waiting += batch
+            if time.monotonic() >= due or len(waiting) >= _COMMIT_FILES:
+                flush()
+                store.catch_up()
+                due = time.monotonic() + _COMMIT_SECONDS
+            report(done := done + len(batch))
+    except BaseException:
+        with suppress(StoreError):
+            flush()
+        raise
+    flush()
+
+
+class _Writer:
+    def __init__(self, targets: Targets, plan: Plan) -> None:
+        self._targets, self._plan, self._named = targets, plan, set(targets.files)
+        self._counts = Counter(unchanged=plan.unchanged)
+        self._unclaimed = Counter(entry.content_id for entry in plan.gone)
+        self._skipped = dict(plan.problems)
+        self._spoilt: list[int] = []
+
+    def write(self, edit: Edit, item: tuple[Job, Outcome]) -> None:
+        job, outcome = item
+        if isinstance(outcome, Failed):
+            self._write_failure(edit, job, outcome)
+        else:
+            content_id = edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome)
+            assert content_id is not None
+            self._counts[self._write_entry(edit, job, content_id)] += 1
+
+    def finish(self, edit: Edit) -> AddReport:
+        counts = self._counts
+        for entry_id in (*(entry.id for entry in self._plan.gone), *self._spoilt):
+            edit.remove_entry(entry_id)
+        counts["removed"] = self._unclaimed.total() + len(self._spoilt)
+        for named in filter(None, map(edit.entry_at, self._named)):
+            edit.mark_added_by_name(named.id)
+        for move in self._targets.moves:
+            moved, removed = finish_move(edit, move)
+            moved = min(moved, counts["added"])
+            counts.update(added=-moved, moved=moved, removed=removed)
+        offline = {directory: count for directory, count in self._plan.offline.items() if edit.directory(directory)}
+        return AddReport(
+            added=counts["added"],
+            updated=counts["updated"],
+            moved=counts["moved"],
+            unchanged=counts["unchanged"],
+            removed=counts["removed"],
+            skipped=sorted((as_path(path), reason) for path, reason in self._skipped.items()),
+            offline=sum(offline.values()),
+            offline_folders=list(map(as_path, Scope.of(offline).directories)),
+            in_cloud=self._plan.in_cloud,
+        )
+
+    def _write_entry(self, edit: Edit, job: Job, content_id: int) -> str:
+        """Returns how the file is counted."""
+        entry = edit.entry_at(job.path)
+        if entry and entry.content_id == content_id:
+            edit.restamp(entry.id, job.stamp)
+            return "unchanged"
+        if entry:
+            edit.remove_entry(entry.id)
+        edit.put_entry(
+            job.path, job.trail, job.stamp, content_id, job.path in self._named or bool(entry and entry.added_by_name)
+        )
+        if entry:
+            return "updated"
+        if self._unclaimed[content_id]:
+            self._unclaimed[content_id] -= 1
+            return "moved"
+        return "added"
+
+    def _write_failure(self, edit: Edit, job: Job, failed: Failed) -> None:
+        entry = edit.entry_at(job.path)
+        is_worth_naming = not failed.is_unknown_format or is_picture_name(job.path) or job.path in self._named
+        if is_worth_naming or entry:
+            self._skipped[job.path] = failed.reason
+        if not failed.is_unreachable:
+            reason = failed.reason if is_worth_naming else None
+            edit.put_failure(job.path, Failure(job.stamp, job.max_pixels, decoders_digest(), reason))
+            self._spoilt += [entry.id] if entry else []

@@ -1,0 +1,95 @@
+"""Filling in what indexed pictures lack. One that is offline, or has changed since, is left for a later run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lookalike.common.threads import ordered_map
+from lookalike.errors import PictureError
+from lookalike.indexing.commit import write_in_turns
+from lookalike.indexing.task import Failed, Job
+from lookalike.indexing.workers import Workers
+from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_metadata
+from lookalike.media.errors import UnreachableError
+from lookalike.media.files import open_file
+from lookalike.media.metadata import Metadata
+from lookalike.media.stamps import current_stamp
+from lookalike.results import Progress, ProgressCallback
+from lookalike.store.edit import Edit
+from lookalike.store.records import Content, DescriptorSet, FilePicture
+from lookalike.store.store import Store
+from lookalike.store.view import Ids, View
+
+_Renewed = tuple[bytes, Metadata | None, tuple[int, int] | None]
+
+_PICTURES_AT_ONCE = 64
+
+
+def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: ProgressCallback) -> None:
+    with store.read() as view:
+        missing = _within_reach(view, view.undescribed(of))
+
+    def outcomes() -> Iterator[Sequence[tuple[Job, Content | Failed]]]:
+        for files in _unchanged_files(store, missing):
+            for file in files:
+                workers.add(Job(file.path, file.stamp, file.width * file.height))
+                while workers.are_full:
+                    yield workers.collect()
+        while workers.are_busy:
+            yield workers.collect()
+
+    def write(edit: Edit, item: tuple[Job, Content | Failed]) -> None:
+        if isinstance(content := item[1], Content) and edit.content_id(content.hash):
+            edit.put_content(content)
+
+    if len(missing):
+        write_in_turns(
+            store, outcomes(), write, lambda done: progress(Progress(of.role or of.method, done, len(missing)))
+        )
+    with store.edit() as edit:
+        if not len(edit.undescribed(of)):
+            edit.update_set(replace(of, may_have_gaps=False))
+
+
+def renew_metadata(store: Store, workers: int | None, progress: ProgressCallback) -> None:
+    """After a migration. Only headers are read."""
+    with store.read() as view:
+        stale = _within_reach(view, view.stale_picture_ids())
+    if len(stale):
+        write_in_turns(
+            store,
+            ordered_map(_read_headers, _unchanged_files(store, stale), workers),
+            lambda edit, renewed: edit.renew_metadata(*renewed),
+            lambda done: progress(Progress("reading facts", done, len(stale))),
+        )
+
+
+def _within_reach(view: View, picture_ids: Ids) -> Ids:
+    found = [ids for directory, ids in view.directories_of(picture_ids) if os.path.isdir(directory)]
+    return np.unique(np.concatenate([np.empty(0, np.int64), *found]))
+
+
+def _unchanged_files(store: Store, picture_ids: Ids) -> Iterator[list[FilePicture]]:
+    """One for each picture that has one."""
+    for start in range(0, len(picture_ids), _PICTURES_AT_ONCE):
+        with store.read() as view:
+            choices = [view.files_of(each) for each in picture_ids[start : start + _PICTURES_AT_ONCE].tolist()]
+        firsts = (next((file for file in files if current_stamp(file.path) == file.stamp), None) for files in choices)
+        yield list(filter(None, firsts))
+
+
+def _read_headers(files: list[FilePicture]) -> list[_Renewed]:
+    found: list[_Renewed] = []
+    for each in files:
+        try:
+            with open_file(each.path, whole=False) as file:
+                found.append(
+                    (each.hash, *read_metadata(file, each.path, max(DEFAULT_MAX_PIXELS, each.width * each.height)))
+                )
+        except UnreachableError:
+            continue
+        except PictureError:
+            found.append((each.hash, None, None))
+    return found

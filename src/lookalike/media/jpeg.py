@@ -1,0 +1,70 @@
+"""What Pillow's JPEG reader needs help with: lossless files, and files that lack only their end marker."""
+
+import io
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from lookalike.errors import PictureError
+from lookalike.media import memory, pillow
+from lookalike.media.errors import decoder_errors
+from lookalike.media.files import READ_WHOLE_BYTES
+
+_plugin = pillow.module("JpegImagePlugin")
+
+_END, _START_OF_SCAN = b"\xff\xd9", b"\xff\xda"
+_LOSSLESS_FRAMES = (0xFFC3, 0xFFC7, 0xFFCB, 0xFFCF)
+_BYTES_PER_PIXEL = 14  # Two pictures, and a progressive file's coefficients.
+
+
+def _read_lossless_frame(image: Any, marker: int) -> None:
+    # libjpeg ignores a request to scale such a file, and writes past the end of the smaller picture.
+    _plugin.SOF(image, marker)
+    image.draft = lambda mode, size: None
+
+
+for _marker in _LOSSLESS_FRAMES:
+    _plugin.MARKER[_marker] = (*_plugin.MARKER[_marker][:2], _read_lossless_frame)
+
+
+def open_jpeg(file: BinaryIO) -> pillow.ImageFile.ImageFile:
+    image: pillow.ImageFile.ImageFile = _plugin.JpegImageFile(file)
+    # The decoder hands back a run of padding until it ends, and each further block copies all of it.
+    image.decodermaxblock = 2**22
+    return image
+
+
+def with_end_marker(file: BinaryIO) -> BinaryIO | None:
+    """The file made whole, if the marker is all that it lacks.
+
+    libjpeg fills in whatever is missing before that marker. Nothing is, if other bytes there change no pixel.
+    """
+    if file.seek(0, io.SEEK_END) > READ_WHOLE_BYTES:
+        return None
+    file.seek(0)
+    data = file.read()
+    data = data[: len(data.rstrip(b"\0")) + 1].rstrip(b"\xff")  # Padding would pass for the rest of the picture.
+    with suppress(PictureError), decoder_errors():
+        first, second = (open_jpeg(io.BytesIO(data + tail + _END)) for tail in (b"", b"\x5a\xc3" * 64))
+        if not first.info.get("progressive"):
+            for image in (first, second):
+                image.draft(None, (1, 1))
+        elif not _ends_in_last_pass(data):
+            return None
+        with memory.reserve(first.width * first.height * _BYTES_PER_PIXEL):
+            if first.tobytes() == second.tobytes():
+                return io.BytesIO(data + _END)
+    return None
+
+
+def _ends_in_last_pass(data: bytes) -> bool:
+    """A progressive file may be cut between two scans. The scans that follow each other last complete the finest bit
+    of the finest coefficients, one for each component."""
+    finished, components = set[int](), set[int]()
+    for scan in data.split(_START_OF_SCAN)[1:]:
+        count = scan[2] if len(scan) > 2 else 0
+        names, bands = scan[3 : 3 + 2 * count : 2], scan[3 + 2 * count : 6 + 2 * count]
+        if bands[:2] == b"\0\0" and len(names) > 1:  # The first coefficients of all components.
+            components = set(names)
+        elif len(bands) == 3 and bands[1] == 63 and not bands[2] & 0x0F and count == 1:
+            finished.update(names)
+    return bool(finished) and components <= finished

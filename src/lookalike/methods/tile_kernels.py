@@ -1,0 +1,91 @@
+"""The kernels behind `products`, on a tile that is multiplied in hand-written LLVM."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from lookalike.common.compiled import kernel
+from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Shorts, Sums
+
+_TILE = TILE_ROWS * TILE_COLUMNS
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: Any) -> Any:
+    """`TILE_ROWS` rows of `left` times one block of `right`, into `tile`.
+
+    Numba cannot keep a tile in registers, so this is written in LLVM's portable vectors. It compiles to one
+    `vpdpwssd` for 32 products with AVX-512, and to `vpmaddwd` with AVX2.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        left, right, tile = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2, 4))
+        short, whole, index = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+        sums = ir.VectorType(whole, TILE_COLUMNS)
+        pairs, wide = (ir.VectorType(kind, 2 * TILE_COLUMNS) for kind in (short, whole))
+        depth = builder.extract_value(right.shape, 1)
+
+        def load(array: Any, kind: Any, line: Any, step: Any) -> Any:
+            place = builder.add(builder.mul(line, depth), step)
+            return builder.load(builder.gep(builder.bitcast(array.data, kind.as_pointer()), [place]), align=2)
+
+        totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in range(TILE_ROWS)]
+        with cgutils.for_range(builder, depth) as loop:
+            columns = builder.sext(load(right, pairs, arguments[3], loop.index), wide)
+            for offset, total in enumerate(totals):
+                pair = load(left, whole, builder.add(arguments[1], index(offset)), loop.index)
+                pair = builder.insert_element(sums(None), pair, whole(0))
+                repeated = builder.bitcast(builder.shuffle_vector(pair, sums(None), sums(None)), pairs)
+                products = builder.mul(builder.sext(repeated, wide), columns)
+                even, odd = (
+                    builder.shuffle_vector(products, products, sums(list(range(start, 2 * TILE_COLUMNS, 2))))
+                    for start in (0, 1)
+                )
+                builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
+        target = builder.bitcast(tile.data, sums.as_pointer())
+        for offset, total in enumerate(totals):
+            builder.store(builder.load(total), builder.gep(target, [index(offset)]), align=4)
+
+    return types.void(left, types.int64, right, types.int64, tile), emit
+
+
+@kernel()
+def multiply(left: Shorts, right: Shorts, shift: int) -> Shorts:
+    """The product of each row of `left` with each of the `tiled` vectors, divided by 2 ** `shift` and rounded."""
+    product = np.empty((len(left), len(right) * TILE_COLUMNS), np.int16)
+    tile, shorts = np.empty(_TILE, np.int32), np.empty(_TILE, np.int16)
+    half = np.int32(1 << (shift - 1))
+    for row in range(0, len(left), TILE_ROWS):
+        for block in range(len(right)):
+            _multiply_tile(left, row, right, block, tile)
+            for place in range(_TILE):
+                shorts[place] = np.int32(tile[place] + half) >> np.int32(shift & 31)
+            for offset in range(TILE_ROWS):
+                line, start = np.uint64(row + offset), np.uint64(block * TILE_COLUMNS)
+                for column in range(TILE_COLUMNS):
+                    product[line, start + np.uint64(column)] = shorts[offset * TILE_COLUMNS + column]
+    return product
+
+
+@kernel()
+def nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8]:
+    labels = np.empty(len(samples), np.uint8)
+    tile, best = np.empty(_TILE, np.int32), np.empty(_TILE, np.int32)
+    for row in range(0, len(samples), TILE_ROWS):
+        for place in range(_TILE):
+            best[place] = -(2**31)
+        for block in range(len(vectors)):
+            _multiply_tile(samples, row, vectors, block, tile)
+            for place in range(_TILE):
+                best[place] = max(best[place], np.int32(np.int32(tile[place] & -MOST_CHOICES) + biases[block, place]))
+        for offset in range(TILE_ROWS):
+            greatest = best[offset * TILE_COLUMNS]
+            for column in range(TILE_COLUMNS):
+                greatest = max(greatest, best[offset * TILE_COLUMNS + column])
+            labels[row + offset] = greatest & (MOST_CHOICES - 1)
+    return labels

@@ -1,0 +1,60 @@
+"""Looking up and listing what an index holds."""
+
+import operator
+import os
+from pathlib import Path
+
+from lookalike.common.paths import Folders, UserPath, as_path
+from lookalike.errors import ArgumentError
+from lookalike.media.files import content_hash, is_encoded, open_source
+from lookalike.media.picture import Source
+from lookalike.results import Entry
+from lookalike.search.examples import find_file
+from lookalike.search.facts import as_entry
+from lookalike.search.scope import resolve_scope
+from lookalike.store.records import FilePicture
+from lookalike.store.store import Store
+from lookalike.store.view import View
+
+
+def entries(store: Store, within: Folders | None, after: Entry | None, limit: int | None) -> list[Entry]:
+    if limit is not None and not (hasattr(limit, "__index__") and 0 <= limit < 2**63):
+        raise ArgumentError(f"limit must be a whole number that is not negative, not {limit!r}")
+    if not isinstance(after, Entry | None):
+        raise ArgumentError(f"after must be an entry, not {type(after).__name__}")
+    start = os.fsencode(after.path) if after else b""
+    with store.read() as view:
+        files = view.files(resolve_scope(view, within), start, None if limit is None else operator.index(limit))
+        return list(map(as_entry, files))
+
+
+def entry(store: Store, which: int | Source) -> Entry | None:
+    with store.read() as view:
+        file = _find(view, which)
+        return as_entry(file) if file else None
+
+
+def folders(store: Store, within: Folders | None) -> dict[Path, int]:
+    with store.read() as view:
+        return {as_path(path): count for path, count in view.files_per_directory(resolve_scope(view, within)).items()}
+
+
+def thumbnail(store: Store, which: Entry | UserPath) -> bytes | None:
+    from lookalike.matching.keypoints import unpack
+
+    with store.read() as view:
+        file = _find(view, which.id if isinstance(which, Entry) else which)
+        record = view.descriptor(store.keypoints_set, file.picture_id) if file else None
+    return unpack(record).jpeg if record else None
+
+
+def _find(view: View, which: int | Source) -> FilePicture | None:
+    if isinstance(which, int):
+        return view.file(which) if 0 < which < 2**63 else None
+    if isinstance(which, str | os.PathLike):
+        return find_file(view, which)
+    if not is_encoded(which):
+        raise ArgumentError(f"an entry is found by its id, path or bytes, not by {type(which).__name__}")
+    with open_source(which) as (file, _):
+        picture_id = view.first_picture_id(content_hash(file))
+    return next(iter(view.files_of(picture_id)), None) if picture_id else None

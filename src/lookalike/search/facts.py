@@ -1,0 +1,38 @@
+"""From what the catalogue holds about a file to what a result tells."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from lookalike.common.paths import as_path
+from lookalike.media.metadata import Metadata
+from lookalike.media.stamps import is_offline
+from lookalike.results import Entry
+from lookalike.store.records import FilePicture, parsed
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def facts_of(file: FilePicture) -> dict[str, Any]:
+    """The fields that every result has. Call it while a view is open, which names damage as such."""
+    metadata: Metadata = parsed(Metadata, file.metadata)
+    return {
+        "path": as_path(file.path),
+        "offline": is_offline(file.path),
+        "key": os.fsdecode(file.path),
+        "width": file.width,
+        "height": file.height,
+        "bytes": file.size,
+        "taken": metadata.taken,
+        "camera": metadata.camera,
+        "page": file.page,
+        "time": file.time,
+    }
+
+
+def as_entry(file: FilePicture) -> Entry:
+    try:
+        modified = _EPOCH + timedelta(microseconds=file.stamp[1])
+    except OverflowError:
+        modified = None
+    return Entry(id=file.entry_id, hash=file.hash.hex(), modified=modified, **facts_of(file))
