@@ -3,13 +3,22 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+# A Windows Python with the extra `test`, or a command that runs one.
+WINDOWS_PYTHON ?= wine python
+
+.PHONY: demo test test-windows lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/lookalike demo
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+# Under Wine, Python starts only if its output is a pipe.
+test-windows: SHELL := bash
+test-windows:
+	set -o pipefail; PYTHONPATH="$(CURDIR)/src" $(WINDOWS_PYTHON) -m pytest -n 2 -p no:cacheprovider \
+		--ignore tests/methods/neural --ignore-glob '*/test_page_*' $(TESTS) 2>&1 </dev/null | cat
 
 lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -1,6 +1,12 @@
 """Pictures for tests: generated ones, and the public sets where they are present."""
 
+import io
 import os
+import shutil
+import sqlite3
+import struct
+import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +14,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+STORED = Path(__file__).parent / "release" / "stored"
 METHODS_WITHOUT_MODEL = ("dense", "paper", "sift", "sift-color", "dcd", "lba")
 
 
@@ -38,3 +45,59 @@ def save_scene(path, seed, size=(192, 128), **options):
 
 def save_scenes(folder, count, start=0, suffix=".jpg"):
     return [save_scene(folder / f"{seed:03}{suffix}", seed) for seed in range(start, start + count)]
+
+
+def counts(report):
+    return {name: count for name, count in vars(report).items() if count and isinstance(count, int)}
+
+
+def names(index):
+    return sorted(entry.path.name for entry in index.entries())
+
+
+def _can_link():
+    with tempfile.TemporaryDirectory() as scratch, suppress(OSError, NotImplementedError):
+        Path(scratch, "link").symlink_to(scratch)
+        return Path(scratch, "link").is_symlink()
+    return False
+
+
+needs_links = pytest.mark.skipif(not _can_link(), reason="needs symbolic links")
+
+
+def copy_stored_index(stored, target):
+    """Its pictures are those of an unplugged drive, under a path as this system writes them."""
+    shutil.copytree(stored, target)
+    if os.name == "nt":
+        with closing(sqlite3.connect(target / "lookalike.sqlite")) as database, database:
+            for table in ("folders", "directories"):
+                database.execute(f"UPDATE {table} SET path = ?", [b"Q:\\unplugged\\pictures\\"])
+    return target
+
+
+def dng(orientation):
+    """A black sensor image beside a JPEG preview."""
+    jpeg, sensor = io.BytesIO(), bytes(2 * 640 * 480)
+    scene(0, (320, 240)).save(jpeg, "JPEG", quality=95)
+    jpeg = jpeg.getvalue()
+
+    def directory(tags):
+        entries = [struct.pack("<HHII", tag, *value) for tag, value in sorted(tags.items())]
+        return (struct.pack("<H", len(tags)) + b"".join(entries)).ljust(504, b"\0")
+
+    def longs(tags):
+        return {tag: (4, 1, value) for tag, value in tags.items()}
+
+    preview = longs({254: 1, 256: 320, 257: 240, 258: 8, 259: 7, 262: 6, 273: 1016, 277: 3, 279: len(jpeg), 330: 512})
+    preview |= {271: (2, 4, 0x636261), 272: (2, 4, 0x636261), 274: (3, 1, orientation), 50706: (1, 4, 0x0401)}
+    preview[36867] = (2, 20, 900)
+    raw = longs({254: 0, 256: 640, 257: 480, 258: 16, 259: 1, 262: 32803, 273: 1016 + len(jpeg), 277: 1})
+    raw |= {279: (4, 1, len(sensor)), 33421: (3, 2, 0x20002), 33422: (1, 4, 0x02010100)}
+    return (
+        b"II*\0\x08\0\0\0"
+        + directory(preview)
+        + directory(raw)[:388]
+        + b"2019:08:07 06:05:04".ljust(116, b"\0")
+        + jpeg
+        + sensor
+    )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from lookalike.methods.protocol import Method
     from lookalike.search.explain import Explanation, explain
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "AddReport",

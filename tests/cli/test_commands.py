@@ -1,6 +1,7 @@
 """The command line, as a process."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from PIL import Image
 from samples import save_scene, save_scenes
 
 import lookalike
+from lookalike import cli
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +86,50 @@ def test_the_demo_has_its_own_pictures_and_its_own_index():
     assert Image.open("demo.png").width > 500
     assert len(run_json("demo", "photos")) == 6
     assert "no index" in refusal("info")
+
+
+PATH_ARGUMENTS = [
+    *("search {} --in photos", "search photos/001.jpg --in {}", "search photos/001.jpg --within {}"),
+    *("search photos/001.jpg --unlike {}", "search photos/001.jpg --sheet {}/a.png", "locate {}", "index {}"),
+    *("duplicates --against {}", "index photos --vocabulary {}", "index photos --model {}", "serve {} --port 0"),
+    *("explain {} photos/001.jpg", "explain photos/001.jpg photos/001.jpg --out {}.png/a.png", "info --index {}"),
+    *("train {} --out a.npz", "train photos --out {}/a.npz", "evaluate {}", "evaluate . --descriptors {}"),
+    *("evaluate . --vocabulary {}", "demo {}", "demo --sheet {}/a.png"),
+]
+
+
+@pytest.mark.parametrize("path", ["x" * 5000, "~no-such-user/x"], ids=["long", "tilde"])
+def test_no_path_gives_a_traceback(monkeypatch, capsys, path):
+    monkeypatch.setattr(signal, "signal", lambda *arguments: None)
+    with lookalike.Index() as index:
+        index.add("photos")
+        assert index.forget(path) == 0
+    for words in PATH_ARGUMENTS:
+        monkeypatch.setattr(sys, "argv", ["lookalike", *words.format(path).split()])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        assert (stop.value.code, capsys.readouterr().err.splitlines()[-1][:11]) == (1, "lookalike: "), words
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("words", ["search photos/001.jpg --in photos --csv", "--version", "--help"])
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_a_full_or_closed_output_gets_one_line(words, redirection):
+    done = subprocess.run(["sh", "-c", f'"$@" {redirection}', "sh", *command(*words.split())], capture_output=True)
+    assert (done.returncode, done.stderr.splitlines()[-1][:11], b"Traceback" in done.stderr) == (
+        1,
+        b"lookalike: ",
+        False,
+    )
+
+
+def test_redirected_output_has_any_name_and_a_glob_is_not_expanded(tmp_path):
+    save_scene(tmp_path / "photos" / "写真.jpg", 9), save_scene(tmp_path / "photos" / "b.gif", 9)
+    save_scene(tmp_path / "a.gif", 9)
+    assert run_json("index", "photos", "--exclude", "*.gif")["added"] == 7
+    assert run("search", "photos/写真.jpg", "--top", 1).stdout.endswith("写真.jpg\n")
+
+
+@pytest.mark.parametrize("words", ["--verbose index photos", "index photos --verbose"])
+def test_verbose_logs_the_steps(words):
+    assert "6 files to read" in run(*words.split()).stderr

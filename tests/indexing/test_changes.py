@@ -6,13 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import save_scene, save_scenes, scene
+from samples import counts, save_scene, save_scenes, scene
 
 from lookalike import Index, PictureError
-
-
-def counts(report):
-    return {name: count for name, count in vars(report).items() if count}
 
 
 def test_each_change_is_counted_and_only_new_content_is_described(filled, folder, described):

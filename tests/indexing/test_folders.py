@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 
+import numpy as np
 import pytest
 from samples import save_scene, save_scenes
 
@@ -110,3 +111,19 @@ def test_progress_reaches_its_total(index, folder):
     steps = []
     index.add(folder, progress=steps.append)
     assert (steps[-1].stage, steps[-1].done, steps[-1].total) == ("indexing", 12, 12)
+
+
+def test_an_apple_library_gives_only_its_originals(index, library):
+    for seed, place in enumerate(("originals/A", "resources/derivatives/A", "scopes/cloudsharing")):
+        save_scene(library / "Photos Library.photoslibrary" / place / "a.jpeg", seed)
+    index.add(library)
+    assert names(index, library) == ["Photos Library.photoslibrary/originals/A/a.jpeg"]
+
+
+def test_a_search_may_be_limited_to_thousands_of_folders(filled, folder):
+    others = [folder / str(number) for number in range(1500)]
+    for other in others:
+        other.mkdir()
+    save_scene(others[700] / "a.jpg", 50)
+    filled.add(max_pixels=np.int64(10**7))
+    assert [match.path.name for match in filled.search(folder / "001.jpg", within=others)] == ["a.jpg"]

@@ -1,10 +1,8 @@
-import io
-import struct
 import sys
 
 import numpy as np
 import pytest
-from samples import scene
+from samples import dng, scene
 
 from lookalike import Index, PictureError
 from lookalike.cli.terminal import warn_of_skips
@@ -14,23 +12,7 @@ PREVIEW = scene(0, (320, 240))
 
 
 def write_dng(path, orientation):
-    """A black sensor image beside a JPEG preview."""
-    jpeg, sensor = io.BytesIO(), bytes(2 * 640 * 480)
-    PREVIEW.save(jpeg, "JPEG", quality=95)
-    jpeg = jpeg.getvalue()
-
-    def directory(tags):
-        entries = [struct.pack("<HHII", tag, *value) for tag, value in sorted(tags.items())]
-        return (struct.pack("<H", len(tags)) + b"".join(entries)).ljust(504, b"\0")
-
-    def longs(tags):
-        return {tag: (4, 1, value) for tag, value in tags.items()}
-
-    preview = longs({254: 1, 256: 320, 257: 240, 258: 8, 259: 7, 262: 6, 273: 1016, 277: 3, 279: len(jpeg), 330: 512})
-    preview |= {271: (2, 4, 0x636261), 272: (2, 4, 0x636261), 274: (3, 1, orientation), 50706: (1, 4, 0x0401)}
-    raw = longs({254: 0, 256: 640, 257: 480, 258: 16, 259: 1, 262: 32803, 273: 1016 + len(jpeg), 277: 1})
-    raw |= {279: (4, 1, len(sensor)), 33421: (3, 2, 0x20002), 33422: (1, 4, 0x02010100)}
-    path.write_bytes(b"II*\0\x08\0\0\0" + directory(preview) + directory(raw) + jpeg + sensor)
+    path.write_bytes(dng(orientation))
     return path
 
 
@@ -54,3 +36,10 @@ def test_without_the_extra_one_line_counts_them(tmp_path, monkeypatch, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert "2 RAW files" in line
     assert "`raw`" in line
+
+
+def test_a_raw_file_has_its_sensors_size_and_its_capture_time(tmp_path):
+    with Index(tmp_path / "index", method="lba") as index:
+        index.add(write_dng(tmp_path / "a.dng", 6))
+        (entry,) = index.entries()
+    assert (entry.width, entry.height, str(entry.taken), entry.camera) == (480, 640, "2019-08-07 06:05:04", "abc")

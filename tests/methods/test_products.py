@@ -1,7 +1,14 @@
+import json
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import save_scene
 
+from lookalike import Index
 from lookalike.methods.products import Choices, multiply
 from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, tiled
 
@@ -26,3 +33,20 @@ def test_the_nearest_is_found_to_within_the_stated_distance(pair):
     distances = np.square(samples[:, None].astype(np.int64) - vectors).sum(axis=2)
     chosen = distances[np.arange(len(samples)), Choices(vectors).nearest(samples)]
     assert (chosen <= distances.min(axis=1) + 4 * MOST_CHOICES).all()
+
+
+@pytest.mark.parametrize("refusal", ["at import", "at the first call"])
+def test_a_numba_that_refuses_the_kernels_gives_the_same_rows(tmp_path, refusal):
+    program = f"""if True:
+        import sys, lookalike
+        from lookalike.methods import tile_kernels
+        if {refusal == "at import"}:
+            sys.modules[tile_kernels.__name__] = None
+        tile_kernels.multiply = tile_kernels.nearest = lambda *arguments: 1 / 0
+        print(lookalike.Index(sys.argv[1]).describe(sys.argv[2]).tolist())
+    """
+    picture = save_scene(tmp_path / "a.png", 1)
+    done = subprocess.run([sys.executable, "-c", program, tmp_path / "index", picture], capture_output=True, text=True)
+    with Index(tmp_path / "index") as index:
+        assert json.loads(done.stdout) == index.describe(picture).tolist()
+    assert done.stderr.count("slower ones are used") == 1

@@ -1,19 +1,14 @@
 """What a release has stored opens, whole, in every later one."""
 
 import shutil
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from samples import METHODS_WITHOUT_MODEL, save_scene
+from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, save_scene
 
 from lookalike import Index
 from lookalike.store.schema import FORMAT_VERSION
-
-STORED = Path(__file__).parent / "stored"
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stored indexes hold POSIX paths")
 
 
 def name_of(path):
@@ -27,7 +22,7 @@ def test_todays_format_is_stored_for_every_method():
 @pytest.mark.parametrize("stored", sorted(STORED.glob("*/*.index")), ids=name_of)
 def test_a_stored_index_answers_and_grows(stored, tmp_path):
     pictures = shutil.copytree(stored.parent / "pictures", tmp_path / "pictures")
-    with Index(shutil.copytree(stored, tmp_path / "index")) as index:
+    with Index(copy_stored_index(stored, tmp_path / "index")) as index:
         paths, rows = index.descriptors()
         assert [path.name for path in paths] == sorted(path.name for path in pictures.iterdir())
         assert (index.info().method, index.info().sound) == (stored.stem, True)
@@ -46,7 +41,7 @@ def test_a_stored_index_answers_and_grows(stored, tmp_path):
 @pytest.mark.parametrize("stored", sorted(STORED.glob("*/*.npz")), ids=name_of)
 def test_a_stored_vocabulary_still_fits_its_index_and_makes_a_new_one(stored, tmp_path):
     with (
-        Index(shutil.copytree(stored.with_suffix(".index"), tmp_path / "old"), vocabulary=stored) as old,
+        Index(copy_stored_index(stored.with_suffix(".index"), tmp_path / "old"), vocabulary=stored) as old,
         Index(tmp_path / "new", vocabulary=stored) as new,
     ):
         assert new.add(stored.parent / "pictures").added == 5

@@ -1,5 +1,6 @@
 """Real processes that are stopped, disks that fill, and files that are damaged."""
 
+import os
 import shutil
 import signal
 import sqlite3
@@ -14,6 +15,7 @@ from commands import command, refusal, run_json
 from samples import save_scenes, scene
 
 from lookalike import Index, IndexBusyError, StoreError
+from lookalike.store.database import file_uri
 
 MANY = 600
 SLOWED = """
@@ -174,3 +176,83 @@ def test_an_index_on_read_only_media_is_searched(filled, folder, tmp_path, rows_
     mounted = ["unshare", "-rm", "sh", "-c", 'mount --bind -o ro "$0" "$0" && exec "$@"', media]
     output = subprocess.check_output([*mounted, *command("search", folder / "001.jpg", "--index", media, "--top", 99)])
     assert len(output.splitlines()) == 12
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE descriptors_1 SET data = zeroblob(length(data)) WHERE id = 3",
+        "UPDATE descriptors_1 SET data = substr(data, 2) WHERE id = 3",
+        "UPDATE descriptors_2 SET data = substr(data, 1, 100) WHERE id = 3",
+        "DELETE FROM descriptors_1 WHERE id = 3",
+        "UPDATE contents SET metadata = '{' WHERE id = 3",
+        "UPDATE pictures SET width = -1 WHERE id = 3",
+        "UPDATE vocabularies SET data = substr(data, 1, 100)",
+    ],
+)
+def test_info_finds_damaged_values(filled, change):
+    with closing(sqlite3.connect(filled.path / "lookalike.sqlite")) as database, database:
+        database.execute(change)
+    assert not filled.info().sound
+
+
+def test_a_rotten_part_that_keeps_its_size_and_time_is_not_used(filled):
+    expected = filled.search(scene(3))
+    filled.close()
+    part = max(filled.path.glob("set-1.*.part"), key=lambda path: path.stat().st_size)
+    status = part.stat()
+    part.write_bytes(part.read_bytes()[::-1])
+    os.utime(part, ns=(status.st_atime_ns, status.st_mtime_ns))
+    scene(3).save(query := filled.path.parent / "query.png")
+    found = run_json("search", query, "--index", filled.path)
+    assert [(each["path"], each["score"]) for each in found] == [(each.key, each.score) for each in expected]
+
+
+def test_an_unknown_sql_error_is_not_called_damage(index):
+    with pytest.raises(StoreError, match="SQLite refused") as refused, index._store.read() as view:
+        view.sql("SELECT nothing_like_it()")
+    assert "damaged" not in str(refused.value)
+
+
+def test_an_index_gives_back_the_space_of_what_is_forgotten(tmp_path, many):
+    with Index(tmp_path / "index", method="lba") as index:
+        index.add(many)
+        before = index.info().bytes_on_disk
+        index.forget(*sorted(many.iterdir())[MANY // 10 :])
+        assert index.info().bytes_on_disk < before / 4
+        assert (len(index.search(scene(0), top=9999)), index.info().sound) == (MANY // 10, True)
+
+
+@posix
+def test_an_index_that_is_rebuilt_while_open_is_refused(filled, folder):
+    filled.search(scene(1))
+    shutil.rmtree(filled.path)
+    with pytest.raises(StoreError, match="deleted"):
+        filled.search(scene(1))
+    with Index(filled.path) as rebuilt:
+        rebuilt.add(folder / "001.jpg")
+    for call in (lambda: filled.search(scene(1)), lambda: filled.add(folder)):
+        with pytest.raises(StoreError, match="replaced"):
+            call()
+
+
+@posix
+def test_what_a_forked_child_adds_is_kept(tmp_path, folder):
+    program = """if True:
+        import os, sys, lookalike
+        index = lookalike.Index(sys.argv[1], method="lba", keypoints=False)
+        index.add(sys.argv[2] + "/001.jpg")
+        wait, go = os.pipe()
+        if os.fork() == 0:
+            os.read(wait, 1), index.add(sys.argv[2]), os._exit(0)
+        index.close(), os.write(go, b"!"), os.wait()
+        print(len(lookalike.Index(sys.argv[1])))
+    """
+    assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "forked", folder]) == b"12\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"), [("/a b/c?#%", "file:///a%20b/c%3F%23%25"), ("//server/share/x", "file:////server/share/x")]
+)
+def test_any_path_becomes_a_uri_without_a_host(path, uri):
+    assert file_uri(path, "mode=ro") == f"{uri}?mode=ro"

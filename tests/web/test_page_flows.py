@@ -40,6 +40,7 @@ def test_browse_search_reload_and_go_back(site, visit):
     page.locator(".frame").nth(1).click()
     expect(page.locator("#query-name")).not_to_have_text("104.jpg")
     page.go_back()
+    expect(page.locator("#query-name")).to_have_text("104.jpg")
     page.reload()
     expect(page.locator("#query-name")).to_have_text("104.jpg")
     expect_results(page, site, like=site.id_of("104.jpg"))

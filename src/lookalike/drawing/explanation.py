@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from lookalike.drawing.names import draw_name
 from lookalike.drawing.panels import MACRO_COLOUR, MICRO_COLOUR, Panels
-from lookalike.drawing.sheet import FAINT_INK, INK, PAPER, WELL, fitted, short_name
+from lookalike.drawing.sheet import FAINT_INK, INK, PAPER, WELL
 from lookalike.media.picture import Source
 from lookalike.methods.protocol import Weights
 
@@ -54,8 +55,7 @@ def draw_explanation(
     for left, side, source in zip(_COLUMNS, panels, sources, strict=True):
         sheet.paste(_in_well(side.picture, large), (left, _MARGIN + _HEADER_HEIGHT))
         if isinstance(source, str | os.PathLike):
-            name = fitted(short_name(Path(source)), _font(14), _HALF)
-            draw.text((left, meters_top - _NAME_HEIGHT + 7), name, FAINT_INK, _font(14))
+            draw_name(draw, (left, meters_top - _NAME_HEIGHT + 7), Path(source), FAINT_INK, 14, _HALF)
     draw.line((_MARGIN, meters_top - 20, sheet.width - _MARGIN, meters_top - 20), _LINE)
     _meter(draw, (_COLUMNS[0], meters_top), "Macro: colour and smooth areas", macro, MACRO_COLOUR)
     _meter(draw, (_COLUMNS[1], meters_top), "Micro: edges and fine detail", micro, MICRO_COLOUR)

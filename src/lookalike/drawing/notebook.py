@@ -7,7 +7,8 @@ import numpy as np
 from lookalike.common.text import counted, printable
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.jpeg import as_data_url
-from lookalike.drawing.sheet import Tile, short_name, tile_picture
+from lookalike.drawing.names import short_name
+from lookalike.drawing.sheet import Tile, tile_picture
 from lookalike.drawing.templates import render
 from lookalike.results import DuplicateGroup, Location, Match
 

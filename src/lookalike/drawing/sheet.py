@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from lookalike.common.text import printable
 from lookalike.common.threads import ordered_map
+from lookalike.drawing.names import draw_name
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 from lookalike.media.picture import Region
@@ -47,20 +47,9 @@ def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile]) -> Image.Ima
             x, y = _GAP + number % columns * cell[0], top + _HEADING_HEIGHT + number // columns * cell[1]
             sheet.paste(picture, (x, y))
             draw.text((x, y + _PICTURE[1] + 5), tile.label, INK, ImageFont.load_default(15))
-            small = ImageFont.load_default(13)
-            draw.text((x, y + _PICTURE[1] + 25), fitted(short_name(tile.path), small, _PICTURE[0]), FAINT_INK, small)
+            draw_name(draw, (x, y + _PICTURE[1] + 25), tile.path, FAINT_INK, 13, _PICTURE[0])
         top += height
     return sheet
-
-
-def short_name(path: Path) -> str:
-    return printable(f"{path.parent.name}/{path.name}" if path.parent.name else path.name)
-
-
-def fitted(text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width: int) -> str:
-    """`text`, with its start left out if it is too wide."""
-    cuts = (f"...{text[start:]}" if start else text for start in range(len(text)))
-    return next((cut for cut in cuts if font.getlength(cut) <= width), "")
 
 
 def tile_picture(tile: Tile) -> Image.Image:

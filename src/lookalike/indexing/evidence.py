@@ -26,6 +26,8 @@ class Evidence:
         self._listed: dict[bytes, Trail] = {}
         self._witnesses: list[tuple[bytes, Trail]] = []
         self._has_lost_files = cache(self._has_lost_files_uncached)
+        self.may_be_mistaken = cache(self._may_be_mistaken_uncached)
+        """Whether a directory lay on a volume without a name, and another that gets the same marks may be there."""
         self._is_vacant = cache(is_vacant)
         self._places = cache(self._find_places)
         self._witnessed = cache(self._find_witnessed)
@@ -57,6 +59,12 @@ class Evidence:
             known = None if os.path.lexists(target) else self._view.directory(directory := split(target)[0])
             return known is not None and self._has_lost_files(directory, known.trail)
         return self._has_lost_files(directory, recorded) and not os.path.lexists(path)
+
+    def _may_be_mistaken_uncached(self, directory: bytes, recorded: Trail) -> bool:
+        before, now = marks_of(recorded), self._marks_now(directory)
+        if all(mark.is_lasting for mark in before[-1:]) or not now:
+            return False
+        return not self._recognises(list(enclosing(directory))[-len(now)], before[len(now) - 1], now[-1])
 
     def _has_lost_files_uncached(self, directory: bytes, recorded: Trail) -> bool:
         line = list(enclosing(directory))[::-1]

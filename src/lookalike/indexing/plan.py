@@ -15,7 +15,7 @@ from lookalike.indexing.scan import Scanned
 from lookalike.indexing.task import Job, decoders_digest
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.media.stamps import Stamp
-from lookalike.media.volumes import Trail, marks_of
+from lookalike.media.volumes import Trail
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.records import Directory, Failure, FileEntry
 from lookalike.store.view import View
@@ -122,9 +122,10 @@ class _Planner:
                 if self._evidence.is_gone(entry.path, entry.trail) or self._evidence.is_left_out(entry.path):
                     plan.gone.append(entry)
                     continue
-                plan.offline[split(entry.path)[0]] += 1
+                directory = split(entry.path)[0]
+                plan.offline[directory] += 1
                 plan.problems.pop(entry.path, None)
-                if not all(mark.is_lasting for mark in marks_of(entry.trail[entry.trail.rfind("/") :])):
+                if self._evidence.may_be_mistaken(directory, entry.trail):
                     plan.entry_trails[entry.id] = apart
         plan.outdated_failures = list(self._failures)
         return plan
