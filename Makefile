@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# A Windows Python with the extra `test`, or a command that runs one.
+# A command that runs, under Wine, a Windows Python with the packages of the extra `test`.
 WINDOWS_PYTHON ?= wine python
 
 .PHONY: demo test test-windows lint bench
@@ -14,10 +14,10 @@ demo: $(VENV)/.base
 test: $(VENV)/.test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
-# Under Wine, Python starts only if its output is a pipe.
+# Wine shows / as Z:, and starts Python only if its output is a pipe.
 test-windows: SHELL := bash
 test-windows:
-	set -o pipefail; PYTHONPATH="$(CURDIR)/src" $(WINDOWS_PYTHON) -m pytest -n 2 -p no:cacheprovider \
+	set -o pipefail; PYTHONPATH="Z:$(CURDIR)/src" $(WINDOWS_PYTHON) -m pytest -n 2 -p no:cacheprovider \
 		--ignore tests/methods/neural --ignore-glob '*/test_page_*' $(TESTS) 2>&1 </dev/null | cat
 
 lint: $(VENV)/.test $(VENV)/.lint
