@@ -13,7 +13,17 @@ from lookalike.errors import (
     UnavailableError,
     VocabularyError,
 )
-from lookalike.results import AddReport, DuplicateGroup, Entry, GroupFile, IndexInfo, Location, Match, Progress
+from lookalike.results import (
+    AddReport,
+    DuplicateGroup,
+    Entry,
+    GroupFile,
+    IndexInfo,
+    Location,
+    Match,
+    Progress,
+    TidyReport,
+)
 
 if TYPE_CHECKING:
     from lookalike.datasets.evaluation.results import ClassScores, EvaluationReport, MethodScores
@@ -49,6 +59,7 @@ __all__ = [
     "PictureError",
     "Progress",
     "StoreError",
+    "TidyReport",
     "TrainReport",
     "UnavailableError",
     "VocabularyError",

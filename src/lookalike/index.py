@@ -24,6 +24,7 @@ from lookalike.results import (
     Location,
     Match,
     ProgressCallback,
+    TidyReport,
     ignore_progress,
 )
 from lookalike.search import browse, summary
@@ -181,22 +182,77 @@ class Index:
         within: Folders | None = None,
         against: Folders | None = None,
         min_score: float | None = None,
+        similar: bool = False,
+        prefer: Folders = (),
+        confirm: bool = True,
         progress: ProgressCallback | None = None,
     ) -> list[DuplicateGroup]:
-        """Groups of files that show the same picture, the best copy first.
+        """Groups of files that show the same picture, the best copy first, decided on the originals.
 
         With `against`, only what already exists in that folder: its best copy leads, and the rest lie outside it.
+        `similar` adds groups of bursts, retakes and variants. Among equally good copies, one in `prefer` leads.
+        Without `confirm` no original is read, and no file is spare.
         """
         from lookalike.duplicates.find import duplicates
 
-        groups = duplicates(
+        found = duplicates(
             self._store,
             within=within,
             against=against,
             min_score=min_score,
+            similar=similar,
+            prefer=prefer,
+            confirm=confirm,
             progress=progress or ignore_progress,
         )
-        return ResultList(groups)
+        return ResultList(each.group for each in found)
+
+    def tidy(
+        self,
+        *,
+        within: Folders | None = None,
+        against: Folders | None = None,
+        prefer: Folders = (),
+        move_to: UserPath | None = None,
+        trash: bool = False,
+        apply: bool = False,
+        progress: ProgressCallback | None = None,
+    ) -> TidyReport:
+        """Plan to move the spare files of `duplicates` to the folder `move_to`, or to the system's bin.
+
+        With `apply`, do so. Nothing is ever deleted or overwritten.
+        """
+        from lookalike.duplicates.tidying.tidy import tidy
+
+        return tidy(self._store, within, against, prefer, move_to, trash, apply, progress or ignore_progress)
+
+    def undo(self, *, progress: ProgressCallback | None = None) -> TidyReport:
+        """Put back what this user's last `tidy` moved to a folder."""
+        from lookalike.duplicates.tidying.undo import undo
+
+        return undo(self._open, progress or ignore_progress)
+
+    def new(
+        self,
+        folder: UserPath,
+        *,
+        against: Folders,
+        copy_to: UserPath | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> list[Path]:
+        """The pictures in `folder` that `against` holds in no equal or better form, and those that cannot be read.
+
+        `against` is indexed first, and `folder` is not. With `copy_to`, they are also copied there.
+        """
+        from lookalike.duplicates.new import new
+
+        return new(self._open, folder, against, copy_to, progress or ignore_progress)
+
+    def keep_apart(self, *paths: UserPath, undo: bool = False) -> None:
+        """Never group the contents of these files with each other, in any index of this user; or take that back."""
+        from lookalike.duplicates.apart import keep_apart
+
+        keep_apart(self._store, paths, undo)
 
     def explain(self, first: Query, second: Query, *, weights: Sequence[float] | None = None) -> "Explanation":
         """Like `lookalike.explain`, with this index's method and vocabulary."""

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
+
+Relation = Literal["first", "identical", "same-pixels", "reduced", "edited", "better", "similar"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,17 +73,45 @@ class GroupFile(Facts):
     offline: bool = False
     link: bool = False
     """It is a symbolic link, or a second name of a file that comes earlier in the group."""
+    relation: Relation = "first"
+    """To the group's first file."""
+    spare: bool = False
+    """Both files were read just now, and nothing is lost without this one."""
+    reason: str = ""
+    """Why the first leads, or why this one is or is not spare."""
 
 
 @dataclass(frozen=True)
 class DuplicateGroup:
     """Files that show the same picture, the best copy first. `scores[i]` compares `paths[i]` with `paths[0]`."""
 
-    kind: Literal["identical", "copy"]
+    kind: Literal["identical", "copy", "similar"]
     paths: list[Path]
     scores: list[float]
     files: list[GroupFile] = field(default_factory=list, compare=False, repr=False)
     """One for each path."""
+
+
+class Move(NamedTuple):
+    source: Path
+    target: Path | None
+    """None for the system's bin, and in a plan without a target."""
+
+
+class Left(NamedTuple):
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True)
+class TidyReport:
+    """What `tidy` or `undo` moved, or would move, and what stays where it is."""
+
+    moves: list[Move]
+    left: list[Left]
+    bytes: int
+    """Of all the files in `moves`."""
+    applied: bool
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 from edits import EDITS, arrow, captioned, photo, save, scaled, screenshot, second_shot
 from PIL import Image, ImageEnhance, ImageOps
 from PIL.ExifTags import IFD, Base
-from samples import picture_set
+from samples import needs_links, picture_set
 
 from lookalike import ArgumentError, Index
 from lookalike.duplicates import comparison
@@ -152,6 +152,7 @@ def test_plain_pictures_are_copies_only_in_the_same_colour_and_shape(index, libr
     ]
 
 
+@needs_links
 def test_identical_files_put_a_real_one_first_and_links_win_no_space(command, library):
     real = save(photo(1), library / "c.jpg")
     (library / "a.jpg").symlink_to(real)
@@ -182,6 +183,7 @@ def test_against_reports_only_what_the_other_folder_has(index, library):
     assert names(index.duplicates(within=new)) == [["4", "4-small"]]
 
 
+@needs_links
 def test_against_does_not_offer_the_file_that_its_own_link_points_to(index, library):
     (library / "library").mkdir()
     (library / "library" / "a.jpg").symlink_to(save(photo(1), library / "new" / "a.jpg"))

@@ -43,7 +43,9 @@ def test_an_unplugged_drive_loses_nothing(filled, folder, tmp_path, described, l
     assert [(m.path, m.score, m.offline) for m in filled.search(query)] == [(m.path, m.score, True) for m in before]
     with pytest.raises(PictureError, match="offline"):
         filled.search(query, region=(0, 0, 50, 50))
-    (tmp_path / "away").replace(folder)
+    if leaves_mount_point:
+        folder.rmdir()
+    (tmp_path / "away").rename(folder)
     assert (counts(filled.add()), filled.search(query), described) == ({"unchanged": 12}, before, [])
 
 

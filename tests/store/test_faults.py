@@ -1,5 +1,6 @@
 """Real processes that are stopped, disks that fill, and files that are damaged."""
 
+import gc
 import os
 import shutil
 import signal
@@ -7,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -115,6 +117,20 @@ def test_damaged_derived_files_are_rebuilt(filled, folder, tmp_path, damage, pat
     with Index(tmp_path / "index") as index:
         assert (index.search(scene(3)), index.locate(scene(3))) == expected
     assert files
+
+
+def test_closing_lets_go_of_every_file_without_waiting_for_the_collector(filled, folder):
+    for _ in range(2):  # Compiling a kernel leaves its arguments in a cycle.
+        gc.collect()
+        gc.disable()
+        try:
+            with Index(filled.path) as index:
+                assert index.search(scene(3), within=folder)
+                mapped = weakref.ref(index._store.rows.files.latest().arrays["rows"])
+            is_mapped = mapped() is not None
+        finally:
+            gc.enable()
+    assert not is_mapped
 
 
 def test_derived_files_of_another_index_are_not_trusted(filled, tmp_path):

@@ -1,6 +1,7 @@
 """Every request here goes to a server that the test started; foreign names appear only in headers."""
 
 import socket
+from pathlib import Path
 
 import pytest
 from samples import save_scene, save_scenes
@@ -76,7 +77,7 @@ def test_no_request_can_name_a_path(site, pictures):
         ("pictures", {"folder": path}),
     ]:
         assert site.api.get(route, params=parameters).status_code == 422
-    for route in ("static/..%2Fapp.py", "static/%2e%2e", f"api/v1/pictures/{path}", "docs"):
+    for route in ("static/..%2Fapp.py", "static/%2e%2e", f"api/v1/pictures/{Path(path).as_posix()}", "docs"):
         assert site.api.get(site.url + route).status_code == 404
 
 

@@ -11,7 +11,22 @@ import typer
 
 import lookalike
 from lookalike import LookalikeError
-from lookalike.cli import demo, duplicates, evaluate, explain, forget, index, info, locate, search, serve, train
+from lookalike.cli import (
+    demo,
+    duplicates,
+    evaluate,
+    explain,
+    forget,
+    index,
+    info,
+    keep_apart,
+    locate,
+    new,
+    search,
+    serve,
+    tidy,
+    train,
+)
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
 
 _INTERRUPTED = 130
@@ -47,6 +62,10 @@ for command in (
     search.search,
     locate.locate,
     duplicates.duplicates,
+    tidy.tidy,
+    tidy.undo,
+    new.new,
+    keep_apart.keep_apart,
     index.index,
     serve.serve,
     explain.explain,

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 import lookalike
-from lookalike import ArgumentError, DuplicateGroup, StoreError
+from lookalike import ArgumentError, DuplicateGroup, GroupFile, StoreError
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask, refresh, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
@@ -21,17 +21,19 @@ from lookalike.drawing.tables import group_rows
 class Kind(StrEnum):
     IDENTICAL = "identical"
     COPY = "copy"
+    SIMILAR = "similar"
 
 
 def duplicates(
     folders: options.InOption = None,
     within: options.WithinOption = None,
-    against: Annotated[
-        str | None, Option("--against", metavar="FOLDER", help="Only what already exists in this folder.")
-    ] = None,
-    kind: Annotated[
-        Kind | None, Option("--kind", help="Only files whose bytes agree, or only groups with an edited copy.")
-    ] = None,
+    against: options.AgainstOption = None,
+    prefer: options.PreferOption = None,
+    similar: Annotated[bool, Option("--similar", help="Also group bursts, retakes and variants.")] = False,
+    confirm: Annotated[
+        bool, Option("--confirm/--no-confirm", help="Decide on the originals. Without it, nothing is spare.")
+    ] = True,
+    kind: Annotated[Kind | None, Option("--kind", help="Only groups of this kind.")] = None,
     min_score: Annotated[
         float | None, Option("--min-score", metavar="S", min=0, max=1, help="Only copies this close to the best one.")
     ] = None,
@@ -42,7 +44,7 @@ def duplicates(
 ) -> None:
     """Group the files that show the same picture, the best copy first.
 
-    Nothing is deleted.
+    Nothing is changed. `tidy` moves the spare files away.
 
     \b
     Example:
@@ -50,11 +52,18 @@ def duplicates(
     """
     check_one_format(as_json, as_csv)
     with open_to_ask(index_path, method, folders, within) as (index, scope):
-        if against is not None:
-            _prepare_reference(index, against, scope, add=bool(folders))
+        prepare_reference(index, against, scope, add=bool(folders))
         with progress_bar() as progress:
             least = 1 if kind is Kind.IDENTICAL else min_score
-            groups = index.duplicates(within=scope, against=against, min_score=least, progress=progress)
+            groups = index.duplicates(
+                within=scope,
+                against=against,
+                min_score=least,
+                similar=similar or kind is Kind.SIMILAR,
+                prefer=prefer or (),
+                confirm=confirm,
+                progress=progress,
+            )
         groups = [group for group in groups if kind in (None, group.kind)]
         if kind is not Kind.IDENTICAL:
             warn_of_missing_keypoints(index)
@@ -66,8 +75,12 @@ def duplicates(
         _show(groups)
 
 
-def _prepare_reference(index: "lookalike.Index", against: str, within: Sequence[str] | None, *, add: bool) -> None:
+def prepare_reference(
+    index: "lookalike.Index", against: str | None, within: Sequence[str] | None, *, add: bool
+) -> None:
     """An empty answer must mean that nothing exists there, not that nothing was compared."""
+    if against is None:
+        return
     if add and os.path.isdir(absolute(against)):
         refresh(index, [against])
     if not (reference := index.folders(within=against)):
@@ -77,18 +90,25 @@ def _prepare_reference(index: "lookalike.Index", against: str, within: Sequence[
 
 
 def _show(groups: Sequence[DuplicateGroup]) -> None:
-    total = 0
     for group in groups:
-        spare = sum(file.bytes or 0 for file in group.files[1:] if not file.link)
-        say(f"{group.kind}: {counted(len(group.files), 'file')}, {byte_size(spare)} to be won")
+        won = "" if group.kind == "similar" else f", {byte_size(_spare_bytes(group.files))} to be won"
+        say(f"{group.kind}: {counted(len(group.files), 'file')}{won}")
         for number, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
-            mark, pixels = f"{score:.3f}" if number else "best", f"{file.width}×{file.height}"
-            note = "  (offline)" if file.offline else "  (link)" if file.link else ""
-            say(f"  {mark:<5}  {pixels:>11}  {byte_size(file.bytes or 0):>8}  {file.path}{note}")
+            say(_line(file, f"{score:.3f}" if number else "best"))
         say()
-        total += spare
     if groups:
-        others = counted(sum(len(group.paths) - 1 for group in groups), "file")
-        say(f"{counted(len(groups), 'group')}; {others} besides the best copies; {byte_size(total)} to be won")
+        spare = [file for group in groups for file in group.files if file.spare]
+        won = byte_size(_spare_bytes(spare))
+        say(f"{counted(len(groups), 'group')}; {counted(len(spare), 'spare file')}; {won} to be won")
     else:
         warn("no duplicates")
+
+
+def _line(file: GroupFile, mark: str) -> str:
+    sizes = f"{f'{file.width}×{file.height}':>11}  {byte_size(file.bytes or 0):>8}"
+    note = "  (offline)" if file.offline else "  (link)" if file.link else ""
+    return f"  {mark:<5}  {'spare' if file.spare else 'keep':<5}  {sizes}  {file.path}{note}  [{file.reason}]"
+
+
+def _spare_bytes(files: Sequence[GroupFile]) -> int:
+    return sum(file.bytes or 0 for file in files if file.spare)

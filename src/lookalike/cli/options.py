@@ -36,6 +36,12 @@ WithinOption = Annotated[
 InOption = Annotated[
     list[str] | None, Option("--in", metavar="FOLDER", help="Index this folder first, and look only there. Repeatable.")
 ]
+AgainstOption = Annotated[
+    str | None, Option("--against", metavar="FOLDER", help="Only what already exists in this folder.")
+]
+PreferOption = Annotated[
+    list[str] | None, Option("--prefer", metavar="FOLDER", help="Among equally good copies, keep one here. Repeatable.")
+]
 SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
 WorkersOption = Annotated[int | None, Option("--workers", metavar="N", min=1, help="Threads. Default: all cores.")]

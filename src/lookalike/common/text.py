@@ -29,6 +29,8 @@ def one_line(error: BaseException) -> str:
 
 
 def os_reason(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):  # Windows has several wordings.
+        return "no such file or directory"
     return (error.strerror or str(error)).lower()
 
 

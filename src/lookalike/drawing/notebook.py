@@ -1,6 +1,7 @@
 """Results as thumbnails, in HTML that a notebook can save."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -40,7 +41,9 @@ def _match_tile(rank: int, match: Match) -> Tile:
 
 
 def _group(group: DuplicateGroup) -> Row:
-    labels = ["best copy", *(f"{score:.3f} {group.kind}" for score in group.scores[1:])]
+    kinds = [f"{file.relation}, spare" if file.spare else file.relation for file in group.files]
+    labels = [f"{score:.3f} {kind}" for score, kind in zip(group.scores, kinds or repeat(group.kind), strict=False)]
+    labels[0] = "sharpest" if group.kind == "similar" else "best copy"
     return _row(list(map(Tile, group.paths, labels)), _MOST_IN_GROUP, "file")
 
 

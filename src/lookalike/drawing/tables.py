@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lookalike.common.text import printable
-from lookalike.results import DuplicateGroup, Facts, Location, Match
+from lookalike.results import DuplicateGroup, Facts, Location, Match, TidyReport
 
 Row = Sequence[object]
 
@@ -22,11 +22,20 @@ def location_rows(locations: Sequence[Location]) -> Iterator[Row]:
 
 
 def group_rows(groups: Sequence[DuplicateGroup]) -> Iterator[Row]:
-    yield "group", "kind", "best", "score", "path", "offline", "link", *_FACTS
+    yield "group", "kind", "best", "score", "path", "offline", "link", "relation", "spare", "reason", *_FACTS
     for number, group in enumerate(groups, 1):
         for place, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
             lead = number, group.kind, _yes_or_no(not place), round(score, 4), printable(file.path)
-            yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *_facts(file)
+            advice = file.relation, _yes_or_no(file.spare), file.reason
+            yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *advice, *_facts(file)
+
+
+def tidy_rows(report: TidyReport) -> Iterator[Row]:
+    yield "action", "path", "target", "reason"
+    for source, target in report.moves:
+        yield "moved" if report.applied else "move", printable(source), printable(target or ""), ""
+    for path, reason in report.left:
+        yield "stays", printable(path), "", printable(reason)
 
 
 def _facts(result: Facts) -> Iterator[object]:

@@ -1,52 +1,107 @@
-"""Which of two copies to keep: most of the picture, then most real detail, then least edited.
+"""Which of two copies to keep: most of the picture, then most real detail, then least edited, then by its file.
 
-Each preference is above 0 for the first, below for the second, and 0 if it cannot tell.
+Each function lists reasons in the order in which they count, and the first that tells the two apart decides.
 """
 
 import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
 from lookalike.duplicates.candidate import Candidate
-from lookalike.duplicates.captions import cleanness
-from lookalike.duplicates.detail import detail_preference
+from lookalike.duplicates.comparison import Preference
+from lookalike.duplicates.confirmation import Finding
+from lookalike.duplicates.estimate.captions import cleanness
+from lookalike.duplicates.estimate.detail import detail_preference
+from lookalike.duplicates.names import copy_signs, is_named_as_edit
 from lookalike.matching.overlap import Overlap
 from lookalike.matching.verification import Copy
 
-_COARSE_STEP = 45  # JPEG quality 60.
+Reasons = Iterator[tuple[float, str]]
+
+_CRUSHING_STEP = 45  # JPEG quality 60.
 _DULL = 176  # Hardly any picture comes from a camera with nothing brighter.
-_DERIVED_FORMATS = ("GIF", "WEBP", "AVIF")
+_DERIVED_FORMATS, _CAMERA_FORMATS = ("GIF", "WEBP", "AVIF"), ("JPEG", "HEIF")
+_CROP, _SLIVER, _BORDER = 0.05, 0.015, 0.01
+"""Shares of the area. A sliver is not worth any detail, and a crop is worth all."""
+_BLURRED, _SHARPENED = 1.0, 0.1  # Variances in pixels. Less blur than the first is more often the other's sharpening.
+_SAME_SIZE = 0.015
 
 
-def preference(first: Candidate, second: Candidate, copy: Copy) -> float:
+def preference(first: Candidate, second: Candidate, copy: Copy | None, finding: Finding | None = None) -> Preference:
+    """By the thumbnails laid over each other, if there are any, and by what was found on the originals."""
+    if finding and any(finding.reduces_to):
+        return _deciding(_among_reductions(first, second, finding))
+    return _deciding(_among_edits(first, second, copy, finding or Finding()))
+
+
+def choice(first: Candidate, second: Candidate, by_content: Preference, *, is_edit: bool, same: bool) -> Preference:
+    """`by_content`, with what only the files can say. `same` is whether their pixels are."""
+    named = is_edit * (is_named_as_edit(second.names, first.names) - is_named_as_edit(first.names, second.names))
+    if named and named * (first.pixel_count - second.pixel_count) >= 0:
+        return Preference(named, "its name is not that of an edit")
+    return by_content or _deciding(_by_file(first, second, same))
+
+
+def _deciding(reasons: Reasons) -> Preference:
+    return next((Preference(float(lead), why) for lead, why in reasons if lead), Preference())
+
+
+def _among_reductions(first: Candidate, second: Candidate, finding: Finding) -> Reasons:
+    yield _is_raw(first) - _is_raw(second), "it is the RAW file"
+    yield first.pixel_count - second.pixel_count, "it has more pixels"
+    quality = finding.reduces_to[0] - finding.reduces_to[1]
+    if quality and ((second if quality > 0 else first).metadata.jpeg_step or 0) > _CRUSHING_STEP:
+        yield quality, "it is less compressed"
+    yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
+    yield finding.encoding_sign, "the other was saved from it"
+    yield quality, "it is less compressed"
+
+
+def _among_edits(first: Candidate, second: Candidate, copy: Copy | None, finding: Finding) -> Reasons:
+    yield _is_raw(first) - _is_raw(second), "it is the RAW file"
+    if not copy:
+        return
     ours, theirs = copy.extents
-    return (
-        _is_raw(first) - _is_raw(second)
-        or _beyond(ours.further - theirs.further, 0.05)
-        or detail_preference(first, second, copy)
-        or _beyond(ours.further - theirs.further, 0.015)  # A sliver is not worth any detail.
-        or _beyond(theirs.added - ours.added, 0.01)
-        or _colour_preference(copy.overlap)
-        or _tone_preference(first, second, copy.overlap)
-        or cleanness(copy)
-        or preference_by_file(first, second)
-    )
+    yield _beyond(ours.further - theirs.further, _CROP), "it shows more of the picture"
+    if finding.is_edge_to_edge:
+        yield _beyond(finding.softening, _BLURRED), "it is sharper"
+        if larger := _beyond(math.log(first.pixel_count / second.pixel_count) / 2, _SAME_SIZE):
+            yield finding.encoding_sign, "the other was enlarged from it"
+            yield larger, "it has more pixels"
+    else:
+        yield detail_preference(first, second, copy), "it has more detail"
+    yield _beyond(ours.further - theirs.further, _SLIVER), "it shows more of the picture"
+    yield _beyond(theirs.added - ours.added, _BORDER), "it has no border"
+    yield _colour_preference(copy.overlap), "it is in colour"
+    yield finding.mark_sign, "it has no caption or mark"
+    yield finding.encoding_sign, "the other was saved from it"
+    yield _tone_preference(first, second, copy.overlap), "its tones look unchanged"
+    yield -_beyond(finding.softening, _SHARPENED), "it has not been sharpened"
+    yield cleanness(copy), "it has no caption or mark"
+    yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
 
 
-def preference_by_file(first: Candidate, second: Candidate) -> float:
-    """For two that look the same: not crushed, with its EXIF, least compressed, and oldest."""
-    steps = [candidate.metadata.jpeg_step or 1 for candidate in (first, second)]
-    finer = _beyond(math.log(steps[1] / steps[0]), math.log(1.6))
-    return (
-        _is_raw(first) - _is_raw(second)
-        or (finer if max(steps) > _COARSE_STEP else 0)
-        or bool(first.metadata.captured) - bool(second.metadata.captured)
-        or (second.metadata.format in _DERIVED_FORMATS) - (first.metadata.format in _DERIVED_FORMATS)
-        or (finer if first.metadata.format == second.metadata.format or first.is_lossless or second.is_lossless else 0)
-        or bool(second.metadata.software) - bool(first.metadata.software)
-        or second.modified - first.modified
-    )
+def _by_file(first: Candidate, second: Candidate, same_pixels: bool) -> Reasons:
+    ours, theirs = first.metadata, second.metadata
+    steps = ours.jpeg_step or 1, theirs.jpeg_step or 1
+    finer = 0 if same_pixels else _beyond(math.log(steps[1] / steps[0]), math.log(1.6))
+    yield _is_raw(first) - _is_raw(second), "it is the RAW file"
+    yield finer * (max(steps) > _CRUSHING_STEP), "it is less compressed"
+    yield bool(ours.captured) - bool(theirs.captured), "it has a date"
+    yield first.is_preferred - second.is_preferred, "it is in a preferred folder"
+    if same_pixels:
+        yield (ours.format in _CAMERA_FORMATS) - (theirs.format in _CAMERA_FORMATS), "the other was converted from it"
+    yield (theirs.format in _DERIVED_FORMATS) - (ours.format in _DERIVED_FORMATS), "the other is a conversion"
+    yield finer * (ours.format == theirs.format or first.is_lossless or second.is_lossless), "it is less compressed"
+    yield bool(theirs.software) - bool(ours.software), "no editor has saved it"
+    signs = [
+        min(copy_signs(name, other.names) for name in own.names or [b""])
+        for own, other in ((first, second), (second, first))
+    ]
+    yield signs[1] - signs[0], "it has the plainer name"
+    yield second.modified - first.modified, "it is older"
 
 
 def _is_raw(candidate: Candidate) -> bool:

@@ -1,90 +1,40 @@
-"""Whether one picture could be deleted for another. This asks more than `find_copy`."""
+"""What is known of two contents that belong together."""
 
 from typing import NamedTuple
 
-import cv2
-import numpy as np
 
-from lookalike.duplicates.best_copy import preference, preference_by_file
-from lookalike.duplicates.candidate import Candidate
-from lookalike.duplicates.captions import differ_in_content
-from lookalike.matching.overlap import lay_over
-from lookalike.matching.ransac import alignments
-from lookalike.matching.verification import BEST_COPY_SCORE, Copy, find_copy
+class Preference(NamedTuple):
+    lead: float = 0
+    """Above 0 if the first is the one to keep, below if the second is, and 0 if nothing tells."""
+    why: str = ""
+    """Said of the one to keep."""
 
-_LEAST_SHARED = 0.3, 0.7
-"""Of the larger picture, and of the smaller."""
-_LEAST_KEPT = 0.52
-"""Of the larger picture, borders aside. A smaller part is a picture in its own right."""
-_MOST_BUSY = 0.06
-"""What is put around a picture must be mostly blank, or it is a collage or a screenshot."""
-_POOR_EVIDENCE, _RICH_EVIDENCE = 40, 100
-_ICON_SIDE = 96
-_ALIKE = 1.5  # Levels.
-_MOST_DRAWN_DIFFERENCE = 21
+    def __bool__(self) -> bool:
+        return bool(self.lead)
 
 
 class Comparison(NamedTuple):
     score: float
-    preference: float
-    """Above 0 if the first is the better copy, below if the second is, and 0 if nothing tells."""
+    preference: Preference
+    """By the contents alone."""
+    same_pixels: bool = False
+    reduces_to: tuple[bool, bool] = False, False
+    """Scaling and compression alone lead from the first to the second; and from the second to the first."""
+    difference: str = ""
+    """What else there is between them."""
+    own: tuple[tuple[str, ...], tuple[str, ...]] = (), ()
+    """The kinds of things that each holds besides its pixels, and the other does not."""
+    is_confirmed: bool = False
+    """On the originals."""
+    is_doubtful: bool = False
+    """It counts only once it is confirmed."""
+    choice: Preference = Preference()
+    """Which leads, with their files' names, dates, folders and reach taken in."""
 
     def reversed(self) -> "Comparison":
-        return Comparison(self.score, -self.preference)
-
-
-def compare(first: Candidate, second: Candidate) -> Comparison | None:
-    """None unless the two are duplicates."""
-    if not (first.record and second.record) or first.shot.differs_from(second.shot):
-        return None
-    if first.record == second.record:
-        return Comparison(BEST_COPY_SCORE, preference_by_file(first, second))
-    if differ_in_fine_print(first, second):
-        return None
-    ours, theirs = first.features, second.features
-    copy = find_copy(ours, theirs, alignments(ours, theirs), _LEAST_SHARED)
-    if not copy or not copy.is_derived or differ_in_content(copy):
-        return None
-    if any(side.shared < _LEAST_KEPT * (side.shared + side.further) or side.busy > _MOST_BUSY for side in copy.extents):
-        return None
-    if _are_drawings(first, second, copy) and not _is_same_drawing(first, second, copy):
-        return None
-    return Comparison(copy.score, preference(first, second, copy))
-
-
-def differ_in_fine_print(first: Candidate, second: Candidate) -> bool:
-    """Two files that were saved in one way look the same but are not, so it is not their encoding that differs."""
-    ours, theirs = first.features, second.features
-    if first.encoding != second.encoding or ours.digest == theirs.digest:
-        return False
-    if not (first.is_lossless or (ours.graphic and theirs.graphic)):
-        return False
-    overlap = lay_over(ours, theirs, np.eye(3))
-    return overlap is not None and overlap.difference < _ALIKE
-
-
-def _are_drawings(first: Candidate, second: Candidate, copy: Copy) -> bool:
-    """Icons, screenshots or documents. With few points, any sign of that is enough."""
-    graphics = [features.graphic for features in copy.pictures]
-    is_likely = any(graphics) or (first.is_lossless and second.is_lossless)
-    return all(graphics) or _are_icons(copy) or (is_likely and copy.evidence < _POOR_EVIDENCE)
-
-
-def _are_icons(copy: Copy) -> bool:
-    return max(features.decoded_side for features in copy.pictures) <= _ICON_SIDE
-
-
-def _is_same_drawing(first: Candidate, second: Candidate, copy: Copy) -> bool:
-    """In a drawing, a small change, a colour or a direction makes another picture."""
-    overlap = copy.overlap
-    differences = np.subtract(*overlap.pixels, dtype=np.float32) * overlap.inside[..., None]
-    luma = np.abs(differences[..., 0])
-    chroma = np.abs(cv2.GaussianBlur(differences, (0, 0), 1.6)[..., 1:]).max()  # JPEG keeps it at half the size.
-    most = _MOST_DRAWN_DIFFERENCE + max(first.metadata.jpeg_step or 0, second.metadata.jpeg_step or 0) / 20
-    if copy.evidence < _RICH_EVIDENCE or _are_icons(copy):
-        return bool(copy.is_upright and copy.is_edge_to_edge and max(luma.max(), chroma) <= most)
-    # So many points mean a photo on a plain ground, or a full page. Either may be greyed, brightened or turned.
-    is_greyed = min(overlap.colourfulness) < 1 < max(overlap.colourfulness) / 3
-    if is_greyed or luma.mean() > 2 * _ALIKE:
-        return overlap.changed_share < 0.01 and bool(is_greyed or chroma <= 2 * most)
-    return bool(luma.max() <= most and chroma <= 1.5 * most)
+        return self._replace(
+            preference=self.preference._replace(lead=-self.preference.lead),
+            choice=self.choice._replace(lead=-self.choice.lead),
+            reduces_to=self.reduces_to[::-1],
+            own=self.own[::-1],
+        )

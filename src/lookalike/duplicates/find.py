@@ -1,19 +1,29 @@
-"""Grouping the files that show the same picture."""
+"""Grouping the files that show the same picture: propose, read, decide, list."""
 
-import os
-from collections import defaultdict
+from collections.abc import Callable
 from numbers import Real
 
-from lookalike.common.paths import Folders, Scope, identity, path_order
-from lookalike.duplicates.copy_search import CopySearch, groups_by_row
-from lookalike.duplicates.grouping import Groups
+import numpy as np
+
+from lookalike.common.paths import Folders, Scope
+from lookalike.common.threads import worker_count
+from lookalike.duplicates.contents import Contents, Proposals
+from lookalike.duplicates.findings import Findings
+from lookalike.duplicates.grouping import Grouper, Groups, Rules
+from lookalike.duplicates.judging import MOST_THREADS, estimate
+from lookalike.duplicates.linking import Links
+from lookalike.duplicates.listing import Listed, Lister
+from lookalike.duplicates.presence import Presence
+from lookalike.duplicates.question import Question
+from lookalike.duplicates.rules import CopyRules, SimilarRules
+from lookalike.duplicates.similar import resemblance
 from lookalike.errors import ArgumentError
 from lookalike.matching.verification import BEST_COPY_SCORE
-from lookalike.results import DuplicateGroup, GroupFile, ProgressCallback
-from lookalike.search.facts import facts_of
+from lookalike.results import ProgressCallback
 from lookalike.search.scope import resolve_scope
-from lookalike.store.records import FilePicture
+from lookalike.store.decisions import kept_apart
 from lookalike.store.store import Store
+from lookalike.store.view import View
 
 
 def duplicates(
@@ -21,52 +31,66 @@ def duplicates(
     *,
     within: Folders | None,
     against: Folders | None,
-    min_score: float | None,
+    prefer: Folders,
     progress: ProgressCallback,
-) -> list[DuplicateGroup]:
+    min_score: float | None = None,
+    similar: bool = False,
+    confirm: bool = True,
+) -> list[Listed]:
     if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
         raise ArgumentError(f"min_score must be a number from 0 to 1, not {min_score!r}")
-    files: dict[int, list[FilePicture]] = defaultdict(list)
     with store.read() as view:
-        scope, reference = resolve_scope(view, within), resolve_scope(view, against)
-        both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
-        for entry in view.files(both):
-            files[entry.picture_id].append(entry)
-    leaders, sought = set(files), set(files)
-    if reference:
-        leaders = {key for key, entries in files.items() if any(entry.path in reference for entry in entries)}
-        sought = {key for key, entries in files.items() if any(entry.path not in reference for entry in entries)}
+        scope, reference, preferred = (resolve_scope(view, folders) for folders in (within, against, prefer))
+    both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
+    contents, findings = Contents(store, both, preferred, progress), Findings(store.folder, store.writable)
+    question = Question(contents, Presence(contents, read=confirm), findings, kept_apart(), reference, min_score or 0)
+    try:
+        copies, alike = _groups(question, similar)
+    finally:
+        findings.save(None if both else {files[0].hash for files in contents.files})
+    with store.read() as view:
+        lister = Lister(question, view)
+        found = [[lister.copies(*each) for each in copies.items()], [lister.similar(*each) for each in alike.items()]]
+    return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: each.group.paths[0])]
+
+
+def _groups(question: Question, similar: bool) -> tuple[Groups, Groups]:
+    """Of copies, where identical files make a group without members; and of similar pictures."""
+    contents, reference = question.contents, question.reference
+    repeated = [number for number, files in enumerate(contents.files) if len(files) > 1]
+    question.presence.look_at(repeated)
     copies: Groups = {}
-    if (min_score or 0) <= BEST_COPY_SCORE:
-        copies = CopySearch(store, files, progress).groups(leaders, sought, min_score or 0)
-        copies |= groups_by_row(store, files, leaders)
-    alone = leaders.difference(copies, *copies.values())
-    groups = []
-    for leader in (*copies, *alone):
-        if leader in copies or len(files[leader]) > 1:
-            groups.append(_as_group(files, leader, copies.get(leader, {}), reference))
-    return sorted((group for group in groups if len(group.paths) > 1), key=lambda group: group.paths[0])
+    alike: Groups = {}
+    if similar or question.least_score <= BEST_COPY_SCORE:
+        numbered = enumerate(contents.files)
+        proposals = contents.proposals(
+            n for n, files in numbered if any(f.path not in (reference or ()) for f in files)
+        )
+        copies = _split(question, contents.linked(proposals, estimate), CopyRules, "confirming")
+        if similar:
+            alike = _split(
+                question, contents.linked(_among_firsts(proposals, copies), resemblance), SimilarRules, "ranking"
+            )
+    members = {member for group in copies.values() for member in group}
+    return {number: {} for number in repeated if number not in members} | copies, alike
 
 
-def _as_group(
-    files: dict[int, list[FilePicture]], leader: int, members: dict[int, float], reference: Scope | None
-) -> DuplicateGroup:
-    scored = [(score, entry.path) for content, score in {leader: 1.0, **members}.items() for entry in files[content]]
-    scored.sort(key=lambda item: (-item[0], _is_link(item[1]), path_order(item[1])))
-    if reference:
-        best = next(item for item in scored if item[1] in reference)
-        target = os.path.realpath(best[1])  # A link in the folder is no copy of the file that it points to.
-        scored = [best, *(item for item in scored if item[1] not in reference and item[1] != target)]
-    scores = [score for score, _ in scored]
-    by_path = {file.path: file for key in (leader, *members) for file in files[key]}
-    seen, listed = set(), []
-    for _, path in scored:
-        is_link = os.path.islink(path) or (identity(path) or path) in seen
-        seen.add(identity(path))
-        listed.append(GroupFile(link=is_link, **facts_of(by_path[path])))
-    return DuplicateGroup("identical" if scores[-1] == 1 else "copy", [file.path for file in listed], scores, listed)
+def _split(
+    question: Question, sets: list[Links], rules: Callable[[Question, View, Links], Rules], stage: str
+) -> Groups:
+    def split(view: View, links: Links) -> Groups:
+        return Grouper(links, rules(question, view, links)).groups()
+
+    question.presence.look_at(number for links in sets for number in links)
+    found = question.contents.each(stage, split, sets, 2, min(worker_count(), MOST_THREADS))
+    return {leader: members for groups in found for leader, members in groups.items()}
 
 
-def _is_link(path: bytes) -> bool:
-    """The file is a link, or is reached through one."""
-    return os.path.realpath(path) != path
+def _among_firsts(proposals: Proposals, copies: Groups) -> Proposals:
+    """Each group of copies takes part once, through its first."""
+    firsts = np.append(np.arange(len(proposals), dtype=np.int32), np.int32(-1))
+    for leader, members in copies.items():
+        firsts[list(members)] = leader
+    numbers, mapped = np.arange(len(proposals)), firsts[proposals]
+    mapped[(mapped == numbers[:, None]) | (firsts[:-1] != numbers)[:, None]] = -1
+    return mapped

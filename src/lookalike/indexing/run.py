@@ -21,6 +21,7 @@ from lookalike.indexing.targets import register
 from lookalike.indexing.workers import Workers
 from lookalike.media.volumes import Volumes
 from lookalike.results import AddReport, ProgressCallback
+from lookalike.store.decisions import tidied_places
 from lookalike.store.edit import Edit
 from lookalike.store.opening import OpenIndex
 from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, DescriptorSet
@@ -43,7 +44,8 @@ def add(
         with store.edit() as edit:
             targets, sets = register(edit, paths, globs, max_pixels), _wanted_sets(edit, index)
         with store.read() as view:
-            folders, rules, volumes = Scope.of(targets.folders), Rules(view.folders(), view.forgotten()), Volumes()
+            rules = Rules(view.folders(), view.forgotten() | tidied_places())
+            folders, volumes = Scope.of(targets.folders), Volumes()
             files = [*targets.files, *(each.path for each in view.entries_added_by_name() if each.path in folders)]
             scanned, evidence = scan(folders, files, rules, volumes), Evidence(view, rules, volumes)
             plan = make_plan(view, scanned, folders, files, rules, evidence, max_pixels, progress)

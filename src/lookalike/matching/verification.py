@@ -19,7 +19,7 @@ _LEAST_EVIDENCE = 3.0
 _MOST_DISTORTION = 0.8
 _LEAST_TILT = 0.026  # The tangent of 1.5°.
 _CENTRED = 1.2
-_MOST_LAYOUT_BITS = 48
+_MOST_LAYOUT_BITS, _UNRELATED_LAYOUT_BITS = 48, 96  # Of 512.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,11 @@ class Copy:
     @property
     def is_edge_to_edge(self) -> bool:
         return min(self.shared) > 0.99
+
+    @property
+    def is_plain_resize(self) -> bool:
+        """The map is exactly that, and no estimate of it."""
+        return np.array_equal(self.affine, _edge_to_edge(*self.pictures))
 
     @cached_property
     def is_derived(self) -> bool:
@@ -92,6 +97,16 @@ def find_copy(
     return None
 
 
+def laid_edge_to_edge(first: Features, second: Features) -> Copy | None:
+    """Whatever their pixels say. None if they differ in shape, or look nothing alike even from afar."""
+    if _layout_bits(first, second) > _UNRELATED_LAYOUT_BITS or not same_shape(
+        (first.width, first.height), (second.width, second.height)
+    ):
+        return None
+    overlap = lay_over(first, second, affine := _edge_to_edge(first, second))
+    return Copy((first, second), affine, 0.0, True, (1.0, 1.0), overlap) if overlap else None
+
+
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
     """Whether one width and height could be the other, scaled and rounded."""
     return abs(first[0] * second[1] - first[1] * second[0]) <= max(*first, *second)
@@ -99,20 +114,29 @@ def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
 
 def _proposals(first: Features, second: Features, alignments: list[Alignment]) -> Iterator[tuple[Affine, float, bool]]:
     """Edge to edge, which is exact and is all that a picture with few points has; then what the points suggest."""
-    edge_to_edge = np.diag([second.frame[0] / first.frame[0], second.frame[1] / first.frame[1], 1])
+    edge_to_edge = _edge_to_edge(first, second)
     pixel = FRAME / min(first.decoded_side, second.decoded_side, FRAME)
     alignments = [each for each in alignments if each.evidence >= max(_LEAST_EVIDENCE, alignments[0].evidence / 2)]
     for alignment in alignments:
         if np.abs(corners(first, alignment.affine - edge_to_edge)).max() < pixel:
             yield edge_to_edge, alignment.evidence, True
             return
-    layout_bits = int.from_bytes((first.layouts ^ second.layouts).tobytes()).bit_count()
-    if layout_bits <= _MOST_LAYOUT_BITS and same_shape((first.width, first.height), (second.width, second.height)):
+    if _layout_bits(first, second) <= _MOST_LAYOUT_BITS and same_shape(
+        (first.width, first.height), (second.width, second.height)
+    ):
         yield edge_to_edge, 0.0, True
     for alignment in alignments:
         shear, turn = alignment.distortions
         if shear <= _MOST_DISTORTION:
             yield alignment.affine, alignment.evidence, turn <= _MOST_DISTORTION
+
+
+def _edge_to_edge(first: Features, second: Features) -> Affine:
+    return np.diag([second.frame[0] / first.frame[0], second.frame[1] / first.frame[1], 1])
+
+
+def _layout_bits(first: Features, second: Features) -> int:
+    return int.from_bytes((first.layouts ^ second.layouts).tobytes()).bit_count()
 
 
 def _pixels_agree(copy: Copy) -> bool:

@@ -1,6 +1,7 @@
 """Opening a file of any supported format, within the limits on pixels, memory and time."""
 
 import io
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ MOST_UNSTREAMED_BYTES = 200 * 2**20
 
 _UNSTREAMED = ("WEBP", "AVIF", "HEIF")
 _PLUGINS = {"WEBP": "WebP", "AVIF": "Avif", "GIF": "Gif", "BMP": "Bmp", "TIFF": "Tiff", "PPM": "Ppm"}
+_AVIF_DEPTH = re.compile(rb"pixi\0{4}.(.)", re.DOTALL)
 _HEADER_READS = 200_000  # A real header takes a few dozen, and one with 20 MB of GIF comments this many.
 _READS_PER_PIXEL = 2  # What run-length BMP needs at worst.
 
@@ -55,7 +57,10 @@ def open_image(file: BinaryIO, max_pixels: int) -> Iterator[Image.Image]:
             image = _open(copy, kind, size, max_pixels)
         if kind == "AVIF":
             file.seek(0)
-            image.info["nclx"] = find_nclx(file.read(2**16).partition(b"mdat")[0])
+            header = file.read(2**16).partition(b"mdat")[0]
+            image.info["nclx"] = find_nclx(header)
+            if depth := _AVIF_DEPTH.search(header):
+                image.info["bit_depth"] = depth[1][0]
         yield image
 
 

@@ -63,7 +63,7 @@ def decode(picture: Source, side: int = DECODE_SIDE, *, region: Region | None = 
     if not image.width or not image.height:
         raise PictureError("the picture has no pixels")
     with memory.reserve(image.width * image.height * _BYTES_PER_PIXEL):
-        return _upright(image, image.info, image.size, 1, _orientation(tags), side, _whole_numbers(region))
+        return upright(image, image.info, image.size, 1, orientation_of(tags), side, _whole_numbers(region))
 
 
 def read_picture(
@@ -135,15 +135,15 @@ def _develop(
             tags |= exif_tags(opened)
             image = deep_colour.with_low_bits(opened, file) if is_deep else opened
             size = raw.size if raw else image.size if draft == 1 else stored
-            orientation = raw.orientation if raw else _orientation(tags)
-            picture = _upright(image, opened.info, size, draft * zoom, orientation, side, region)
+            orientation = raw.orientation if raw else orientation_of(tags)
+            picture = upright(image, opened.info, size, draft * zoom, orientation, side, region)
             del image
         finally:
             opened.im = Image.new("1", (0, 0)).im  # Free the full-size pixels before their share of the budget.
     return picture, metadata_of(opened, tags)
 
 
-def _upright(
+def upright(
     image: Image.Image,
     info: dict[str | tuple[int, int], object],
     size: tuple[int, int],
@@ -168,7 +168,7 @@ def _upright(
     return Picture(pixels, width, height)
 
 
-def _orientation(tags: Tags) -> int:
+def orientation_of(tags: Tags) -> int:
     orientation = tags.get(Base.Orientation)
     return int(orientation) if orientation in list(_TURNS) else 1
 

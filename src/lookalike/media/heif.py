@@ -19,7 +19,8 @@ class HeifFile(ImageFile.ImageFile):
         pillow_heif.set_orientation(self.info)  # libheif turns the picture, so the tag must not turn it again.
         if nclx := self.info.get("nclx_profile"):
             self.info["nclx"] = nclx["color_primaries"], nclx["transfer_characteristics"]
-        self.info.pop("depth_images", None)  # They would keep the whole file in memory.
+        # Depth maps would keep the whole file in memory.
+        self.info["has_further_pictures"] = bool(self.info.pop("depth_images", None)) or len(self._heif) > 1
 
     def load(self) -> Any:
         if heif := self._heif:

@@ -40,15 +40,15 @@ class Metadata:
             return None
 
 
-def exif_tags(source: Image.Image | bytes) -> Tags:
-    """The tags that are of use, from an image or from the bytes of a TIFF structure."""
+def exif_tags(source: Image.Image | Image.Exif | bytes) -> Tags:
+    """The tags that are of use, from an image, its EXIF, or the bytes of a TIFF structure."""
     tags: Tags = {}
     with suppress(Exception):  # Pillow's parser fails in many ways.
         if isinstance(source, bytes):
             exif = Image.Exif()
             exif.load(source)
         else:
-            exif = source.getexif()
+            exif = source if isinstance(source, Image.Exif) else source.getexif()
         if exif:
             tags = _wanted(exif)
             tags = _wanted(exif.get_ifd(IFD.Exif)) | tags

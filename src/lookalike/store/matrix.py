@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from cachetools import LRUCache, cachedmethod
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope
@@ -51,9 +51,12 @@ class RowTable:
             start += len(ids)
         return found
 
-    @cachedmethod(lambda self: self._masks, key=lambda _, view, scope: scope, lock=lambda self: self._lock)
     def allowed(self, view: View, scope: Scope | None) -> Mask | None:
         """Which rows belong to a file in `scope`; None for all. `view` is the one that gave this table."""
+        # `cachedmethod` would make a cycle, and the files would stay mapped, so undeletable on Windows, after closing.
+        return cached(self._masks, key=lambda _, scope: scope, lock=self._lock)(self._mask)(view, scope)
+
+    def _mask(self, view: View, scope: Scope | None) -> Mask | None:
         is_narrow = scope is not None and view.has_files_outside(scope)
         marked = view.picture_ids(scope) if scope and is_narrow else view.unused_picture_ids()
         if not is_narrow and not len(marked):

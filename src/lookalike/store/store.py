@@ -72,6 +72,10 @@ class Store:
         self.rows = self.matrix(self.search_set)
         self.postings = Postings(self.keypoints_set, self._derived_files(self.keypoints_set))
 
+    @property
+    def writable(self) -> bool:
+        return self._database.writable
+
     def matrix(self, of: DescriptorSet) -> RowMatrix:
         return self._matrices.get(of.id) or self._matrices.setdefault(of.id, RowMatrix(of, self._derived_files(of)))
 

@@ -15,7 +15,7 @@ from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.tables import group_rows
 from lookalike.web.library import Library
 from lookalike.web.parameters import Count, Examples, FolderId, IdInQuery, Part, Served, Weighting
-from lookalike.web.schema import Duplicates, Explanation, Group, Location, Match, Panel
+from lookalike.web.schema import Duplicates, Explanation, Group, Location, Match, Member, Panel
 
 router = APIRouter()
 
@@ -101,5 +101,9 @@ def duplicates_csv(library: Served, folder: FolderId = None) -> Response:
 
 
 def _group(library: Library, group: DuplicateGroup) -> Group:
-    members = zip(library.entries_at(group.paths), group.scores, strict=True)
-    return Group(kind=group.kind, pictures=[Match.of(entry, score=score) for entry, score in members if entry])
+    pictures = [
+        Member.of(entry, score=score, relation=file.relation, spare=file.spare, reason=file.reason, link=file.link)
+        for entry, score, file in zip(library.entries_at(group.paths), group.scores, group.files, strict=True)
+        if entry
+    ]
+    return Group(kind=group.kind, pictures=pictures)

@@ -78,9 +78,18 @@ class Location(Match):
     kind: Literal["copy", "object"]
 
 
+class Member(Match):
+    relation: str
+    """To the group's first picture: first, identical, same-pixels, reduced, edited or better."""
+    spare: bool
+    """Nothing is lost without it."""
+    reason: str
+    link: bool
+
+
 class Group(Model):
-    kind: Literal["identical", "copy"]
-    pictures: list[Match]
+    kind: Literal["identical", "copy", "similar"]
+    pictures: list[Member]
     """The best copy first. A score compares a picture with that one."""
 
 

@@ -55,7 +55,7 @@ export function duplicatesView({ folder }) {
       );
       return {
         title: "Duplicates",
-        subtitle: `${counted(result.total, "group")}. Lookalike only shows them; it never deletes a file.`,
+        subtitle: `${counted(result.total, "group")}. This page changes nothing; “lookalike tidy” moves the spare files away.`,
         actions: [...keypointWarnings(), download],
       };
     },
@@ -68,18 +68,22 @@ export function duplicatesView({ folder }) {
 }
 
 function groupCard({ kind, pictures }) {
-  const spare = pictures.slice(1).reduce((sum, { size }) => sum + size, 0);
+  const spare = pictures.filter((picture) => picture.spare).reduce((sum, { size }) => sum + size, 0);
   const title = `${pictures.length} ${kind === "identical" ? "identical files" : "versions of one picture"}`;
   const member = (picture, place) => {
-    const badge = place === 0 ? element("span", { class: "badge best" }, icon("check"), "Best copy") : null;
+    const badge = place === 0 ? element("span", { class: "badge best" }, icon("check"), "Best copy") : spareBadge(picture);
     return tile(picture, { badge, caption: caption(picture) });
   };
   return element(
     "section",
     { class: "group" },
-    element("h2", {}, title, element("span", {}, `${byteSize(spare)} besides the best copy`)),
+    element("h2", {}, title, element("span", {}, spare ? `${byteSize(spare)} to be won` : "nothing is spare")),
     element("ul", {}, ...pictures.map(member)),
   );
+}
+
+function spareBadge({ spare }) {
+  return spare ? element("span", { class: "badge" }, "Spare") : null;
 }
 
 function caption(picture) {
@@ -89,5 +93,6 @@ function caption(picture) {
     element("b", {}, picture.name),
     element("span", { class: "place" }, element("bdi", {}, folderOf(picture))),
     element("span", {}, `${dimensions(picture)} · ${byteSize(picture.size)}`),
+    element("span", { class: "reason" }, picture.reason),
   );
 }

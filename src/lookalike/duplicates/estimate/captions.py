@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from lookalike.duplicates.detail import log_roughness
+from lookalike.duplicates.estimate.detail import log_roughness
 from lookalike.matching.detector import Floats
 from lookalike.matching.overlap import Overlap
 from lookalike.matching.verification import Copy

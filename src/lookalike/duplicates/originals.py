@@ -1,0 +1,67 @@
+"""Reading a content's original for comparing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple
+
+from lookalike.duplicates.candidate import Candidate
+from lookalike.matching.full_size.planes import Planes
+from lookalike.media.decode import DEFAULT_MAX_PIXELS
+from lookalike.media.errors import UnreachableError
+from lookalike.media.extras import Extra
+from lookalike.media.files import content_hash, open_file
+from lookalike.media.frames import inventory_of, read_frames
+
+_UNKNOWN_STEP, _PALETTE_STEP = 60, 100
+"""The mean JPEG step that errs as much as a poor WebP, AVIF or HEIC, and as a palette."""
+_FIDELITY = {"HEIF": 2, "JPEG": 1}
+
+
+class Page(NamedTuple):
+    colours: Planes
+    opacity: Planes | None
+    extras: frozenset[Extra]
+
+
+class Original:
+    """One picture is kept in memory. Several are read anew each time."""
+
+    def __init__(self, candidate: Candidate, path: bytes) -> None:
+        self.candidate, self._path = candidate, path
+        self._max_pixels = max(DEFAULT_MAX_PIXELS, candidate.pixel_count)
+        with self._opened() as file:
+            self.inventory = inventory_of(file, path, self._max_pixels)
+            self._kept = list(self._pages(file)) if self.inventory.frames == 1 else []
+
+    @property
+    def step(self) -> float:
+        """How coarsely it was saved, as a JPEG's mean quantisation step."""
+        if self.inventory.has_palette:
+            return _PALETTE_STEP
+        return 0 if self.inventory.is_lossless else self.candidate.metadata.jpeg_step or _UNKNOWN_STEP
+
+    @property
+    def fidelity(self) -> tuple[int, float]:
+        """Of two encodings of one picture, the one that is likely nearer to the source. Cameras write HEIF."""
+        metadata = self.candidate.metadata
+        kind = -1 if self.inventory.has_palette else 3 if not self.step else _FIDELITY.get(metadata.format or "", 0)
+        return kind, -metadata.jpeg_step if metadata.jpeg_step else self.candidate.file_size
+
+    def pages(self) -> Iterator[Page]:
+        if self._kept:
+            yield from self._kept
+            return
+        with self._opened() as file:
+            yield from self._pages(file)
+
+    def _pages(self, file: BinaryIO) -> Iterator[Page]:
+        for frame in read_frames(file, self._path, self.inventory, self._max_pixels):
+            yield Page(Planes(frame.picture), Planes(frame.opacity) if frame.opacity else None, frame.extras)
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        with open_file(self._path) as file:
+            if content_hash(file) != self.candidate.hash:
+                raise UnreachableError("the file has changed", os.fsdecode(self._path))
+            yield file

@@ -1,0 +1,1 @@
+"""Moving spare files away, and back."""

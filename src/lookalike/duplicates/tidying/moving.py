@@ -1,0 +1,130 @@
+"""Moving and copying a file so that nothing is overwritten, and a kill at any moment leaves its bytes whole."""
+
+import errno
+import os
+import shutil
+from collections.abc import Sequence, Set
+from contextlib import suppress
+from itertools import count, repeat
+from tempfile import TemporaryFile
+
+from blake3 import blake3
+
+from lookalike.common.paths import UserPath, as_path, enclosing, resolved
+from lookalike.common.text import os_reason
+from lookalike.errors import ArgumentError
+from lookalike.media.files import content_hash
+
+
+def digest_of(path: bytes) -> bytes | None:
+    """None unless it is a file that can be read."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return content_hash(file)
+    return None
+
+
+def writable_folder(folder: UserPath) -> bytes:
+    """Resolved. It need not exist yet, and is not made here."""
+    path = resolved(folder)
+    try:
+        nearest = next((each for each in (path, *enclosing(path)) if os.path.lexists(os.path.normpath(each))), path)
+        TemporaryFile(dir=nearest).close()
+        with suppress(FileNotFoundError):
+            os.lstat(path)  # Its name may be too long.
+    except OSError as error:
+        raise ArgumentError(f"cannot write to {as_path(path)}: {os_reason(error)}") from error
+    return path
+
+
+def free_names(paths: Sequence[bytes], taken: Set[bytes], digests: Sequence[bytes | None] = ()) -> list[bytes]:
+    """All with the same number added, if any is in use, so that a picture and its sidecars still match.
+
+    `taken` is in lower case, since many file systems ignore case. A file that holds its digest is not in the way.
+    """
+
+    def is_free(path: bytes, digest: bytes | None) -> bool:
+        return path.lower() not in taken and (not os.path.lexists(path) or bool(digest and digest_of(path) == digest))
+
+    candidates = ([_numbered(path, number) for path in paths] for number in count(1))
+    return next(names for names in candidates if all(map(is_free, names, digests or repeat(None))))
+
+
+def move(source: bytes, target: bytes, digest: bytes) -> None:
+    """Raises `OSError`, with the file where it was."""
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    try:
+        _rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        copy(source, target, digest)
+        try:
+            if digest_of(source) != digest:
+                raise OSError("it changed while it was moved")
+            os.unlink(source)
+        except OSError:
+            if os.path.lexists(source):
+                os.unlink(target)
+            raise
+
+
+def copy(source: bytes, target: bytes, digest: bytes) -> None:
+    """The target appears whole, read back and on the disk, or not at all."""
+    os.makedirs(folder := os.path.dirname(target), exist_ok=True)
+    draft = _draft_of(target)
+    try:
+        with open(source, "rb") as original, open(draft, "wb") as output:
+            shutil.copyfileobj(original, output)
+            output.flush()
+            os.fsync(output.fileno())
+        if digest_of(draft) != digest:
+            raise OSError("its copy came out different")
+        with suppress(OSError):  # Some file systems keep no times or permissions.
+            shutil.copystat(source, draft)
+        _rename(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+    with suppress(OSError):  # Windows cannot open a folder, and needs no such step.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def settle(source: bytes, target: bytes, digest: bytes) -> bool | None:
+    """Clear up after a `move` that was killed. Tells whether the file arrived; None if it is at neither place."""
+    with suppress(OSError):
+        os.unlink(_draft_of(target))
+    has_arrived = digest_of(target) == digest
+    if digest_of(source) != digest:
+        return has_arrived or None
+    with suppress(OSError):
+        is_same_name = os.path.realpath(source) == os.path.realpath(target)
+        if not is_same_name and (has_arrived or not os.path.getsize(target)):  # Our own copy, or our placeholder.
+            os.unlink(target)
+    return False
+
+
+def _rename(source: bytes, target: bytes) -> None:
+    """Renaming would overwrite, so the name is first taken with an empty file. Hard links would not do on a card."""
+    open(target, "xb").close()
+    try:
+        os.replace(source, target)
+    except OSError:
+        if os.path.lexists(source):
+            os.unlink(target)
+        raise
+
+
+def _draft_of(target: bytes) -> bytes:
+    folder, name = os.path.split(target)
+    return os.path.join(folder, b".pending-lookalike-" + blake3(name).hexdigest(8).encode())
+
+
+def _numbered(path: bytes, number: int) -> bytes:
+    folder, name = os.path.split(path)
+    stem, dot, rest = name.partition(b".")
+    return path if number == 1 else os.path.join(folder, b"%s (%d)%s%s" % (stem, number, dot, rest))

@@ -1,0 +1,118 @@
+"""The record of what `tidy` moved. It is written ahead of each move, so that a kill can be cleared up after."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lookalike.common.paths import as_directory, enclosing
+from lookalike.duplicates.tidying import moving
+from lookalike.errors import IndexBusyError
+from lookalike.store.decisions import decisions_file, open_decisions, tidied_places
+from lookalike.store.locks import try_lock
+
+_LEAVING, _AWAY, _RETURNING = "leaving", "away", "returning"
+_RUNNING, _DONE, _UNDONE = "running", "done", "undone"
+
+
+class Moved(NamedTuple):
+    id: int
+    root: bytes
+    source: bytes
+    target: bytes
+    new_place: bytes
+    hash: bytes
+    state: str
+
+
+class Tidy(NamedTuple):
+    id: int
+    target: bytes
+    was_undone: bool
+    """Then what is still away could not be put back."""
+
+
+@contextmanager
+def open_record() -> Iterator["Record"]:
+    """One at a time: two runs that keep different copies could move both."""
+    with open_decisions(write=True) as connection, try_lock(decisions_file().with_name("tidy.lock")) as locked:
+        if not locked:
+            raise IndexBusyError("another `tidy` or `undo` is running; try again when it is done")
+        yield Record(connection)
+
+
+class Record:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+        for move in self._moves("state != ?", _AWAY):
+            self._settle(move)
+        self._places = tidied_places()
+
+    def begin(self, target: bytes) -> Tidy:
+        """A run that was cut off is carried on, so that one `undo` puts back all of it."""
+        last = self._sql("SELECT id, target, state FROM tidies ORDER BY id DESC").fetchone()
+        if last and last[1:] == (target, _RUNNING):
+            return Tidy(last[0], target, False)
+        return Tidy(self._sql("INSERT INTO tidies (target) VALUES (?)", [target]).lastrowid or 0, target, False)
+
+    def end(self, tidy: Tidy, *, undone: bool = False) -> None:
+        self._sql("UPDATE tidies SET state = ? WHERE id = ?", [_UNDONE if undone else _DONE, tidy.id])
+
+    def tidies(self) -> list[Tidy]:
+        """Those with a file that is still away, the latest first."""
+        statement = "SELECT id, target, state = ? FROM tidies WHERE id IN (SELECT tidy_id FROM moves) ORDER BY id DESC"
+        return [Tidy(*row) for row in self._sql(statement, [_UNDONE])]
+
+    def moves(self, tidy: Tidy) -> list[Moved]:
+        return self._moves("tidy_id = ?", tidy.id)
+
+    def move_away(self, tidy: Tidy, root: bytes, source: bytes, target: bytes, digest: bytes) -> None:
+        """Raises `OSError`, with the file where it was."""
+        if os.path.lexists(target):
+            raise FileExistsError("its new place has been taken")
+        place = self._new_place(tidy.target, target)
+        values = tidy.id, root, source, target, place, digest, _LEAVING
+        move_id = self._sql("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+        self._places.add(place)
+        try:
+            moving.move(source, target, digest)
+        except OSError:
+            self._set(move_id, None if os.path.lexists(source) else _LEAVING)
+            raise
+        self._set(move_id, _AWAY)
+
+    def move_back(self, move: Moved, digest: bytes) -> None:
+        """Raises `OSError`, with the file where it was. It may have been edited meanwhile, and `digest` is its own."""
+        self._sql("UPDATE moves SET state = ?, hash = ? WHERE id = ?", [_RETURNING, digest, move.id])
+        try:
+            moving.move(move.target, move.source, digest)
+        except OSError:
+            self._set(move.id, _AWAY if os.path.lexists(move.target) else _RETURNING)
+            raise
+        self._set(move.id, None)
+
+    def _settle(self, move: Moved) -> None:
+        is_leaving = move.state == _LEAVING
+        ends = (move.source, move.target) if is_leaving else (move.target, move.source)
+        if (has_arrived := moving.settle(*ends, move.hash)) is not None:  # Otherwise a drive may be unplugged.
+            self._set(move.id, _AWAY if has_arrived == is_leaving else None)
+
+    def _set(self, move_id: int, state: str | None) -> None:
+        """None for a file that is at home."""
+        if state:
+            self._sql("UPDATE moves SET state = ? WHERE id = ?", [state, move_id])
+        else:
+            self._sql("DELETE FROM moves WHERE id = ?", [move_id])
+
+    def _moves(self, condition: str, value: object) -> list[Moved]:
+        statement = f"SELECT id, root, source, target, new_place, hash, state FROM moves WHERE {condition} ORDER BY id"
+        return [Moved(*row) for row in self._sql(statement, [value])]
+
+    def _new_place(self, folder: bytes, target: bytes) -> bytes:
+        """A folder in which the user has files of their own must not be hidden from an index."""
+        below = [os.path.normpath(each) for each in enclosing(target) if each.startswith(as_directory(folder))]
+        is_ours = (
+            each for each in reversed(below) if each in self._places or not os.path.isdir(each) or not os.listdir(each)
+        )
+        return next(is_ours, target)

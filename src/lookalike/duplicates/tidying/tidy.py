@@ -1,0 +1,96 @@
+"""Carrying out a plan."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from lookalike.common.paths import Folders, UserPath, as_path, resolved
+from lookalike.common.text import os_reason
+from lookalike.duplicates.find import duplicates
+from lookalike.duplicates.tidying.moving import digest_of, writable_folder
+from lookalike.duplicates.tidying.plan import Parcel, Plan, Step, make_plan
+from lookalike.duplicates.tidying.record import open_record
+from lookalike.duplicates.tidying.trash import send_to_trash
+from lookalike.errors import ArgumentError, StoreError
+from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
+from lookalike.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+def tidy(
+    store: Store,
+    within: Folders | None,
+    against: Folders | None,
+    prefer: Folders,
+    move_to: UserPath | None,
+    trash: bool,
+    apply: bool,
+    progress: ProgressCallback,
+) -> TidyReport:
+    if trash and move_to is not None:
+        raise ArgumentError("give a folder to move to, or the bin, not both")
+    if apply and not trash and move_to is None:
+        raise ArgumentError("to apply the plan, say where the spare files go: --move-to DIR, or --trash")
+    target = None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
+    groups = duplicates(store, within=within, against=against, prefer=prefer, progress=progress)
+    with store.read() as view:
+        plan = make_plan(groups, [folder.path for folder in view.folders()], target)
+    moved = [parcel for step in plan.steps for parcel in step.parcels]
+    if apply and moved:
+        moved = _carry_out(plan, target, progress)
+        _drop_entries(store, moved)
+    moves = [Move(as_path(parcel.source), as_path(parcel.target) if parcel.target else None) for parcel in moved]
+    return TidyReport(moves, plan.left, sum(parcel.size for parcel in moved), bool(apply))
+
+
+def _carry_out(plan: Plan, target: bytes | None, progress: ProgressCallback) -> list[Parcel]:
+    """What moved. What did not is added to `plan.left`."""
+    moved = []
+    with _mover(target) as move:
+        for number, step in enumerate(plan.steps):
+            progress(Progress("moving", number, len(plan.steps)))
+            for parcel in step.parcels:
+                try:
+                    for each in step.parcels if parcel is step.parcels[0] else [parcel]:
+                        _check(each)
+                    move(step, parcel)
+                except OSError as error:
+                    plan.left.append(Left(as_path(parcel.source), f"it was not moved: {os_reason(error)}"))
+                    break
+                moved.append(parcel)
+    progress(Progress("moving", len(plan.steps), len(plan.steps)))
+    return moved
+
+
+@contextmanager
+def _mover(target: bytes | None) -> Iterator[Callable[[Step, Parcel], None]]:
+    with open_record() as record:
+        if not target:
+            yield lambda step, parcel: send_to_trash(parcel.source)
+            return
+        run = record.begin(target)
+        yield lambda step, parcel: record.move_away(run, step.root, parcel.source, parcel.target or b"", parcel.hash)
+        record.end(run)
+
+
+def _check(parcel: Parcel) -> None:
+    """Both files must still be what was compared, and must be two files."""
+    if digest_of(parcel.kept) != parcel.kept_hash:
+        raise OSError("the copy to keep has changed, or is gone")
+    if digest_of(parcel.source) != parcel.hash:
+        raise OSError("it has changed, or is gone")
+    if os.path.islink(parcel.source) or os.path.samefile(parcel.source, parcel.kept):
+        raise OSError("it and the copy to keep are one file")
+
+
+def _drop_entries(store: Store, moved: list[Parcel]) -> None:
+    try:
+        with store.writing():
+            with store.edit() as edit:
+                for entry in filter(None, (edit.entry_at(parcel.source) for parcel in moved)):
+                    edit.remove_entry(entry.id)
+            store.compact()
+    except StoreError as error:
+        log.warning("the index lists the moved files until it is refreshed: %s", error)

@@ -1,0 +1,92 @@
+"""What a person decided. No picture can tell it again, so it is kept in their data folder and in no index."""
+
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from lookalike.common.text import os_reason
+from lookalike.common.user_folders import data_folder
+from lookalike.errors import StoreError
+
+KeptApart = Mapping[bytes, Set[bytes]]
+"""For the hash of a content, those that it must not share a group with."""
+
+_VERSION = 1
+_BUSY_SECONDS = 30
+_TABLES = f"""
+CREATE TABLE IF NOT EXISTS apart (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS tidies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, target BLOB NOT NULL, state TEXT NOT NULL DEFAULT 'running'
+);
+-- A row is written before its file moves. The root is the added folder that the file came from. The new place is the
+-- outermost folder that holds nothing but tidied files, or else the target itself; no index takes it.
+CREATE TABLE IF NOT EXISTS moves (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    tidy_id INTEGER NOT NULL,
+    root BLOB NOT NULL,
+    source BLOB NOT NULL,
+    target BLOB NOT NULL,
+    new_place BLOB NOT NULL,
+    hash BLOB NOT NULL,
+    state TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS moves_by_place ON moves (new_place);
+PRAGMA user_version = {_VERSION};
+"""
+
+
+def decisions_file() -> Path:
+    return data_folder() / "decisions.sqlite"
+
+
+@contextmanager
+def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
+    """Each statement is durable by itself. Reading creates no file."""
+    path = decisions_file()
+    try:
+        if write:
+            path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"cannot create {path.parent}: {os_reason(error)}") from error
+    name = path if write or os.path.exists(path) else ":memory:"
+    try:
+        with closing(sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None)) as connection:
+            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > _VERSION:
+                raise StoreError(f"{path} is from a newer release of Lookalike; upgrade to use it")
+            if not version:
+                connection.executescript(f"BEGIN IMMEDIATE; {_TABLES} COMMIT;")
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise StoreError(f"cannot use {path}, the record of what you kept apart and tidied: {error}") from error
+
+
+def kept_apart() -> KeptApart:
+    apart = defaultdict(set)
+    with open_decisions(write=False) as connection:
+        for first, second in connection.execute("SELECT first, second FROM apart"):
+            apart[first].add(second)
+            apart[second].add(first)
+    return dict(apart)
+
+
+def set_apart(pairs: Iterable[tuple[bytes, bytes]], *, apart: bool) -> None:
+    statement = "REPLACE INTO apart VALUES (?, ?)" if apart else "DELETE FROM apart WHERE first = ? AND second = ?"
+    with open_decisions(write=True) as connection, connection:
+        connection.execute("BEGIN IMMEDIATE")
+        connection.executemany(statement, map(sorted, pairs))
+
+
+def tidied_places() -> set[bytes]:
+    """Files and folders that hold what `tidy` moved. One that no longer does may be put to other use."""
+    with open_decisions(write=False) as connection:
+        places = [place for (place,) in connection.execute("SELECT DISTINCT new_place FROM moves")]
+        statement = "SELECT target FROM moves WHERE new_place = ?"
+        return {
+            place
+            for place in filter(os.path.lexists, places)
+            if any(os.path.lexists(target) for (target,) in connection.execute(statement, [place]))
+        }
