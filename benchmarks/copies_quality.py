@@ -98,12 +98,12 @@ def measure_duplicates(index, truth, folder):
     index.add(folder)
     true, found = pairs(families.values()), pairs(group.paths for group in index.duplicates())
     # corel1k holds a few pictures twice, which the truth does not know of. They count as errors all the same.
-    report("duplicates: pair recall", len(true & found) / len(true), at_least=0.95, detail=f"of {len(true)}")
-    report("duplicates: pair precision", len(true & found) / len(found), at_least=0.99, detail=f"of {len(found)}")
+    report("duplicates: pair recall", len(true & found) / len(true), at_least=0.98, detail=f"of {len(true)}")
+    report("duplicates: pair precision", len(true & found) / len(found), at_least=0.995, detail=f"of {len(found)}")
     index.forget(*(folder / edit for edit in UNTELLABLE))
     leaders = [group.paths[0] for group in index.duplicates() if group.paths[0] in source_of]
     led = mean(leader in families for leader in leaders)
-    report("groups led by the original", led, at_least=0.9, detail=f"of {len(leaders)}")
+    report("groups led by the original", led, at_least=0.97, detail=f"of {len(leaders)}")
 
 
 def pairs(groups):

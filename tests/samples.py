@@ -101,3 +101,8 @@ def dng(orientation):
         + jpeg
         + sensor
     )
+
+
+def tree(folder):
+    """The bytes of every file, by its path within the folder."""
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -10,8 +10,8 @@ from PIL.ExifTags import IFD, Base
 from samples import needs_links, picture_set
 
 from lookalike import ArgumentError, Index
-from lookalike.duplicates import comparison
 from lookalike.duplicates.candidate import Shot
+from lookalike.duplicates.estimate import thumbnails
 from lookalike.media.metadata import Metadata
 
 
@@ -226,8 +226,8 @@ def test_without_keypoints_equal_pixels_are_still_grouped(command, library):
 
 
 def test_a_crowd_of_copies_costs_few_checks_each(index, library, monkeypatch):
-    checks, find_copy = [], comparison.find_copy
-    monkeypatch.setattr(comparison, "find_copy", lambda *pair: checks.append(1) or find_copy(*pair))
+    checks, find_copy = [], thumbnails.find_copy
+    monkeypatch.setattr(thumbnails, "find_copy", lambda *pair: checks.append(1) or find_copy(*pair))
     copies = {f"{number}": scaled(photo(1), 0.4 + number / 200) for number in range(120)}
     (group,) = groups_of(index, library, **copies)
     assert len(group) == len(copies)

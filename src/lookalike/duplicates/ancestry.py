@@ -3,8 +3,8 @@
 The limits lie between what parents and their children showed, for 20 pairs of qualities from 50 to 100.
 """
 
-from functools import cached_property
-
+from lookalike.common.lazy import lazy_property
+from lookalike.duplicates.estimate.detail import shows_enlargement
 from lookalike.duplicates.originals import Original
 from lookalike.matching.full_size.ghosts import Ghost, ghost
 from lookalike.matching.full_size.overlay import Overlay
@@ -21,14 +21,15 @@ class Ancestry:
     def __init__(self, fine: Original, coarse: Original, overlay: Overlay) -> None:
         self._fine, self._coarse, self._overlay = fine, coarse, overlay
 
-    @cached_property
+    @lazy_property
     def sign(self) -> int:
         """+1 if the coarse one was saved from the fine one, -1 for the reverse, and 0 if nothing tells."""
         if self._overlay.shift or self._overlay.level > 1 or zoom(self._overlay.to_fine) > _MOST_ENLARGEMENT:
             return 0
         if not self._overlay.is_same_grid:
             ours = self._fine_ghost
-            return -bool(ours and ours.strays <= _STRAYS_OF_AN_ENLARGEMENT and _has_full_spread(ours))
+            is_predicted = ours and ours.strays <= _STRAYS_OF_AN_ENLARGEMENT and _has_full_spread(ours)
+            return -bool(is_predicted or self._lacks_detail())
         return _is_child(self._coarse_ghost, self._fine_ghost) - _is_child(self._fine_ghost, self._coarse_ghost)
 
     @property
@@ -36,11 +37,16 @@ class Ancestry:
         """On one grid, neither predicts the other: each has noise of its own, as two shots from a tripod have."""
         return all(each and each.strays > _STRAYS_OF_A_STRANGER for each in (self._fine_ghost, self._coarse_ghost))
 
-    @cached_property
+    def _lacks_detail(self) -> bool:
+        large, small = self._fine.candidate, self._coarse.candidate
+        ratio = max(large.size) / max(small.size)
+        return bool(large.record and small.record) and shows_enlargement(large.features, small.features, ratio)
+
+    @lazy_property
     def _fine_ghost(self) -> Ghost | None:
         return _ghost(self._fine, self._overlay.fine, self._overlay.coarse, inverse(self._overlay.to_fine))
 
-    @cached_property
+    @lazy_property
     def _coarse_ghost(self) -> Ghost | None:
         return _ghost(self._coarse, self._overlay.coarse, self._overlay.fine, self._overlay.to_fine)
 

@@ -4,9 +4,9 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Self
 
+from lookalike.common.lazy import lazy_property
 from lookalike.matching.keypoints import Features, unpack
 from lookalike.media.metadata import Metadata
 from lookalike.store.records import FilePicture, parsed
@@ -86,11 +86,11 @@ class Candidate:
     def pixel_count(self) -> int:
         return math.prod(self.size)
 
-    @cached_property
+    @lazy_property
     def features(self) -> Features:
         return unpack(self.record)
 
-    @cached_property
+    @lazy_property
     def shot(self) -> Shot:
         return Shot.of(self.metadata, self.names)
 

@@ -28,6 +28,7 @@ class Finding(NamedTuple):
     difference: str = ""
     encoding_sign: int = 0
     mark_sign: int = 0
+    has_writing: bool = False
     is_edge_to_edge: bool = False
     softening: float = 0
     """The variance of the second's blur beyond the first's, in pixels of the coarser."""
@@ -43,7 +44,8 @@ def confirm(first: Original, second: Original, affine: Affine | None) -> Finding
     """
     if first.inventory.frames != second.inventory.frames:
         return None
-    findings, extras = [], (set(first.inventory.extras), set(second.inventory.extras))
+    findings: list[Finding] = []
+    extras = (set(first.inventory.extras), set(second.inventory.extras))
     pages: tuple[Any, Any] = first.pages(), second.pages()
     with closing(pages[0]), closing(pages[1]):
         for ours, theirs in zip(*pages, strict=True):
@@ -78,7 +80,8 @@ def _compare(files: tuple[Original, Original], planes: tuple[Planes, Planes], af
         return Finding(True, (True, True))
     if affine is None and not same_shape(first.size, second.size):
         return None
-    if (max(second.size) / max(first.size)) * (1 if affine is None else zoom(affine)) <= 1:
+    growth = max(second.size) / max(first.size) * (1 if affine is None else zoom(affine))
+    if growth < 1 or (growth == 1 and files[0].fidelity >= files[1].fidelity):
         to_first = None if affine is None else first.from_unit() @ inverse(affine) @ inverse(second.from_unit())
         return _examine(*files, Overlay(first, second, to_first))
     to_second = None if affine is None else second.from_unit() @ affine @ inverse(first.from_unit())
@@ -98,14 +101,17 @@ def _examine(fine: Original, coarse: Original, overlay: Overlay) -> Finding | No
     ancestry = Ancestry(fine, coarse, overlay)
     if reduction := _as_reduction(fine, coarse, overlay, ancestry):
         return reduction
-    if is_recoloured(overlay):
+    marks = find_marks(overlay)
+    if marks and overlay.is_exposed_anew and marks.extent < _SMALLEST_MARK and not marks.is_document:
+        marks = None  # Specks that were clipped.
+    # On a page, a slide or a drawing, whatever is added is content.
+    if marks and (marks.is_document or marks.extent < _SMALLEST_MARK or not marks.side):
+        return None
+    if is_recoloured(overlay, marks.pixels if marks and marks.is_a_line else None):
         return None
     found = Finding(is_edge_to_edge=not overlay.shift, softening=overlay.softening)
-    if marks := find_marks(overlay):
-        # On a page, a slide or a drawing, whatever is added is content.
-        if marks.is_document or marks.extent < _SMALLEST_MARK or not marks.side:
-            return None
-        return found._replace(difference="a caption or a mark", mark_sign=marks.side)
+    if marks:
+        return found._replace(difference="a caption or a mark", mark_sign=marks.side, has_writing=marks.is_a_line)
     if abs(overlay.brightening) > _NOTICEABLE_TONE:
         return found._replace(difference="its tones")
     if is_same_kind and _is_next_shot(fine, overlay, ancestry):

@@ -87,6 +87,7 @@ class Judge:
                 return None
             copy, is_doubtful = proposal
         finding, compared = confirm(self.original(first), self.original(second), _affine_of(copy)), None
+        is_doubtful = is_doubtful and not (finding and finding.has_writing)
         needs_to_be_plain = is_doubtful or first.shot.has_other_time(second.shot)
         if finding and (any(finding.reduces_to) or not needs_to_be_plain):
             score, chosen = copy.score if copy else BEST_COPY_SCORE, preference(first, second, copy, finding)

@@ -3,13 +3,14 @@
 import math
 import struct
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 
 import cv2
 import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
+from lookalike.common.lazy import lazy_property
 from lookalike.matching import descriptor, detector, hamming_embedding, thumbnail
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
@@ -58,7 +59,7 @@ class Features:
     geometry: NDArray[np.void]
     jpeg: bytes = b""
 
-    @cached_property
+    @lazy_property
     def points(self) -> Floats:
         """Shape (points, 4): x, y and sigma in the frame, and the angle in radians; the most useful first."""
         points = np.empty((len(self.geometry), 4), np.float32)
@@ -67,12 +68,12 @@ class Features:
         points[:, 3] = self.geometry["angle"] * (math.tau / 256)
         return points
 
-    @cached_property
+    @lazy_property
     def thumbnail(self) -> Pixels:
         """In YCrCb."""
         return thumbnail.decode(self.jpeg)
 
-    @cached_property
+    @lazy_property
     def frame(self) -> tuple[float, float]:
         """Width and height in the frame."""
         scale = FRAME / max(self.width, self.height)

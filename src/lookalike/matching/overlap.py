@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
+from lookalike.common.lazy import lazy_property
 from lookalike.matching.detector import Floats
 from lookalike.matching.keypoints import Features
 from lookalike.matching.ransac import Affine, inverse, zoom
@@ -37,37 +37,37 @@ class Overlap:
     shades: Floats
     """The mean of `residual` in each cell."""
 
-    @cached_property
+    @lazy_property
     def misfits(self) -> Floats:
         """For each cell: 0 if the two agree, about 1 if they are unrelated."""
         first, second, residual = self.variances
         return np.asarray(residual / (first + second + np.float32(_NOISE / _MOST_MISFIT)))
 
-    @cached_property
+    @lazy_property
     def textured(self) -> NDArray[np.bool_]:
         return np.asarray(self.variances[0] + self.variances[1] > 2 * _TEXTURED)
 
-    @cached_property
+    @lazy_property
     def changed(self) -> NDArray[np.bool_]:
         """The cells that differ by more than compression and resampling explain."""
         return (self.misfits > _MOST_MISFIT) | (np.abs(self.shades) > _MOST_SHADE)
 
-    @cached_property
+    @lazy_property
     def changed_share(self) -> float:
         """Of the cells that have something to compare, so that a shared blank background counts for nothing."""
         return int(self.changed.sum()) / max(1, int((self.changed | self.textured).sum()))
 
-    @cached_property
+    @lazy_property
     def difference(self) -> float:
         """The mean difference in levels, summed over the channels, before tones are matched."""
         return float(sum(cv2.mean(cv2.absdiff(*self.pixels), self.inside)))
 
-    @cached_property
+    @lazy_property
     def colourfulness(self) -> list[float]:
         """For each picture, the spread of its chroma in levels."""
         return [float(cv2.meanStdDev(pixels, mask=self.inside)[1][1:].sum()) for pixels in self.pixels]
 
-    @cached_property
+    @lazy_property
     def misfit(self) -> float:
         """The typical misfit of a cell that has something to compare, and no caption on it."""
         cells = self.textured & ~self.changed

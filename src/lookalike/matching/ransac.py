@@ -6,12 +6,12 @@ Zisserman, "Object Retrieval with Large Vocabularies and Fast Spatial Matching" 
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
+from lookalike.common.lazy import lazy_property
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import MIRROR, Codes, count_bits
 from lookalike.matching.keypoints import Features
@@ -37,7 +37,7 @@ class Alignment:
     """The number of matches, each counted less the more its codes differ."""
     mirrored: bool
 
-    @cached_property
+    @lazy_property
     def distortions(self) -> tuple[float, float]:
         """The shear, and the turn away from a right angle, in units of what noise in the points could cause.
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from lookalike.common.lazy import lazy_property
 from lookalike.matching.extent import Extent, corners, extent, shared_areas
 from lookalike.matching.keypoints import FRAME, Features
 from lookalike.matching.overlap import Overlap, lay_over
@@ -34,7 +34,7 @@ class Copy:
     shared: tuple[float, float]
     overlap: Overlap
 
-    @cached_property
+    @lazy_property
     def extents(self) -> tuple[Extent, Extent]:
         first, second = self.pictures
         return (
@@ -56,7 +56,7 @@ class Copy:
         """The map is exactly that, and no estimate of it."""
         return np.array_equal(self.affine, _edge_to_edge(*self.pictures))
 
-    @cached_property
+    @lazy_property
     def is_derived(self) -> bool:
         """One lies on the other as an editor leaves it, and a hand-held camera does not.
 
@@ -71,7 +71,7 @@ class Copy:
             return is_tilted or max(self.shared) > 0.999
         return is_tilted and any(side.added > 0.01 + 2 * side.further for side in self.extents)
 
-    @cached_property
+    @lazy_property
     def score(self) -> float:
         """From 0.5 to `BEST_COPY_SCORE`: lower for each edit, and the less the two share."""
         overlap = self.overlap

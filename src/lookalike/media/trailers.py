@@ -17,7 +17,7 @@ def trailer_of(file: BinaryIO, kind: str | None) -> bytes:
         return b""
     file.seek(0)
     data = file.read(MOST_UNSTREAMED_BYTES)
-    return data[find_end(data) :].strip(b"\0\xff\r\n ")
+    return data[find_end(data) :].rstrip(b"\0\xff\r\n ")
 
 
 def _jpeg_end(data: bytes) -> int:

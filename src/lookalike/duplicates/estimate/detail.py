@@ -38,6 +38,12 @@ def detail_preference(first: Candidate, second: Candidate, copy: Copy) -> float:
     return 1 if _is_enlarged(second, first, 1 / ratio, copy.is_edge_to_edge) else -1
 
 
+def shows_enlargement(large: Features, small: Features, ratio: float) -> bool:
+    """The larger was seen finer than the smaller's own pixels, and nothing is there."""
+    softer = _sharpness(small, 1, 2) - _sharpness(large, 1, 2)
+    return _is_seen_finer(large, ratio) and _is_soft(large) and softer > max(_SOFTER, 0.2 * math.log(ratio))
+
+
 def log_roughness(features: Features, lag: float) -> float:
     """At any lag, in decoded pixels."""
     logs = np.log(np.add(features.roughness, 0.05))
@@ -55,13 +61,14 @@ def _is_soft(features: Features) -> bool:
     )
 
 
+def _is_seen_finer(large: Features, ratio: float) -> bool:
+    return ratio * large.decoded_side > 1.2 * max(large.width, large.height)
+
+
 def _is_enlarged(larger: Candidate, smaller: Candidate, ratio: float, is_whole: bool) -> bool:
     """In doubt it is not: keeping an enlargement loses nothing, and keeping a reduction does."""
-    large = larger.features
-    if ratio * large.decoded_side > 1.2 * max(large.width, large.height):
-        # The larger was seen finer than the smaller's own pixels, so it shows if nothing is there.
-        softer = _sharpness(smaller.features, 1, 2) - _sharpness(large, 1, 2)
-        return _is_soft(large) and softer > max(_SOFTER, 0.2 * math.log(ratio))
+    if _is_seen_finer(larger.features, ratio):
+        return shows_enlargement(larger.features, smaller.features, ratio)
     steps = larger.metadata.jpeg_step, smaller.metadata.jpeg_step
     if not (steps[0] and steps[1] and is_whole and 1.15 < ratio < 4.5):
         return False

@@ -32,7 +32,7 @@ class Ghost(NamedTuple):
 
 def ghost(child: Planes, steps: Floats, orientation: int, parent: Planes, to_parent: Affine) -> Ghost | None:
     """None if too few blocks have anything in them. `parent` must not be finer than `child`."""
-    height, width = child.grey.shape
+    height, width = child.shape
     rows = np.arange(height % 8 if orientation in _MIRRORED_DOWN else 0, height - 7, 8)[1:-1]
     columns = np.arange(width % 8 if orientation in _MIRRORED_ACROSS else 0, width - 7, 8)[1:-1]
     chosen = np.unique(np.linspace(0, len(rows) * len(columns), _CANDIDATES, endpoint=False).astype(int))
@@ -68,4 +68,5 @@ def _predictors(parent: Planes, to_parent: Affine, x: NDArray[np.intp], y: NDArr
     is_whole = np.abs(to_parent - np.rint(to_parent)).max() == 0
     across, down = ((row[0] * x + row[1] * y + row[2]).astype(np.float32) for row in to_parent[:2])
     filters = [cv2.INTER_NEAREST] if is_whole else [cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4]
-    return np.array([cv2.remap(parent.luma.level(0), across, down, each) for each in filters], np.float32)
+    grey = parent.grey if is_whole else parent.grey.astype(np.float32)
+    return np.array([cv2.remap(grey, across, down, each) for each in filters], np.float32)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.matching.detector import Floats
-from lookalike.matching.full_size.overlay import OTHER_EXPOSURE, Overlay
-from lookalike.matching.full_size.planes import is_clipped
+from lookalike.matching.full_size.overlay import Overlay
 from lookalike.matching.full_size.residual import contrast_of
 from lookalike.matching.tones import Mask, match_tones
 
@@ -25,6 +24,8 @@ _ONE_SIDED = 0.85
 _RIVAL_SLOPE, _STANDS_OUT = 0.5, 1.15
 """The plainer picture has writing of its own there, if its slope is this share of the other's, and so many times that
 of its own surroundings. 95% of changed words were above both, and no caption was."""
+_WIPED = 0.65  # Smoother than this beside its surroundings, the plainer picture has been blurred or painted over.
+_LINE_SHAPE = 3
 _AROUND = np.ones((3, 3), np.uint8)
 _RING = 3, 12  # Pixels from the marks.
 
@@ -34,8 +35,11 @@ class Marks(NamedTuple):
     """The length of all of them together, as a share of the long side."""
     side: int
     """+1 if they were put on the coarse picture, -1 if on the fine one, and 0 if each has something of its own."""
+    is_a_line: bool
+    """They are shaped like a line of writing."""
     is_document: bool
     """Most of the picture is blank, as a page, a slide or a drawing is."""
+    pixels: Mask
 
 
 def find_marks(overlay: Overlay) -> Marks | None:
@@ -45,32 +49,25 @@ def find_marks(overlay: Overlay) -> Marks | None:
     is_textured = (some_contrast >= _BLANK_CONTRAST) & some_inside
     shares = difference[::3, ::3][is_textured] / some_contrast[is_textured]
     is_document = len(shares) <= (1 - _DOCUMENT_BLANKNESS) * int(np.count_nonzero(some_inside))
-    is_print = is_document and abs(overlay.brightening) < OTHER_EXPOSURE
+    is_print = is_document and not overlay.is_exposed_anew
     least = _LEAST_SHARE_IN_PRINT if is_print else _LEAST_SHARE
     share = np.clip(_OUTLIER * np.median(shares) if len(shares) else 0, least, _MOST_SHARE)
     limits = cv2.LUT(contrast, (_VISIBLE + share * np.arange(256)).astype(np.float32))
     marked = (difference > limits).view(np.uint8) & overlay.inside
     if cv2.countNonZero(marked):
-        marked &= _unclipped(overlay)
+        marked &= overlay.unclipped
     if cv2.countNonZero(marked) < _FEWEST_PIXELS:
         return None
     (left, top, width, height), margin = cv2.boundingRect(marked), _RING[1]
     box = np.s_[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
-    length = max(int(np.count_nonzero(marked[box].any(axis=axis))) for axis in (0, 1))
-    return Marks(length / max(marked.shape[:2]), _side(fine[box], coarse[box], marked[box]), is_document)
+    across, down = (int(np.count_nonzero(marked[box].any(axis=axis))) for axis in (0, 1))
+    is_turned = abs(overlay.to_fine[0, 1]) > abs(overlay.to_fine[0, 0])
+    is_a_line = across >= _LINE_SHAPE * down or bool(is_turned and down >= _LINE_SHAPE * across)
+    side = _side(fine[box], coarse[box], marked[box], is_a_line)
+    return Marks(max(across, down) / max(marked.shape[:2]), side, is_a_line, is_document, marked)
 
 
-def _unclipped(overlay: Overlay) -> NDArray[np.uint8]:
-    """Brightening clips each colour by itself, which no curve of luma can undo."""
-    if abs(overlay.brightening) < OTHER_EXPOSURE:
-        return np.ones_like(overlay.inside)
-    brighter = int(overlay.brightening > 0)
-    luma, chroma = overlay.lumas[brighter], overlay.chromas[brighter]
-    clipped = cv2.dilate(is_clipped(luma[::2, ::2], chroma).view(np.uint8), _AROUND)
-    return np.asarray(1 - cv2.resize(clipped, luma.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
-
-
-def _side(first: Floats, second: Floats, marked: Mask) -> int:
+def _side(first: Floats, second: Floats, marked: Mask, is_a_line: bool) -> int:
     """Only the outline counts: inside a thick mark, the edges are those of what it hides."""
     solid = np.asarray(cv2.morphologyEx(marked, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), np.uint8)
     outline = cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, _AROUND) > 0
@@ -83,7 +80,11 @@ def _side(first: Floats, second: Floats, marked: Mask) -> int:
     side = 1 if on_second > on_first else -1
     plain, marked_slopes = slopes[::side]
     is_rival = np.linalg.norm(plain[outline]) > _RIVAL_SLOPE * np.linalg.norm(marked_slopes[outline])
-    return 0 if is_rival and _prominence(plain, outline, solid) > _STANDS_OUT else side
+    prominence = _prominence(plain, outline, solid)
+    if is_rival and prominence > _STANDS_OUT:
+        return 0
+    is_wiped = prominence < _WIPED and prominence * _prominence(marked_slopes, outline, solid) < 1
+    return -side if is_wiped and not is_a_line else side
 
 
 def _prominence(slopes: Floats, outline: NDArray[np.bool_], solid: Mask) -> float:

@@ -4,13 +4,13 @@ The limits are a little above the worst seen among photos, drawings and screensh
 qualities 15 to 98, WebP and AVIF, and resized with Lanczos, bicubic, bilinear and box filters.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common.lazy import lazy_property
 from lookalike.matching.detector import Floats
 from lookalike.matching.full_size.overlay import Overlay
 from lookalike.matching.full_size.residual import CONTRASTS, Residual, contrast_of, residual_of
@@ -59,16 +59,16 @@ class Differences:
             and self._saturation_change <= _TINT_SLACK + _TINT_PER_STEP * step
         )
 
-    @cached_property
+    @lazy_property
     def _contrast(self) -> NDArray[np.uint8]:
         return contrast_of(*self._overlay.lumas)
 
-    @cached_property
+    @lazy_property
     def _luma(self) -> _Check:
         overlay = self._overlay
         return _Check(residual_of(*overlay.lumas, self._contrast, overlay.inside), not overlay.is_same_grid)
 
-    @cached_property
+    @lazy_property
     def _broad_and_chroma(self) -> list[_Check]:
         """A faint change shows further up the pyramid, where noise has averaged out."""
         overlay, inside = self._overlay, np.ascontiguousarray(self._overlay.inside[::2, ::2])
@@ -81,7 +81,7 @@ class Differences:
             checks.append(_Check(residual_of(*planes, contrast, inside), True))
         return checks
 
-    @cached_property
+    @lazy_property
     def _saturation_change(self) -> float:
         """In levels. It is spread over all pixels, so it can be told far below the noise."""
         ours, theirs = (np.asarray(cv2.pyrDown(chroma), np.float32).ravel() for chroma in self._overlay.chromas)
@@ -100,5 +100,6 @@ def _passes(check: _Check, noise: float) -> bool:
     most = check.share * (noise + (_ALIASING if check.is_resampled else _RINGING) * CONTRASTS)
     is_sampled = counts >= _FEWEST_FOR_A_MEAN
     typical = np.where(is_sampled, means, most)
-    most_peak = _LEAST_PEAK + np.minimum(_PEAK_TO_MEAN * typical, _PEAK_TO_LIMIT * most) + _ALIASING * CONTRASTS
+    at_edges = _ALIASING * (1 + check.is_resampled) * CONTRASTS
+    most_peak = _LEAST_PEAK + np.minimum(_PEAK_TO_MEAN * typical, _PEAK_TO_LIMIT * most) + at_edges
     return bool((typical <= most).all() and (peaks <= most_peak).all())
