@@ -239,7 +239,7 @@ def plain(write):
 
 
 def resized(image, rng):
-    return scaled(image, rng.uniform(max(0.2, 200 / max(image.size)), 0.9), rng.choice(FILTERS))
+    return scaled(image, rng.uniform(max(0.2, min(0.6, 200 / max(image.size))), 0.9), rng.choice(FILTERS))
 
 
 DIFFERENT = {make.__name__: make for make in (invoice, slide, meme, product, animation, sparse, burst)}

@@ -106,3 +106,22 @@ def dng(orientation):
 def tree(folder):
     """The bytes of every file, by its path within the folder."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def matrix_profile(primaries, gamma):
+    """An ICC profile from its primaries in XYZ."""
+
+    def xyz(values):
+        return b"XYZ \0\0\0\0" + struct.pack(">3i", *(round(65536 * value) for value in values))
+
+    white, curve = xyz((0.9642, 1, 0.8249)), b"curv" + struct.pack(">IIHH", 0, 1, round(256 * gamma), 0)
+    tags = {b"wtpt": white, **dict.fromkeys((b"rTRC", b"gTRC", b"bTRC"), curve)}
+    tags |= dict(zip((b"rXYZ", b"gXYZ", b"bXYZ"), map(xyz, primaries), strict=True))
+    table, data, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
+    for name, value in tags.items():
+        table, data = table + name + struct.pack(">II", start + len(data), len(value)), data + value
+    header = struct.pack(">I4xI12s12x4s28x", start + len(data), 0x02100000, b"mntrRGB XYZ ", b"acsp") + white[8:]
+    return header.ljust(128, b"\0") + table + data
+
+
+ADOBE_RGB = matrix_profile([(0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)], 2.2)

@@ -8,7 +8,7 @@ import pytest
 from edits import EDITS, photo, save, scaled
 from PIL import Image, ImageDraw, ImageEnhance, PngImagePlugin
 from PIL.ExifTags import IFD, Base
-from samples import needs_links, picture_set
+from samples import ADOBE_RGB, needs_links, picture_set
 
 from lookalike import Index, decode
 from lookalike.duplicates import originals
@@ -52,6 +52,14 @@ def test_copies_with_nothing_of_their_own_are_spare(index, library):
     assert all(file.reason for file in index.duplicates()[0].files)
 
 
+def test_a_smaller_copy_is_spare_whether_it_kept_dropped_or_applied_the_profile(index, library):
+    original = save(ImageEnhance.Color(photo(1)).enhance(0.4), library / "x.jpg", icc_profile=ADOBE_RGB)
+    save(scaled(Image.open(original), 0.6), library / "dropped.jpg")
+    save(scaled(Image.open(original), 0.7), library / "kept.jpg", icc_profile=ADOBE_RGB)
+    save(scaled(Image.fromarray(decode(original).pixels), 0.8), library / "applied.jpg")
+    assert [spare for *_, spare in advice(index, library)] == [False, True, True, True]
+
+
 def with_text(image, path):
     text = PngImagePlugin.PngInfo()
     text.add_text("Description", "our first day")
@@ -69,6 +77,7 @@ HOLDERS = {
     "a rating": lambda image, path: save(image, path, xmp=b'<rdf:Description xmp:Rating="5"/>'),
     "a motion clip": lambda image, path: append(save(image, path), b"\0\0\0\x18ftypmp42" + bytes(range(1, 200))),
     "a gain map": lambda image, path: append(save(image, path), b"\xff\xd8\xff\xe1 hdrgm:Version \xff\xd9"),
+    "a colour profile": lambda image, path: save(image, path, icc_profile=ADOBE_RGB),
     "greater colour depth": with_depth,
 }
 

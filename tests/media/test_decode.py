@@ -9,7 +9,7 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import Base
-from samples import picture_set, scene
+from samples import ADOBE_RGB, picture_set, scene
 
 from lookalike import ArgumentError, PictureError
 from lookalike.common.paths import as_path
@@ -85,27 +85,10 @@ def test_broken_exif_loses_no_picture(tmp_path, exif):
     assert gap(reread(SCENE, tmp_path / "a.jpg", exif=exif, quality=95), PIXELS) < 5
 
 
-def matrix_profile(primaries, gamma):
-    """An ICC profile from its primaries in XYZ."""
-
-    def xyz(values):
-        return b"XYZ \0\0\0\0" + struct.pack(">3i", *(round(65536 * value) for value in values))
-
-    white, curve = xyz((0.9642, 1, 0.8249)), b"curv" + struct.pack(">IIHH", 0, 1, round(256 * gamma), 0)
-    tags = {b"wtpt": white, **dict.fromkeys((b"rTRC", b"gTRC", b"bTRC"), curve)}
-    tags |= dict(zip((b"rXYZ", b"gXYZ", b"bXYZ"), map(xyz, primaries), strict=True))
-    table, data, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
-    for name, value in tags.items():
-        table, data = table + name + struct.pack(">II", start + len(data), len(value)), data + value
-    header = struct.pack(">I4xI12s12x4s28x", start + len(data), 0x02100000, b"mntrRGB XYZ ", b"acsp") + white[8:]
-    return header.ljust(128, b"\0") + table + data
-
-
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp"])
 def test_a_colour_profile_is_honoured(tmp_path, suffix):
-    adobe = matrix_profile([(0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)], 2.2)
     srgb_red_in_adobe_rgb = Image.new("RGB", (16, 16), (219, 0, 0))
-    pixels = reread(srgb_red_in_adobe_rgb, tmp_path / f"a.{suffix}", icc_profile=adobe)
+    pixels = reread(srgb_red_in_adobe_rgb, tmp_path / f"a.{suffix}", icc_profile=ADOBE_RGB)
     np.testing.assert_allclose(pixels[8, 8], (255, 0, 0), atol=8)
 
 

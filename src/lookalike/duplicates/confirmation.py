@@ -14,6 +14,7 @@ from lookalike.matching.full_size.recolouring import is_recoloured
 from lookalike.matching.full_size.reduction import Differences
 from lookalike.matching.ransac import Affine, inverse, zoom
 from lookalike.matching.verification import same_shape
+from lookalike.media.colour import SRGB
 
 _SMALLEST_MARK = 0.03  # Of the long side. Anything smaller than a short word is a detail of the picture.
 _NOTICEABLE_BLUR, _NOTICEABLE_TONE = 0.1, 2  # A variance in pixels, and levels.
@@ -44,9 +45,18 @@ def confirm(first: Original, second: Original, affine: Affine | None) -> Finding
     """
     if first.inventory.frames != second.inventory.frames:
         return None
+    spaces = {first.inventory.colour_space, second.inventory.colour_space}
+    if len(spaces) == 1 or SRGB in spaces:  # Many programs drop a profile, and leave the samples as they are.
+        found = _compare_pages(first, second, affine, in_srgb=False)
+        if len(spaces) == 1 or (found and any(found.reduces_to)):
+            return found
+    return _compare_pages(first, second, affine, in_srgb=True)
+
+
+def _compare_pages(first: Original, second: Original, affine: Affine | None, *, in_srgb: bool) -> Finding | None:
     findings: list[Finding] = []
     extras = (set(first.inventory.extras), set(second.inventory.extras))
-    pages: tuple[Any, Any] = first.pages(), second.pages()
+    pages: tuple[Any, Any] = first.pages(in_srgb=in_srgb), second.pages(in_srgb=in_srgb)
     with closing(pages[0]), closing(pages[1]):
         for ours, theirs in zip(*pages, strict=True):
             layers = [(ours.colours, theirs.colours)]
@@ -133,7 +143,7 @@ def _as_reduction(fine: Original, coarse: Original, overlay: Overlay, ancestry: 
     if not (fine.step or coarse.step):  # Between two lossless files, every difference was made on purpose.
         return None
     forth, back = differences.are_explained(coarse.step), differences.are_explained(fine.step, of_fine=True)
-    sign = ancestry.sign if forth and back else 0
+    sign = ancestry.sign if forth or back else 0
     order = sign or (fine.fidelity > coarse.fidelity) - (fine.fidelity < coarse.fidelity)
     forth, back = forth and order >= 0, back and order <= 0
     if not (forth or back) or (not order and ancestry.are_unrelated):

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, NamedTuple
 
+from lookalike.common.lazy import lazy_property
 from lookalike.duplicates.candidate import Candidate
 from lookalike.matching.full_size.planes import Planes
+from lookalike.media.colour import SRGB, srgb_pixels
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.media.errors import UnreachableError
 from lookalike.media.extras import Extra
 from lookalike.media.files import content_hash, open_file
 from lookalike.media.frames import inventory_of, read_frames
+from lookalike.media.picture import Picture
+from lookalike.media.pillow import Image
 
 _UNKNOWN_STEP, _PALETTE_STEP = 60, 100
 """The mean JPEG step that errs as much as a poor WebP, AVIF or HEIC, and as a palette."""
@@ -48,12 +52,18 @@ class Original:
         kind = -1 if self.inventory.has_palette else 3 if not self.step else _FIDELITY.get(metadata.format or "", 0)
         return kind, -metadata.jpeg_step if metadata.jpeg_step else self.candidate.file_size
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self, *, in_srgb: bool = False) -> Iterator[Page]:
         if self._kept:
-            yield from self._kept
+            yield self._converted if in_srgb and self.inventory.colour_space != SRGB else self._kept[0]
             return
         with self._opened() as file:
             yield from self._pages(file)
+
+    @lazy_property
+    def _converted(self) -> Page:
+        page = self._kept[0]
+        pixels = srgb_pixels(Image.fromarray(page.colours.pixels), self.inventory.colour_space)
+        return page._replace(colours=Planes(Picture(pixels, *page.colours.size)))
 
     def _pages(self, file: BinaryIO) -> Iterator[Page]:
         for frame in read_frames(file, self._path, self.inventory, self._max_pixels):

@@ -1,14 +1,16 @@
 """From any mode, profile and transparency to plain sRGB."""
 
 import io
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lookalike.media import pillow
+from lookalike.media import nclx, pillow
 from lookalike.media.depth import image_from_array
 from lookalike.media.errors import decoder_errors
+from lookalike.media.picture import Pixels
 from lookalike.media.pillow import Image
 
 if TYPE_CHECKING:
@@ -18,6 +20,30 @@ _LIGHT_BACKGROUND = (255, 255, 255)
 _DARK_BACKGROUND = (64, 64, 64)
 _NEAR_WHITE = 224
 _PROFILE_SPACES = {"L": b"GRAY", "RGB": b"RGB ", "CMYK": b"CMYK"}
+
+
+class ColourSpace(NamedTuple):
+    """What a file's samples mean. With neither field, they are sRGB."""
+
+    profile: bytes | None = None
+    code_points: nclx.Nclx | None = None
+
+
+SRGB = ColourSpace()
+
+
+def colour_space_of(info: Mapping[Any, object], mode: str) -> ColourSpace:
+    """For an image in a plain mode."""
+    profile, code_points = info.get("icc_profile"), info.get("nclx")
+    if isinstance(profile, bytes) and profile:
+        return ColourSpace(profile) if _transform(profile, "RGB" if mode == "RGBA" else mode) else SRGB
+    return ColourSpace(None, code_points) if isinstance(code_points, tuple) and not nclx.is_srgb(code_points) else SRGB
+
+
+def srgb_pixels(image: Image.Image, space: ColourSpace) -> Pixels:
+    """Opaque, from an image in a plain mode."""
+    pixels = np.asarray(_to_srgb(image, space.profile))
+    return nclx.to_srgb(pixels, space.code_points) if space.code_points else pixels
 
 
 def with_plain_mode(image: Image.Image) -> Image.Image:
@@ -34,11 +60,10 @@ def with_plain_mode(image: Image.Image) -> Image.Image:
         return image if image.mode == mode else image.convert(mode)
 
 
-def to_srgb(image: Image.Image, profile: object) -> Image.Image:
-    """An opaque sRGB image from one in a plain mode, and its ICC profile if it has one."""
+def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if image.mode == "RGBA":
-        return _flattened(to_srgb(image.convert("RGB"), profile), image.getchannel("A"))
-    if isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
+        return _flattened(_to_srgb(image.convert("RGB"), profile), image.getchannel("A"))
+    if profile and (transform := _transform(profile, image.mode)):
         return transform.apply(image)
     return image if image.mode == "RGB" else image.convert("RGB")
 

@@ -11,8 +11,8 @@ import PIL.Image
 from PIL.ExifTags import Base
 
 from lookalike.errors import ArgumentError, PictureError
-from lookalike.media import deep_colour, memory, nclx
-from lookalike.media.colour import to_srgb, with_plain_mode
+from lookalike.media import deep_colour, memory
+from lookalike.media.colour import colour_space_of, srgb_pixels, with_plain_mode
 from lookalike.media.containers import open_image, sniff
 from lookalike.media.depth import image_from_array
 from lookalike.media.errors import UnreachableError, check_size, decoder_errors
@@ -73,22 +73,23 @@ def read_picture(
     *,
     region: Region | None = None,
     max_pixels: int = DEFAULT_MAX_PIXELS,
+    keep_colours: bool = False,
 ) -> tuple[Picture, Metadata]:
-    """Like `decode`, for an open file. Its name only tells whether it is RAW."""
+    """Like `decode`, for an open file. Its name only tells whether it is RAW. `keep_colours` ignores its profile."""
     region = _whole_numbers(region)
     if is_raw(file, name):
         raw = open_raw(file, max_pixels)
         return _develop(raw.preview, file, side, region, raw)[0], raw.metadata
     with open_image(file, max_pixels) as image:
         try:
-            return _develop(image, file, side, region)
+            return _develop(image, file, side, region, keep_colours=keep_colours)
         except UnreachableError:
             raise
         except PictureError:
             if sniff(file) != "JPEG" or not (mended := with_end_marker(file)):
                 raise
     with open_image(mended, max_pixels) as image:
-        return _develop(image, mended, side, region)
+        return _develop(image, mended, side, region, keep_colours=keep_colours)
 
 
 def read_metadata(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Metadata, tuple[int, int] | None]:
@@ -116,7 +117,12 @@ def decoder_versions() -> str:
 
 
 def _develop(
-    opened: Image.Image, file: BinaryIO, side: int, region: Region | None, raw: Raw | None = None
+    opened: Image.Image,
+    file: BinaryIO,
+    side: int,
+    region: Region | None,
+    raw: Raw | None = None,
+    keep_colours: bool = False,
 ) -> tuple[Picture, Metadata]:
     stored = opened.size
     zoom = raw.size[0] / stored[0] if raw else 1
@@ -136,7 +142,7 @@ def _develop(
             image = deep_colour.with_low_bits(opened, file) if is_deep else opened
             size = raw.size if raw else image.size if draft == 1 else stored
             orientation = raw.orientation if raw else orientation_of(tags)
-            picture = upright(image, opened.info, size, draft * zoom, orientation, side, region)
+            picture = upright(image, {} if keep_colours else opened.info, size, draft * zoom, orientation, side, region)
             del image
         finally:
             opened.im = Image.new("1", (0, 0)).im  # Free the full-size pixels before their share of the budget.
@@ -161,11 +167,7 @@ def upright(
         image, width, height = _cropped(image, region, width, height, scale)
     if (factor := max(image.size) // side) > 1:
         image = image.reduce(factor)
-    profile, code_points = info.get("icc_profile"), info.get("nclx")
-    pixels = np.asarray(to_srgb(image, profile))
-    if isinstance(code_points, tuple) and not profile:
-        pixels = nclx.to_srgb(pixels, code_points)
-    return Picture(pixels, width, height)
+    return Picture(srgb_pixels(image, colour_space_of(info, image.mode)), width, height)
 
 
 def orientation_of(tags: Tags) -> int:

@@ -22,7 +22,7 @@ Extra = tuple[str, object]
 PLACE, DATE, CAPTION, CAMERA = "a place", "a date", "a caption", "camera details"
 CLIP, GAIN_MAP, PICTURES, DEPTH = "a motion clip", "a gain map", "further pictures", "greater colour depth"
 RAW, LAYERS, CMYK, APPENDED = "RAW data", "layers", "CMYK colours", "appended data"
-RATING, TRANSPARENCY, TIMING = "a rating", "transparency", "its own timing"
+RATING, TRANSPARENCY, TIMING, PROFILE = "a rating", "transparency", "its own timing", "a colour profile"
 
 _WORDS_IN_EXIF = (
     *(Base.ImageDescription, Base.UserComment, Base.Artist, Base.Copyright),

@@ -29,10 +29,13 @@ def find_nclx(header: bytes) -> Nclx | None:
     return struct.unpack(">HH", fields) if len(fields) == 4 else None
 
 
+def is_srgb(nclx: Nclx) -> bool:
+    """Viewers show all standard-range video with ordinary primaries as sRGB."""
+    return nclx[0] not in _WIDE_PRIMARIES and nclx[1] not in (_LINEAR, _PQ, _HLG)
+
+
 def to_srgb(pixels: Pixels, nclx: Nclx) -> Pixels:
     primaries, transfer = nclx
-    if primaries not in _WIDE_PRIMARIES and transfer not in (_LINEAR, _PQ, _HLG):
-        return pixels  # Viewers show all other standard-range video as sRGB.
     light = _light(np.arange(256) / 255, transfer).astype(np.float32)[pixels]
     to_xyz = _to_xyz(_WIDE_PRIMARIES.get(primaries, _SRGB))
     if transfer == _HLG:

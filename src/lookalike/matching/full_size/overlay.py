@@ -26,6 +26,7 @@ class Overlay:
         self.to_fine = resize if to_fine is None else to_fine
         self.level, self.blur = 1, 0.0
         """The level of the coarse picture's pyramid that is compared, and how much softer it is there."""
+        self.curvature = 0.0
         self._align(resize, may_be_exact=to_fine is None)
         self.shift = _largest_move(inverse(resize) @ self.to_fine, coarse.shape)
         """How far the two are from lying edge to edge, in coarse pixels."""
@@ -96,7 +97,7 @@ class Overlay:
         while True:
             target = self.coarse.luma.level(self.level)
             source, to_source = self._source(self.fine.luma, self.level)
-            self.blur = register(source, to_source, target, may_move=False).blur
+            _, self.blur, self.curvature = register(source, to_source, target, may_move=False)
             if abs(self.blur) <= _MOST_BLUR or min(target.shape) < _SMALLEST_SIDE:
                 break
             self.level += 1

@@ -26,6 +26,7 @@ _FEWEST_FOR_A_MEAN = 50
 _BROAD_SHARE = 0.6  # Of the errors, this much is left two levels further up.
 _BLUR_SLACK, _BLUR_PER_STEP, _FILTER_BLUR = 0.06, 0.003, 0.45
 """Variances in pixels: the noise of the estimate, what a JPEG loses, and the softest resampling filter."""
+_UNSEEN_BLUR = 0.05  # Of the noise. In a smooth picture, the estimate of blur is loose, and blur changes little.
 _SATURATION_SLACK, _TINT_SLACK, _TINT_PER_STEP = 0.03, 0.1, 0.012
 _MOST_SHIFT = 0.75  # Pixels. Programs differ by half of one in where they put a resized picture's edges.
 
@@ -48,11 +49,14 @@ class Differences:
         With `of_fine`, the other way round.
         """
         overlay = self._overlay
-        softening = -overlay.softening if of_fine else overlay.softening
-        most_blur = _BLUR_SLACK + _BLUR_PER_STEP * step + _FILTER_BLUR * (not overlay.is_same_grid)
-        if overlay.shift > _MOST_SHIFT or overlay.level > 1 or not -_BLUR_SLACK <= softening <= most_blur:
+        if overlay.shift > _MOST_SHIFT or overlay.level > 1:
             return False
         noise = min(_ROUNDING + _NOISE_PER_STEP * step, _MOST_NOISE)
+        softening = -overlay.softening if of_fine else overlay.softening
+        most_blur = _BLUR_SLACK + _BLUR_PER_STEP * step + _FILTER_BLUR * (not overlay.is_same_grid)
+        excess = max(softening - most_blur, -_BLUR_SLACK - softening) / 8  # As a share of level 1's Laplacian.
+        if excess * overlay.curvature > _UNSEEN_BLUR * noise:
+            return False
         return (
             _passes(self._luma, noise)
             and all(_passes(check, noise) for check in self._broad_and_chroma)

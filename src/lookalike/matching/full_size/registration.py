@@ -26,6 +26,8 @@ class Fit(NamedTuple):
     """To be applied to the target's pixels before the map that was given."""
     blur: float
     """The target is the source plus this much of its Laplacian: half the variance of the blur between them."""
+    curvature: float = 0
+    """The root mean square of that Laplacian, where the picture has a slope."""
 
 
 def register(source: Floats, to_source: Affine, target: Floats, *, may_move: bool = True) -> Fit:
@@ -55,7 +57,7 @@ def register(source: Floats, to_source: Affine, target: Floats, *, may_move: boo
         correction = correction @ change
         if np.abs(step).sum(axis=1).max() < _SETTLED:
             break
-    return Fit(correction, float(blur))
+    return Fit(correction, float(blur), float(np.sqrt(np.square(terms[2]).mean())))
 
 
 def _sloping_points(target: Floats, source: Floats, to_source: Affine) -> tuple[Floats, Floats]:
