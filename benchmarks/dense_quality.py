@@ -36,6 +36,23 @@ def retrieval(scratch: Path) -> None:
             report(f"{name} {measure}, {peer}", figure)
 
 
+def less_like_this(scratch: Path, name: str) -> None:
+    """The first wrong result of the top 20 is marked."""
+    paths, gains = photos(picture_set(name)), []
+
+    def right(query: Path, **options: object) -> list[tuple[bool, Path]]:
+        return [(hit.path.parent == query.parent, hit.path) for hit in index.search(query, top=20, **options)]
+
+    with Index(scratch / name, keypoints=False) as index:
+        index.add(picture_set(name))
+        for query in paths[:: round(len(paths) / 1000)]:
+            before = right(query)
+            if wrong := next((path for is_right, path in before if not is_right), None):
+                gains.append(sum(hit[0] for hit in right(query, unlike=wrong)) - sum(hit[0] for hit in before))
+    detail = f"of {len(gains)}; {np.mean(gains):+.2f} right results on average"
+    report(f"{name}, less like this: top 20s that get worse", np.mean(np.less(gains, 0)), at_most=0.1, detail=detail)
+
+
 def edited_queries(scratch: Path) -> None:
     folder = picture_set("corel1k")
     originals = photos(folder)[::5]
@@ -51,3 +68,5 @@ if __name__ == "__main__":
     with scratch_folder() as scratch:
         retrieval(Path(scratch))
         edited_queries(Path(scratch))
+        for name in ("corel1k", "corel5k"):
+            less_like_this(Path(scratch), name)

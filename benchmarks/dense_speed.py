@@ -52,7 +52,7 @@ def agreement() -> None:
     floats = (unit(vectors) * np.sqrt(method.default_weights)[:, None]).reshape(len(rows), -1)
     shared = []
     for number in range(0, len(rows), 5):
-        query = method.combine(rows[number : number + 1], rows[:0], method.default_weights)
+        query = method.combine(rows[number : number + 1], method.default_weights)
         compact, exact = (np.argsort(-scores)[:10] for scores in (method.score(query, rows), floats @ floats[number]))
         shared.append(len(np.intersect1d(compact, exact)) / 10)
     report("the scan's best 10 that are also the float ones", np.mean(shared), at_least=0.99)

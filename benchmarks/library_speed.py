@@ -94,7 +94,7 @@ def small_additions(scratch: Path) -> None:
         method, store = index.method, index._store
         with store.read() as view:
             blocks = store.rows.table(view).blocks
-        query = method.combine(blocks[0][:1], blocks[0][:0], method.default_weights)
+        query = method.combine(blocks[0][:1], method.default_weights)
         small, large, scan = race(
             lambda: add_and_search(1000),
             lambda: add_and_search(1_000_000),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from samples import METHODS_WITHOUT_MODEL, scene
 
+from lookalike.methods.ranking import rank
 from lookalike.methods.registry import load_method
 
 RNG = np.random.default_rng(0)
@@ -19,8 +20,8 @@ def method(request):
     return load_method(request.param)
 
 
-def scores(method, like, unlike, rows):
-    return method.score(method.combine(rows[like], rows[unlike], method.default_weights), rows)
+def scores(method, like, rows):
+    return method.score(method.combine(rows[like], method.default_weights), rows)
 
 
 def test_odd_pictures_get_finite_rows_and_scores(method):
@@ -28,9 +29,8 @@ def test_odd_pictures_get_finite_rows_and_scores(method):
     assert (rows.shape, rows.dtype) == ((len(ODD_PICTURES), method.row_width), method.row_dtype)
     assert np.isfinite(method.as_floats(rows)).all()
     for number in range(len(rows)):
-        for unlike in ([], [number]):
-            found = scores(method, [number], unlike, rows)
-            assert ((found >= 0) & (found <= 1)).all()
+        found = scores(method, [number], rows)
+        assert ((found >= 0) & (found <= 1)).all()
 
 
 def test_a_row_does_not_depend_on_its_batch(method):
@@ -40,6 +40,7 @@ def test_a_row_does_not_depend_on_its_batch(method):
 
 def test_examples_draw_and_counter_examples_push(method):
     rows = method.describe([np.asarray(scene(seed)) for seed in range(8)])
-    alone, both, against = (scores(method, *examples, rows) for examples in (([0], []), ([0, 1], []), ([0], [1])))
-    assert set(np.argsort(-both)[:2]) == {0, 1}
-    assert against.argmin() == 1 or against[1] / against[0] < alone[1] / alone[0]
+    assert set(np.argsort(-scores(method, [0, 1], rows))[:2]) == {0, 1}
+    query, against = (method.combine(rows[[number]], method.default_weights) for number in (0, 1))
+    order = rank(method, query, [rows], 8, unlike=[against])[0].tolist()
+    assert (order[0], 1 in order[-2:]) == (0, True)

@@ -12,7 +12,7 @@ def library(count, seed):
     dense, rng = load_method("dense"), np.random.default_rng(seed)
     vectors = rng.normal(size=(2, 1, 252)) + rng.normal(size=(2, count, 252))
     rows = dense.layout.pack(*vectors.astype(np.float32))[rng.integers(count, size=count)]
-    return dense, dense.combine(rows[:1], rows[:0], dense.default_weights), rows
+    return dense, dense.combine(rows[:1], dense.default_weights), rows
 
 
 @given(st.integers(1, 900), st.integers(1, 1000), st.integers(0, 99))
@@ -44,3 +44,16 @@ def test_threads_change_no_score(monkeypatch, workers):
     monkeypatch.setattr(ranking, "_BYTES_PER_THREAD", 1000)
     alone, shared = (ranking.rank(method, query, [rows], 700, workers=count) for count in (1, workers))
     np.testing.assert_array_equal(alone, shared)
+
+
+@pytest.mark.parametrize("top", [5, 450, 900])
+def test_a_counter_example_sends_its_like_to_the_end_and_leaves_the_rest(top):
+    method, query, rows = library(900, 0)
+    positions, scores = ranking.rank(method, query, [rows], 900)
+    wrong = rows[positions[10]]
+    against = method.combine(wrong[None], method.default_weights)
+    stays = 1 - method.score(against, rows[positions]) >= 0.8 * (1 - method.score(query, rows[positions]))
+    found, found_scores = ranking.rank(method, query, [rows], top, unlike=[against])
+    assert not stays[10]
+    assert found.tolist() == [*positions[stays], *positions[~stays]][: len(found)]
+    assert found_scores[: stays.sum()].tolist() == scores[stays][: len(found)].tolist()

@@ -56,7 +56,9 @@ def _among_reductions(first: Candidate, second: Candidate, finding: Finding) -> 
         yield quality, "it is less compressed"
     yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
     yield finding.encoding_sign, "the other was saved from it"
-    yield quality, "it is less compressed"
+    steps = first.metadata.jpeg_step, second.metadata.jpeg_step
+    is_encoded_anew = steps[0] and steps[1] and not finding.same_pixels
+    yield quality or ((steps[1] or 0) - (steps[0] or 0) if is_encoded_anew else 0), "it is less compressed"
 
 
 def _among_edits(first: Candidate, second: Candidate, copy: Copy | None, finding: Finding) -> Reasons:

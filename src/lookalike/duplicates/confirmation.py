@@ -18,6 +18,7 @@ from lookalike.media.colour import SRGB
 
 _SMALLEST_MARK = 0.03  # Of the long side. Anything smaller than a short word is a detail of the picture.
 _NOTICEABLE_BLUR, _NOTICEABLE_TONE = 0.1, 2  # A variance in pixels, and levels.
+_SAME_STEP = 1.25  # JPEG qualities 90 and 88 are as good as each other.
 _HAND_SHAKE = 0.02  # Of the long side.
 
 
@@ -121,9 +122,12 @@ def _examine(fine: Original, coarse: Original, overlay: Overlay) -> Finding | No
         return None
     found = Finding(is_edge_to_edge=not overlay.shift, softening=overlay.softening)
     if marks:
-        return found._replace(difference="a caption or a mark", mark_sign=marks.side, has_writing=marks.is_a_line)
+        # Its sharp edges spoil the estimate of blur.
+        return found._replace(
+            difference="a caption or a mark", mark_sign=marks.side, has_writing=marks.is_a_line, softening=0
+        )
     if abs(overlay.brightening) > _NOTICEABLE_TONE:
-        return found._replace(difference="its tones")
+        return found._replace(difference="its tones", encoding_sign=ancestry.sign * overlay.is_same_grid)
     if is_same_kind and _is_next_shot(fine, overlay, ancestry):
         return None
     if overlay.shift:
@@ -145,6 +149,9 @@ def _as_reduction(fine: Original, coarse: Original, overlay: Overlay, ancestry: 
     forth, back = differences.are_explained(coarse.step), differences.are_explained(fine.step, of_fine=True)
     sign = ancestry.sign if forth or back else 0
     order = sign or (fine.fidelity > coarse.fidelity) - (fine.fidelity < coarse.fidelity)
+    is_as_fine = fine.candidate.metadata.jpeg_step and 0 < coarse.step < _SAME_STEP * fine.step
+    if not sign and is_as_fine and not ancestry.are_unrelated:
+        order = 0
     forth, back = forth and order >= 0, back and order <= 0
     if not (forth or back) or (not order and ancestry.are_unrelated):
         return None

@@ -16,7 +16,6 @@ SCALE_BYTES = 4
 """Each part ends with one float32, which brings its codes back to unit length."""
 
 _LARGEST_CODE = 127
-_UNLIKE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -62,12 +61,9 @@ class CompactLayout:
         """Unit vectors whose cosine is the weighted sum of the parts' cosines. `weights` sum to 1."""
         return _joined(self.unpack(rows), weights)
 
-    def query(self, like: Codes, unlike: Codes, weights: Sequence[float]) -> CompactQuery:
-        """Rocchio's relevance feedback (1971): the examples' mean direction, pushed from the counter-examples'."""
+    def query(self, like: Codes, weights: Sequence[float]) -> CompactQuery:
+        """The examples' mean direction."""
         parts = [unit(part.sum(axis=0, keepdims=True)) for part in self.unpack(like)]
-        if len(unlike):
-            against = [unit(part.sum(axis=0, keepdims=True)) for part in self.unpack(unlike)]
-            parts = [unit(part - _UNLIKE_WEIGHT * other) for part, other in zip(parts, against, strict=True)]
         codes, factors = np.zeros(self.row_width, np.int16), np.empty(len(parts), np.float32)
         for number, (part, span) in enumerate(zip(parts, self._spans, strict=True)):
             codes[span], scales = _quantised(part, self._largest_query_code)

@@ -25,8 +25,8 @@ class CosineMethod(Method[CompactQuery]):
     def as_floats(self, rows: Rows) -> Floats:
         return self.layout.as_floats(rows, self._shares(self.default_weights))
 
-    def combine(self, like: Rows, unlike: Rows, weights: Weights | None) -> CompactQuery:
-        return self.layout.query(like, unlike, self._shares(weights))
+    def combine(self, like: Rows, weights: Weights | None) -> CompactQuery:
+        return self.layout.query(like, self._shares(weights))
 
     def score(self, query: CompactQuery, rows: Rows) -> Scores:
         return self.layout.score(query, rows)

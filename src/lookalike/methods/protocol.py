@@ -85,8 +85,8 @@ class Method(ABC, Generic[Query]):
         return rows.astype(np.float32)
 
     @abstractmethod
-    def combine(self, like: Rows, unlike: Rows, weights: Weights | None) -> Query:
-        """One query from at least one example and any number of counter-examples.
+    def combine(self, like: Rows, weights: Weights | None) -> Query:
+        """One query from one example or several.
 
         `weights` is None exactly when `default_weights` is.
         """

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ Positions = NDArray[np.intp]
 
 _BYTES_PER_THREAD = 8 * 2**20  # Less than this is scanned before another thread has started.
 _LEFT_OUT = -1
+_CLEARLY_NEARER = 0.8
+"""Of the distance to the query. A wrong result lies close to it, so at 1 half of the right ones would go too."""
+_DEMOTION = np.float32(2**-12)
 
 
 def checked_weights(method: Method[Any], weights: Sequence[float] | None) -> Weights | None:
@@ -40,6 +44,7 @@ def rank(
     blocks: Sequence[Rows],
     top: int,
     *,
+    unlike: Sequence[object] = (),
     allowed: NDArray[np.bool_] | None = None,
     first: int | None = None,
     workers: int | None = None,
@@ -47,17 +52,23 @@ def rank(
     """The best `top` rows and all that tie with the last of them, best first; ties keep their order.
 
     Positions count through `blocks` as if they were one matrix. Only `allowed` rows take part, and the row at
-    `first`, the query's own, leads. Scores do not depend on `top`, nor on the order of the rows.
+    `first`, the query's own, leads. Scores do not depend on `top`, nor on the order of the rows. Rows that are
+    clearly nearer to a query in `unlike` go to the end, and the rest stay as they were.
     """
     scores = _scan(method, query, blocks, worker_count(workers))
     if allowed is not None:
         scores[~allowed] = _LEFT_OUT
     positions = _best(scores, max(top, method.shortlist + 1))
+    if unlike:
+        unwanted = _nearer_to_any(method, unlike, blocks, scores, worker_count(workers))
+        positions = np.union1d(positions, _best(np.where(unwanted, _LEFT_OUT, scores), top))
     if first is not None and scores[first] != _LEFT_OUT:
         positions = np.union1d(positions, first)
     scores = scores[positions]
     if method.shortlist:
         scores = _reranked(method, query, blocks, positions, scores)
+    if unlike:
+        scores[unwanted[positions]] *= _DEMOTION
     keys = -scores
     if first is not None and len(scores):
         own = positions == first
@@ -77,6 +88,13 @@ def _scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: i
         elif len(block):
             scores.append(method.score(query, block))
     return np.concatenate(scores)
+
+
+def _nearer_to_any(
+    method: Method[Any], queries: Sequence[object], blocks: Sequence[Rows], scores: Scores, workers: int
+) -> NDArray[np.bool_]:
+    nearest = reduce(np.maximum, (_scan(method, query, blocks, workers) for query in queries))
+    return np.asarray(1 - nearest < _CLEARLY_NEARER * (1 - scores))
 
 
 def _best(scores: Scores, count: int) -> Positions:

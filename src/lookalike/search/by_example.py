@@ -47,7 +47,7 @@ def search(
         examples = [resolve_example(view, source, region) for source in like]
         opposites = [resolve_example(view, source) for source in unlike]
         liked, unliked = (example_rows(store, view, method, each) for each in (examples, opposites))
-        query = method.combine(liked, unliked, parts)
+        query = method.combine(liked, parts)
         own = examples[0] if len(examples) == 1 and not opposites and isinstance(examples[0], Stored) else Stored(0)
         table = store.rows.table(view)
         first = int(table.positions(np.array([own.picture_id]))[0])
@@ -56,6 +56,7 @@ def search(
             query,
             table.blocks,
             top,
+            unlike=[method.combine(row[None], parts) for row in unliked],
             allowed=table.allowed(view, scope),
             first=first if first >= 0 else None,
             workers=workers,

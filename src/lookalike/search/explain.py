@@ -66,7 +66,7 @@ def explain_with(method: Method[Any], first: Source, second: Source, weights: Se
     rows, evidence = checked_rows(method, [one, other]), method.explain(one, other)
 
     def score(weighting: Weights) -> float:
-        return float(method.score(method.combine(rows[:1], rows[:0], weighting), rows[1:])[0])
+        return float(method.score(method.combine(rows[:1], weighting), rows[1:])[0])
 
     scores = score(parts), score((1.0, 0.0)), score((0.0, 1.0))
     sides = draw_panels(one, evidence[0]), draw_panels(other, evidence[1])

@@ -129,7 +129,7 @@ def _placements(
                 failures += 1
             if failures == _PATIENCE or len(checked) == _MOST_CHECKS:
                 break
-    alike = method.combine(query.row, query.row[:0], method.default_weights)
+    alike = method.combine(query.row, method.default_weights)
     for picture_id in table.picture_ids(rank(method, alike, table.blocks, _BY_ROW, allowed=allowed)[0]).tolist():
         if seen := check(picture_id):
             yield picture_id, seen

@@ -50,7 +50,7 @@ def test_weights_move_between_colour_and_detail():
     dense, red, blue = load_method("dense"), (200, 60, 60), (60, 110, 200)
     rows = dense.describe([stripes(red, 8), stripes(red, 50), stripes(blue, 8)])
     macro, micro, mixed = (
-        dense.score(dense.combine(rows[:1], rows[:0], w), rows) for w in ((1, 0), (0, 1), (0.3, 0.7))
+        dense.score(dense.combine(rows[:1], w), rows) for w in ((1, 0), (0, 1), (0.3, 0.7))
     )
     assert macro[1] > macro[2]
     assert micro[2] > micro[1]
@@ -61,7 +61,7 @@ def test_blank_pictures_are_nearest_to_their_own_colour():
     dense = load_method("dense")
     blanks = [np.full((*size, 3), colour, np.uint8) for size, colour in [((1, 1), 255), ((90, 70), 250), ((9, 9), 0)]]
     rows = dense.describe([*blanks, np.asarray(scene(0))])
-    assert dense.score(dense.combine(rows[:1], rows[:0], (0.5, 0.5)), rows).argsort().tolist() == [3, 2, 1, 0]
+    assert dense.score(dense.combine(rows[:1], (0.5, 0.5)), rows).argsort().tolist() == [3, 2, 1, 0]
 
 
 def test_copies_stay_on_top_in_a_library_full_of_them(tmp_path):

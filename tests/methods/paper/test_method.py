@@ -22,9 +22,8 @@ def paper():
     return load_method("paper")
 
 
-def scores(method, like, rows, unlike=(), weights=None):
-    unlike = np.array(unlike, np.float32).reshape(-1, method.row_width)
-    return method.score(method.combine(np.array(like), unlike, weights or method.default_weights), rows)
+def scores(method, like, rows, weights=None):
+    return method.score(method.combine(np.array(like), weights or method.default_weights), rows)
 
 
 def row(macro, micro):
@@ -73,7 +72,7 @@ class TestThePaperAndItsBaselines:
         method = load_method(name)
         rows = method.describe(list(ODD_PICTURES.values()))
         assert (rows.shape, rows.dtype) == ((len(ODD_PICTURES), method.row_width), method.row_dtype)
-        found = np.array([scores(method, [each], rows, unlike=rows[:1]) for each in rows])
+        found = np.array([scores(method, [each], rows) for each in rows])
         assert np.isfinite(rows).all()
         assert ((found >= 0) & (found <= 1)).all()
 
@@ -83,13 +82,11 @@ class TestThePaperAndItsBaselines:
         assert (method.describe(batch[2:]) == rows[2]).all()
         assert (scores(method, rows[:1], np.tile(rows, (11, 1))) == np.tile(scores(method, rows[:1], rows), 11)).all()
 
-    def test_examples_are_averaged_and_a_counter_example_pushes_its_like_down(self, name):
+    def test_examples_are_averaged(self, name):
         method = load_method(name)
         rows = method.describe(pictures(1, 2, 3))
-        first, second, third = (scores(method, [each], rows) for each in rows)
+        first, second = (scores(method, [each], rows) for each in rows[:2])
         assert scores(method, rows[:2], rows) == pytest.approx((first + second) / 2)
-        expected = (first + 0.5 * (1 - np.maximum(second, third))) / 1.5
-        assert scores(method, rows[:1], rows, unlike=rows[1:]) == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_evidence_adds_up_to_the_real_scores(paper):

@@ -40,7 +40,7 @@ class Metric(Method[Floats]):
     def describe(self, batch: Sequence[Pixels]) -> NoReturn:
         raise ArgumentError("a metric compares rows and cannot describe pictures")
 
-    def combine(self, like: Rows, unlike: Rows, weights: Weights | None) -> Floats:
+    def combine(self, like: Rows, weights: Weights | None) -> Floats:
         query: Floats = like[0]
         return query
 

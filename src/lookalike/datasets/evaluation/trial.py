@@ -56,7 +56,7 @@ def ranking(described: Described, picture: int, weights: Weights | None) -> Posi
     """Every picture as a search orders them: the query, its byte-for-byte copies, then by score, and ties by path."""
     method, rows, row_of_picture = described.method, described.rows, described.row_of_picture
     own = int(row_of_picture[picture])
-    query = method.combine(rows[own : own + 1], rows[:0], weights)
+    query = method.combine(rows[own : own + 1], weights)
     order, scores = rank(method, query, [rows], len(rows), first=own, workers=1)
     if len(rows) == len(row_of_picture):
         return order

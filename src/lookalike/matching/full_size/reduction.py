@@ -22,6 +22,8 @@ _RINGING, _ALIASING = 0.005, 0.04
 """The mean error as a share of the contrast: from clipped ringing, and from resampling or subsampled chroma."""
 _PEAK_TO_MEAN, _PEAK_TO_LIMIT, _LEAST_PEAK = 10, 5, 2.0
 """The worst pixel may be so many times the mean that was found, and the mean that was allowed."""
+_FINE_PEAK_TO_MEAN, _EDGE_PEAK = 5.2, 0.068
+"""In luma, where a digit or an eye shows: times the mean of the bands around, and of the contrast. 98.5% pass."""
 _FEWEST_FOR_A_MEAN = 50
 _BROAD_SHARE = 0.6  # Of the errors, this much is left two levels further up.
 _BLUR_SLACK, _BLUR_PER_STEP, _FILTER_BLUR = 0.06, 0.003, 0.45
@@ -35,6 +37,7 @@ class _Check(NamedTuple):
     residual: Residual
     is_resampled: bool
     share: float = 1.0
+    is_finest: bool = False
 
 
 class Differences:
@@ -49,7 +52,7 @@ class Differences:
         With `of_fine`, the other way round.
         """
         overlay = self._overlay
-        if overlay.shift > _MOST_SHIFT or overlay.level > 1:
+        if overlay.shift > _MOST_SHIFT * (overlay.fine.size != overlay.coarse.size) or overlay.level > 1:
             return False
         noise = min(_ROUNDING + _NOISE_PER_STEP * step, _MOST_NOISE)
         softening = -overlay.softening if of_fine else overlay.softening
@@ -70,7 +73,7 @@ class Differences:
     @lazy_property
     def _luma(self) -> _Check:
         overlay = self._overlay
-        return _Check(residual_of(*overlay.lumas, self._contrast, overlay.inside), not overlay.is_same_grid)
+        return _Check(residual_of(*overlay.lumas, self._contrast, overlay.inside), not overlay.is_same_grid, is_finest=True)
 
     @lazy_property
     def _broad_and_chroma(self) -> list[_Check]:
@@ -104,6 +107,11 @@ def _passes(check: _Check, noise: float) -> bool:
     most = check.share * (noise + (_ALIASING if check.is_resampled else _RINGING) * CONTRASTS)
     is_sampled = counts >= _FEWEST_FOR_A_MEAN
     typical = np.where(is_sampled, means, most)
-    at_edges = _ALIASING * (1 + check.is_resampled) * CONTRASTS
-    most_peak = _LEAST_PEAK + np.minimum(_PEAK_TO_MEAN * typical, _PEAK_TO_LIMIT * most) + at_edges
+    if check.is_finest:
+        near = [np.convolve(each, (1, 2, 1), "same") for each in (counts * means, counts)]
+        at_edges = _EDGE_PEAK if check.is_resampled else _ALIASING
+        spread = _FINE_PEAK_TO_MEAN * near[0] / np.maximum(near[1], 1) + at_edges * CONTRASTS
+    else:
+        spread = _PEAK_TO_MEAN * typical + _ALIASING * CONTRASTS
+    most_peak = _LEAST_PEAK + np.minimum(spread, _PEAK_TO_LIMIT * most + _ALIASING * CONTRASTS)
     return bool((typical <= most).all() and (peaks <= most_peak).all())
