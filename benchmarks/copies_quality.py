@@ -2,12 +2,14 @@
 
     python benchmarks/copies_quality.py [SEED]
 
-Thresholds were tuned on seed 1; the default is another.
+Thresholds were tuned on seeds 1 and 2; the default is another. To measure chains of edits too, name a folder from
+`make_hard_copies.py landmarks` in LOOKALIKE_HARD_COPIES.
 """
 
 import itertools
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -21,7 +23,7 @@ from harness import DATA, WORKERS, photos, picture_set, report, scratch_folder
 
 from lookalike import Index, PictureError
 
-SEED = 2
+SEED = 3
 SMALL_CROPS = ("crop-25", "crop-10")
 UNTELLABLE = ("mirror", "quarter-turn")
 
@@ -65,6 +67,22 @@ def measure_locate(index, truth):
     report("sources found that are called a copy", mean(hit.kind == "copy" for hit in first.values()))
     boxes = [box_overlap(hit.box, truth[path]["box"]) >= 0.8 for path, hit in first.items() if "box" in truth[path]]
     report("boxes that overlap the true one by 0.8", mean(boxes), at_least=0.95, detail=f"{len(boxes)} crops found")
+
+
+def measure_hard_copies(index, folder):
+    sources = {
+        folder / name: facts["source"] for name, facts in json.loads((folder / "truth.json").read_text()).items()
+    }
+    found = locate_all(index, list(sources))
+    kinds = [hits[0].kind for path, hits in found.items() if hits and hits[0].path == Path(sources[path])]
+    report("source found first, chains of edits", len(kinds) / len(found), at_least=0.97, detail=f"of {len(found)}")
+    report("  of those, called a copy", kinds.count("copy") / len(kinds), at_least=0.9)
+
+
+def measure_landmarks():
+    scores = runpy.run_path(str(DATA.parent / "tools" / "score_objects.py"))["score_objects"](picture_set("objects"))
+    for name, target in (("map", 0.62), ("recall", 0.5), ("precision", 0.97)):
+        report(f"objects: {name}", scores[name], at_least=target)
 
 
 def measure_strangers(index):
@@ -119,11 +137,14 @@ def main():
         with Index(folder / "library") as index:  # Closing has emptied SQLite's log.
             report("kB stored per picture", index.info().bytes_on_disk / len(index) / 1000, at_most=16)
             measure_locate(index, truth)
+            if hard := os.environ.get("LOOKALIKE_HARD_COPIES"):
+                measure_hard_copies(index, Path(hard))
             measure_strangers(index)
             measure_duplicates(index, truth, folder / "copies")
         with Index(folder / "holidays") as index:
             index.add(picture_set("holidays"))
             measure_objects(index)
+    measure_landmarks()
 
 
 if __name__ == "__main__":

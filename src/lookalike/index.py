@@ -140,8 +140,8 @@ class Index:
         """The pictures most like `query`, best first.
 
         A picture is a path, bytes, an open file, a PIL image, an RGB array or an `Entry`. A list of pictures is one
-        combined query, and what is more like `unlike` goes last. `region` (x, y, width, height) crops the query. `within`
-        limits the results to folders. `weights` is (macro, micro).
+        combined query, and what is more like `unlike` goes last. `region` (x, y, width, height) crops the query.
+        `within` limits the results to folders. `weights` is (macro, micro).
         """
         like, unlike = _as_list(query), _as_list(unlike)
         return ResultList(

@@ -1,3 +1,4 @@
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,8 @@ from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
 
 @pytest.fixture(scope="module")
 def client():
+    if os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        pytest.skip("Dask's LocalCluster never starts under Wine")
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,

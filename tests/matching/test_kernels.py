@@ -20,6 +20,7 @@ from lookalike.matching import (
     ransac,
     thumbnail,
     tones,
+    wide_baseline,
 )
 from lookalike.media.decode import decode
 
@@ -101,7 +102,7 @@ def test_roughness_is_the_mean_second_difference():
 @given(*[st.lists(st.integers(0, 2**64 - 1), max_size=20)] * 2)
 def test_nearest_pairs_are_each_codes_nearest(first, second):
     table = [((a ^ b).bit_count(), j, i) for i, a in enumerate(first) for j, b in enumerate(second)]
-    table = [row for row in table if row[0] <= ransac._FARTHEST]
+    table = [row for row in table if row[0] <= ransac.FARTHEST]
     nearest = {min(other for other in table if other[side] == row[side]) for row in table for side in (1, 2)}
     found = ransac.nearest_pairs(np.array(first, np.uint64), np.array(second, np.uint64))
     assert [tuple(row[::-1]) for row in found.tolist()] == sorted(nearest)
@@ -113,7 +114,7 @@ def test_the_consensus_recovers_a_map_among_many_false_matches():
     affine = np.vstack([cv2.getRotationMatrix2D((100, 50), -30, 0.7), [0, 0, 1]])
     second[::5, :2] = first[::5, :2] @ affine[:2, :2].T + affine[:2, 2]
     second[::5, 2:] = first[::5, 2:] * (0.7, 1) + (0, math.radians(30))
-    found, agreeing, _ = ransac._ransac(first, second, np.arange(200)[:, None] * [1, 1, 0])
+    found, agreeing, _ = ransac._ransac(first, second, np.arange(200)[:, None] * [1, 1, 0], 3.0)
     assert np.allclose(found, affine, atol=0.01)
     assert agreeing[:, 0].tolist() == list(range(0, 200, 5))
     assert np.allclose(ransac.inverse(affine), np.linalg.inv(affine))
@@ -165,3 +166,12 @@ def test_noise_of_any_shape_fits_in_a_record(width, height):
 def test_screenshots_are_graphics_and_photos_are_not():
     pictures = screenshot(1), Image.new("RGB", (50, 50)), photo(1)
     assert [features(picture).graphic for picture in pictures] == [True, True, False]
+
+
+@given(st.integers(0, 99), st.integers(1, 4))
+def test_the_best_partners_are_the_highest_scores_above_the_floor(seed, most):
+    scores = np.random.default_rng(seed).permutation(7 * 30).reshape(7, 30).astype(np.int16)
+    pairs, by_column, by_row = wide_baseline.best_partners(scores, most, 180)
+    best = [(x, y, line[x]) for y, line in enumerate(scores) for x in np.argsort(-line)[:most] if line[x] > 180]
+    assert sorted(map(tuple, pairs)) == sorted(best)
+    assert [by_column.tolist(), by_row.tolist()] == [(scores > 180).sum(axis=axis).tolist() for axis in (0, 1)]

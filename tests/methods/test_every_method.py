@@ -42,5 +42,5 @@ def test_examples_draw_and_counter_examples_push(method):
     rows = method.describe([np.asarray(scene(seed)) for seed in range(8)])
     assert set(np.argsort(-scores(method, [0, 1], rows))[:2]) == {0, 1}
     query, against = (method.combine(rows[[number]], method.default_weights) for number in (0, 1))
-    order = rank(method, query, [rows], 8, unlike=[against])[0].tolist()
-    assert (order[0], 1 in order[-2:]) == (0, True)
+    order, found = rank(method, query, [rows], 8, unlike=[against])
+    assert (order[0], found[order == 1] < 0.001) == (0, True)

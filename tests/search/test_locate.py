@@ -52,6 +52,55 @@ def test_a_region_asks_with_a_part(sixteen):
     assert match.box == pytest.approx((40, 60, 200, 150), abs=2)
 
 
+def test_a_region_of_an_indexed_picture_finds_it_however_plain(index, library):
+    path = save(ImageOps.expand(photo(1), 80, "white"), library / "a.jpg")
+    index.add(library)
+    for query in (path, path.read_bytes(), index.entry(path)):
+        (match,) = index.locate(query, region=(-5, 2, 40, 12))
+        assert (match.path, match.kind, match.box) == (path, "copy", (0, 2, 35, 12))
+
+
+def covered(image):
+    image = image.copy()
+    image.paste(photo(99).crop((0, 0, 240, 200)), (150, 40))
+    return image
+
+
+ALTERATIONS = {
+    "wide": lambda image: image.resize((800, 260)),
+    "tall": lambda image: image.resize((240, 420)),
+    "skewed": lambda image: image.transform((570, 320), Image.Transform.AFFINE, (1, 0.4, -128, 0, 1, 0), 3),
+    "keystoned": lambda image: image.transform(
+        SIZE, Image.Transform.PERSPECTIVE, (1.3, 0.2, -50, 0, 1.4, -20, 0, 9e-4), 3
+    ),
+    "covered": covered,
+}
+
+
+@pytest.mark.parametrize("alteration", ALTERATIONS)
+def test_a_stretched_skewed_or_covered_picture_is_a_copy(sixteen, alteration):
+    index, paths = sixteen
+    assert found(index.locate(ALTERATIONS[alteration](photo(4)))) == [(paths[4], "copy")]
+
+
+def test_the_whole_ranks_above_another_crop_unless_that_is_the_query(index, library):
+    whole, part = save(photo(1), library / "b.jpg"), save(photo(1).crop((60, 40, 340, 260)), library / "a.jpg")
+    index.add(library)
+    assert [match.path for match in index.locate(photo(1).crop((70, 50, 320, 240)))] == [whole, part]
+    assert [match.path for match in index.locate(scaled(Image.open(part), 0.8))] == [part, whole]
+
+
+def test_a_view_that_is_found_finds_further_views_of_the_object_but_not_of_its_neighbour(index, library):
+    """The query shows too little of the far view to find it, and the near one bridges the two."""
+    near = Image.fromarray(np.hstack([photo(1), photo(2)]))
+    views = {"near": second_shot(near), "far": second_shot(photo(1).crop((220, 0, 440, 320))), "next": photo(2)}
+    paths = {name: save(view, library / f"{name}.jpg") for name, view in views.items()}
+    index.add(library)
+    query = photo(1).copy()
+    query.paste(scaled(photo(1), 0.1).resize(SIZE).crop((230, 0, 440, 320)), (230, 0))
+    assert [match.path for match in index.locate(query)] == [paths["near"], paths["far"]]
+
+
 def test_a_screenshot_finds_the_picture_in_it(sixteen):
     index, paths = sixteen
     query = screenshot(0)

@@ -80,9 +80,9 @@ def undo(
 
 def _print(report: TidyReport, outcome: str, as_json: bool, as_csv: bool) -> None:
     if as_json:
-        print_json(
-            {**vars(report), **{name: [each._asdict() for each in getattr(report, name)] for name in ("moves", "left")}}
-        )
+        moves = [{"source": source, "target": target} for source, target in report.moves]
+        left = [{"path": path, "reason": reason} for path, reason in report.left]
+        print_json({**vars(report), "moves": moves, "left": left})
     elif as_csv:
         print_csv(tidy_rows(report))
     else:

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -23,7 +24,8 @@ LAYOUTS = 8
 QUERY_SIDE = 1024
 """A query is searched for points at up to this size, since the indexed picture may be a small part of it."""
 
-_QUERY_POINTS = 1500
+_QUERY_POINTS, _STRETCHED_POINTS = 1500, 800
+_STRETCHES = 1.55, 1 / 1.55, 2.4, 1 / 2.4
 _QUERY_THUMBNAIL = 384
 _SMALLEST_SIDE = 192  # Smaller pictures are enlarged, so that their finest blobs are found.
 _GRAPHIC_FLATNESS = 0.4
@@ -58,6 +60,8 @@ class Features:
     codes: Codes
     geometry: NDArray[np.void]
     jpeg: bytes = b""
+    values: Floats | None = None
+    """What the codes are the signs of. Only a query has them."""
 
     @lazy_property
     def points(self) -> Floats:
@@ -79,12 +83,17 @@ class Features:
         scale = FRAME / max(self.width, self.height)
         return self.width * scale, self.height * scale
 
+    def only(self, chosen: Sequence[bool]) -> "Features":
+        """With some of its stored points."""
+        mask = np.array(chosen, np.bool_)
+        return replace(self, codes=self.codes[mask], geometry=self.geometry[mask])
+
 
 def extract(picture: Picture) -> bytes:
     """What is stored for a picture: at most about 12 KB."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, _SMALLEST_SIDE), FRAME)
-    features, _, small = _features(picture, grey, side, POINTS, rivals=False)
+    features, small = _features(picture, grey, side, POINTS, rivals=False)
     sizes = features.width, features.height, features.decoded_side, len(features.codes)
     arrays = features.layouts.tobytes(), features.codes.tobytes(), features.geometry.tobytes()
     record = b"".join([_HEADER.pack(*sizes, features.graphic, features.digest, *features.roughness), *arrays])
@@ -101,19 +110,30 @@ def unpack(data: bytes) -> Features:
     return Features(width, height, decoded_side, graphic, digest, tuple(roughness), *arrays, jpeg)
 
 
-def extract_query(picture: Picture) -> tuple[Features, Floats]:
-    """More points and a larger thumbnail than are stored, and the values behind the codes."""
+def extract_query(picture: Picture) -> Features:
+    """More points and a larger thumbnail than are stored."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, min(2 * max(grey.shape), FRAME), _SMALLEST_SIDE), QUERY_SIDE)
-    features, values, _ = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
+    features, _ = _features(picture, grey, side, _QUERY_POINTS, rivals=True)
     larger = thumbnail.resized(picture.pixels, min(max(grey.shape), _QUERY_THUMBNAIL))
-    return replace(features, jpeg=thumbnail.to_jpeg(larger, 90)), values
+    return replace(features, jpeg=thumbnail.to_jpeg(larger, 90))
+
+
+def stretched_queries(picture: Picture) -> Iterator[Features]:
+    """Without thumbnails. A descriptor survives a stretch of about a third, so, as in ASIFT, others are simulated."""
+    pixels = thumbnail.resized(picture.pixels, min(max(picture.pixels.shape), QUERY_SIDE * 0.75))
+    for stretch in _STRETCHES:
+        shape = np.array([picture.width * stretch, picture.height])
+        width, height = np.maximum(1, np.rint(shape * FRAME / shape.max())).astype(int).tolist()
+        view = Picture(np.asarray(cv2.resize(pixels, (width, height)), np.uint8), width, height)
+        grey = np.asarray(cv2.cvtColor(view.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+        yield _features(view, grey, FRAME, _STRETCHED_POINTS, rivals=True)[0]
 
 
 def _features(
     picture: Picture, grey: NDArray[np.uint8], side: int, count: int, *, rivals: bool
-) -> tuple[Features, Floats, Pixels]:
-    """Features that still lack their JPEG, the values behind their codes, and the thumbnail."""
+) -> tuple[Features, Pixels]:
+    """Features that still lack their JPEG, and the thumbnail."""
     searched = thumbnail.resized(grey, side)
     pyramid = detector.build_pyramid(searched)
     points = descriptor.orient(pyramid, detector.detect(pyramid, count), rivals=rivals)
@@ -136,8 +156,9 @@ def _features(
         _layout_codes(small),
         hamming_embedding.to_codes(values),
         geometry,
+        values=values,
     )
-    return features, values, small
+    return features, small
 
 
 def _layout_codes(pixels: Pixels) -> Codes:

@@ -1,18 +1,22 @@
 """Where a query appears in one picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lookalike.matching.altered_copy import find_altered_copy
 from lookalike.matching.extent import corners
+from lookalike.matching.homography import Points, fit_homography
 from lookalike.matching.keypoints import FRAME, Features
 from lookalike.matching.ransac import Alignment, alignments
-from lookalike.matching.verification import find_copy
+from lookalike.matching.verification import Copy, find_copy
+from lookalike.matching.wide_baseline import Matcher
 from lookalike.media.picture import Region
 
-_LEAST_OBJECT_EVIDENCE = 9.0
+_LEAST_OBJECT_EVIDENCE = 7.2  # Two different spires reached 7.
+_LEAST_COPY_EVIDENCE = 2.5
+_LEAST_ALTERED_EVIDENCE = 5.0
 _LEAST_SHARED = 0.0, 0.3
 _POINT_REACH = 6  # In sigmas: how far around a point its code looks.
 
@@ -23,21 +27,49 @@ class Placement:
     score: float
     """Above 0.5 for a copy, and below for an object."""
     box: Region
+    copy: Copy | None = field(default=None, compare=False)
+    """If the copy was only cut, turned and toned."""
+    shown: Points | None = field(default=None, compare=False)
+    """The outline of an object, in the picture's frame."""
 
 
-def localise(query: Features, picture: Features, size: tuple[int, int]) -> Placement | None:
-    """`size` is that of the picture's original."""
-    found = alignments(query, picture)
-    if copy := find_copy(query, picture, found, _LEAST_SHARED):
-        return Placement("copy", copy.score, _box(size, corners(query, copy.affine)))
-    for alignment in found:
-        if not alignment.mirrored and alignment.evidence >= _LEAST_OBJECT_EVIDENCE:
-            score = round(0.49 * alignment.evidence / (alignment.evidence + 30), 4)
-            return Placement("object", score, _box(size, _object_corners(query, alignment)))
-    return None
+def localise(query: Features, view: Matcher, picture: Features, size: tuple[int, int]) -> Placement | None:
+    """`view` has the points of `query`, or of a stretched form of it. `size` is that of the picture's original."""
+    plain, mirrored = view.alignment(picture), view.alignment(picture, mirrored=True)
+    best = max(filter(None, (plain, mirrored)), key=lambda alignment: alignment.evidence, default=None)
+    evidence, is_stretched = best.evidence if best else 0, view.features is not query
+    if not is_stretched:
+        exact = alignments(query, picture) if evidence >= min(_LEAST_COPY_EVIDENCE, len(query.codes) / 20) else []
+        if copy := find_copy(query, picture, exact, _LEAST_SHARED):
+            return Placement("copy", copy.score, box_around(size, corners(query, copy.affine)), copy)
+    if not best or evidence < _LEAST_ALTERED_EVIDENCE:
+        return None
+    to_view = np.diag([*np.divide(view.features.frame, query.frame), 1])
+    for homography in (fit_homography(view, picture, best), best.affine):
+        if altered := find_altered_copy(query, picture, homography @ to_view):
+            return Placement("copy", altered.score, box_around(size, altered.shown))
+    if not plain or plain.evidence < max(_LEAST_OBJECT_EVIDENCE, evidence / 2):
+        return None
+    return object_placement(object_score(plain.evidence), size, _object_corners(view.features, plain))
 
 
-def _object_corners(query: Features, alignment: Alignment) -> NDArray[np.float64]:
+def object_score(evidence: float) -> float:
+    return round(0.49 * evidence / (evidence + 30), 4)
+
+
+def object_placement(score: float, size: tuple[int, int], shown: Points) -> Placement:
+    return Placement("object", score, box_around(size, shown), shown=shown)
+
+
+def box_around(original: tuple[int, int], outline: Points) -> Region:
+    size = np.array(original)
+    outline = np.rint(outline * (size.max() / FRAME))
+    low = np.clip(outline.min(axis=0), 0, size - 1)
+    high = np.clip(outline.max(axis=0), low + 1, size)
+    return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+
+
+def _object_corners(query: Features, alignment: Alignment) -> Points:
     """Around the points that agree; or around the whole query, if they are spread over much of it."""
     points = alignment.matches[:, 0]
     low = np.maximum((points[:, :2] - _POINT_REACH * points[:, 2:3]).min(axis=0), 0)
@@ -45,11 +77,3 @@ def _object_corners(query: Features, alignment: Alignment) -> NDArray[np.float64
     scale = (high - low) / query.frame
     part = np.array([[scale[0], 0, low[0]], [0, scale[1], low[1]], [0, 0, 1]])
     return corners(query, alignment.affine if scale.prod() > 0.5 else alignment.affine @ part)
-
-
-def _box(original: tuple[int, int], outline: NDArray[np.float64]) -> Region:
-    size = np.array(original)
-    outline = np.rint(outline * (size.max() / FRAME))
-    low = np.clip(outline.min(axis=0), 0, size - 1)
-    high = np.clip(outline.max(axis=0), low + 1, size)
-    return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])

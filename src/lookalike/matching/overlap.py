@@ -109,7 +109,7 @@ def _compared(pixels: tuple[Pixels, Pixels], compared: tuple[Pixels, Pixels], in
 
 def between_thumbnails(first: Features, second: Features, affine: Affine) -> Affine:
     """`affine` as a map between pixel centres of the two thumbnails."""
-    return np.asarray(_to_thumbnail(second) @ affine @ inverse(_to_thumbnail(first)), np.float64)
+    return np.asarray(to_thumbnail(second) @ affine @ inverse(to_thumbnail(first)), np.float64)
 
 
 def covered(source: Pixels, target: Pixels, to_target: Affine) -> Mask:
@@ -118,7 +118,7 @@ def covered(source: Pixels, target: Pixels, to_target: Affine) -> Mask:
     return np.asarray(cv2.warpAffine(ones, to_target[:2], target.shape[1::-1], flags=cv2.INTER_NEAREST), np.uint8)
 
 
-def _to_thumbnail(features: Features) -> Affine:
+def to_thumbnail(features: Features) -> Affine:
     height, width = features.thumbnail.shape[:2]
     return np.array([[width / features.frame[0], 0, -0.5], [0, height / features.frame[1], -0.5], [0, 0, 1]])
 

@@ -19,7 +19,7 @@ from lookalike.matching.keypoints import Features
 Affine = NDArray[np.float64]
 """Shape (3, 3), from one picture's frame to another's."""
 
-_FARTHEST = 19
+FARTHEST = 19
 _HYPOTHESES = 48
 _FEWEST = 3
 _SLACK = 3.0
@@ -67,24 +67,34 @@ def alignments(first: Features, second: Features) -> list[Alignment]:
     """The maps that most matches agree with, as it is and mirrored, if any do; the better first."""
     found = []
     for mirrored in (False, True):
-        codes, points, flip = first.codes, first.points, np.eye(3)
-        if mirrored:
-            codes, flip[0, 0] = codes ^ MIRROR, -1
-            points = points * np.array([-1, 1, 1, -1], np.float32) + np.array([0, 0, 0, math.pi], np.float32)
-        affine, agreeing, evidence = _ransac(points, second.points, nearest_pairs(codes, second.codes))
-        if len(agreeing) >= _FEWEST:
-            matches = np.stack([first.points[agreeing[:, 0]], second.points[agreeing[:, 1]]], axis=1)
-            found.append(Alignment(affine @ flip, matches, evidence, mirrored))
-            if len(agreeing) > min(len(first.codes), len(second.codes)) / 2:
+        pairs = nearest_pairs(first.codes ^ MIRROR if mirrored else first.codes, second.codes)
+        if alignment := align(first, second, pairs, mirrored, _SLACK):
+            found.append(alignment)
+            if len(alignment.matches) > min(len(first.codes), len(second.codes)) / 2:
                 break
     return sorted(found, key=lambda alignment: -alignment.evidence)
+
+
+def align(
+    first: Features, second: Features, pairs: NDArray[np.int64], mirrored: bool, slack: float
+) -> Alignment | None:
+    """The map that most of `pairs` agree with, to within `slack` pixels of the frame."""
+    points, flip = first.points, np.eye(3)
+    if mirrored:
+        points = points * np.array([-1, 1, 1, -1], np.float32) + np.array([0, 0, 0, math.pi], np.float32)
+        flip[0, 0] = -1
+    affine, agreeing, evidence = _ransac(points, second.points, pairs, slack)
+    if len(agreeing) < _FEWEST:
+        return None
+    matches = np.stack([first.points[agreeing[:, 0]], second.points[agreeing[:, 1]]], axis=1)
+    return Alignment(affine @ flip, matches, evidence, mirrored)
 
 
 @kernel()
 def nearest_pairs(first: Codes, second: Codes) -> NDArray[np.int64]:
     """Rows of (first, second, distance), nearest first: each code with its nearest on the other side, if near."""
     # A distance and both positions share one number, so that one minimum finds them all.
-    none = np.int64(_FARTHEST + 1) << 32
+    none = np.int64(FARTHEST + 1) << 32
     keys = np.full(len(first) + len(second), none)
     for_first, for_second = keys[: len(first)], keys[len(first) :]
     for ours in range(len(first)):
@@ -104,7 +114,9 @@ def nearest_pairs(first: Codes, second: Codes) -> NDArray[np.int64]:
 
 
 @kernel(fastmath=True)
-def _ransac(first: Floats, second: Floats, pairs: NDArray[np.int64]) -> tuple[Affine, NDArray[np.int64], float]:
+def _ransac(
+    first: Floats, second: Floats, pairs: NDArray[np.int64], slack: float
+) -> tuple[Affine, NDArray[np.int64], float]:
     """One match fixes a shift, a turn and a zoom. Each of the best is tried, and grown by refitting."""
     # Columns: x and y in the first, x and y in the second, size in the second, zoom × cos and zoom × sin of the turn.
     table = np.empty((len(pairs), 7))
@@ -128,13 +140,13 @@ def _ransac(first: Floats, second: Floats, pairs: NDArray[np.int64]) -> tuple[Af
         affine[1, 0], affine[1, 1], affine[1, 2] = sin, cos, table[anchor, 3] - sin * x - cos * y
         count = 0
         for drift in (0.2, 0.08, 0.03, 0.0, 0.0):
-            count = _agreeing(table, pairs, affine, anchor, drift, taken, len(first), rows)
+            count = _agreeing(table, pairs, affine, anchor, slack, drift, taken, len(first), rows)
             if count < _FEWEST or not _refit(table, rows[:count], affine, drift < 0.2):
                 count = 0
                 break
         evidence = 0.0
         for row in rows[:count]:
-            evidence += min(1.0, (_FARTHEST + 2 - pairs[row, 2]) / 10)
+            evidence += min(1.0, (FARTHEST + 2 - pairs[row, 2]) / 10)
             explained[row] = True
         if evidence > best:
             best, best_affine, best_rows = evidence, affine.copy(), rows[:count].copy()
@@ -150,6 +162,7 @@ def _agreeing(
     pairs: NDArray[np.int64],
     affine: Affine,
     anchor: int,
+    slack: float,
     drift: float,
     taken: NDArray[np.bool_],
     first_count: int,
@@ -158,14 +171,14 @@ def _agreeing(
     """List the matches that fit `affine`, each point once. It may be off by `drift` of the way from the anchor."""
     cos, sin = (affine[0, 0] + affine[1, 1]) / 2, (affine[1, 0] - affine[0, 1]) / 2
     zoom_squared = cos * cos + sin * sin
-    slack = _SLACK**2 * min(max(1.0, zoom_squared), 4 * zoom_squared)
+    least = slack**2 * min(max(1.0, zoom_squared), 4 * zoom_squared)
     taken[:] = False
     count = 0
     for row in range(len(table)):
         if (table[row, 5] - cos) ** 2 + (table[row, 6] - sin) ** 2 > 0.2 * zoom_squared:
             continue
         way = (table[row, 2] - table[anchor, 2]) ** 2 + (table[row, 3] - table[anchor, 3]) ** 2
-        if _squared_error(table, row, affine) > slack + 0.25 * table[row, 4] ** 2 + drift**2 * way:
+        if _squared_error(table, row, affine) > least + 0.25 * table[row, 4] ** 2 + drift**2 * way:
             continue
         ours, theirs = pairs[row, 0], first_count + pairs[row, 1]
         if not taken[ours] and not taken[theirs]:

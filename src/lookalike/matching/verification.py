@@ -19,6 +19,7 @@ _LEAST_EVIDENCE = 3.0
 _MOST_DISTORTION = 0.8
 _LEAST_TILT = 0.026  # The tangent of 1.5°.
 _CENTRED = 1.2
+_SMALL_PART = 0.08
 _MOST_LAYOUT_BITS, _UNRELATED_LAYOUT_BITS = 48, 96  # Of 512.
 
 
@@ -41,6 +42,11 @@ class Copy:
             extent(first, second, self.affine, self.shared[0]),
             extent(second, first, inverse(self.affine), self.shared[1]),
         )
+
+    @property
+    def reach(self) -> float:
+        """How much the second shows, borders aside, in areas of the first."""
+        return self.shared[0] * (1 + self.extents[1].further / self.shared[1])
 
     @property
     def is_upright(self) -> bool:
@@ -148,8 +154,8 @@ def _pixels_agree(copy: Copy) -> bool:
     if not copy.evidence or (is_plain and copy.evidence < _AMPLE_EVIDENCE):
         return not changed and misfit <= 0.03 and copy.overlap.difference <= (2.5 if is_plain else 6)
     if not copy.is_derived:
-        return not changed and misfit <= 0.008
-    if copy.evidence < _AMPLE_EVIDENCE:
+        return copy.is_square and not changed and misfit <= 0.008
+    if copy.evidence < _AMPLE_EVIDENCE or min(copy.shared) < _SMALL_PART:
         return changed <= 0.05 and misfit <= 0.03
     # A caption changes some cells and leaves the rest alone; a second shot disturbs them all a little.
     if changed > 0.12:

@@ -52,6 +52,16 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
         return read_picture(opened, name, side, region=region)[0]
 
 
+def find_stored(view: View, query: Query) -> Stored | None:
+    """By the bytes that a file holds now."""
+    if not is_encoded(source := source_of(query)):
+        return None
+    with open_source(source) as (opened, _):
+        picture_id = view.first_picture_id(content_hash(opened))
+    own = find_file(view, source) if isinstance(source, str | os.PathLike) else None
+    return Stored(picture_id, own.path if own else None) if picture_id else None
+
+
 def source_of(query: Query) -> Source:
     return query.path if isinstance(query, Entry) else query
 

@@ -1,24 +1,27 @@
 """Finding where a crop, an edited copy or an object appears."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from lookalike.common.paths import Folders, Scope, absolute, path_order
+from lookalike.common.paths import Folders, absolute, path_order
 from lookalike.errors import PictureError
-from lookalike.matching import hamming_embedding, inverted_file, keypoints
+from lookalike.matching import keypoints
 from lookalike.matching.keypoints import Features
 from lookalike.matching.localisation import Placement, localise
-from lookalike.matching.verification import BEST_COPY_SCORE, same_shape
+from lookalike.matching.verification import BEST_COPY_SCORE, Copy, same_shape
+from lookalike.matching.wide_baseline import Matcher
 from lookalike.media.decode import decode
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source, shrink
 from lookalike.media.stamps import is_offline
 from lookalike.methods.protocol import Method, Rows, checked_rows
-from lookalike.methods.ranking import rank
 from lookalike.results import Location
 from lookalike.search.by_example import checked_top
-from lookalike.search.examples import Example, Query, Stored, example_rows, resolve_example, source_of
+from lookalike.search.candidates import Candidates
+from lookalike.search.examples import Example, Query, Stored, example_rows, find_stored, resolve_example, source_of
+from lookalike.search.expansion import expanded
 from lookalike.search.facts import facts_of
 from lookalike.search.scope import resolve_scope
 from lookalike.store.records import KEYPOINTS_ROLE
@@ -26,13 +29,9 @@ from lookalike.store.store import Store
 from lookalike.store.view import View
 
 _DECODE_SIDE = 700
-_DOUBTS = 3
-_POSTINGS_BUDGET = 12_000_000
-_LEAST_VOTES = 1.5
-_BY_ROW = 10
-_PATIENCE = 24
-"""The candidates of the inverted file are checked until this many have failed."""
-_MOST_CHECKS = 1000
+_BY_ROW = 20
+_PATIENCE, _STRETCHED_PATIENCE = 30, 4
+_STRETCHED_EFFORT = 0.1
 _SMALLEST_SIDE = 16
 _FEW_POINTS = 16
 
@@ -43,7 +42,7 @@ class _Query:
     row: Rows
     features: Features | None
     """None for an offline entry without keypoints."""
-    probes: inverted_file.Probes | None
+    picture: Picture | None = None
 
 
 def locate(
@@ -62,25 +61,22 @@ def locate(
         # Without keypoints only equal rows can match, and they need the same decoding.
         side = _DECODE_SIDE if view.set_for(KEYPOINTS_ROLE).is_wanted else DECODE_SIDE
         example = resolve_example(view, query, region, side)
+        own = (example if isinstance(example, Stored) else find_stored(view, query) if region else None) or Stored(0)
         asked = _prepare(store, view, method, example, source)
         features = asked.features
-        if min(asked.size) < _SMALLEST_SIDE or (features and not len(features.codes)):
-            raise _too_little_detail(name)
-        placements = dict(_placements(store, view, method, asked, scope))
-        own = example if isinstance(example, Stored) else Stored(0)
-        if own.picture_id:
-            placements[own.picture_id] = Placement("copy", 1.0, (0, 0, *asked.size))
+        is_blank = min(asked.size) < _SMALLEST_SIDE or bool(features and not len(features.codes))
+        placements = {} if is_blank else _placements(store, view, Candidates(store, view, scope), method, asked)
+        if own.picture_id and (region or not is_blank):
+            left, upper = (max(0, int(each)) for each in region[:2]) if region else (0, 0)
+            placements[own.picture_id] = Placement("copy", 1.0, (left, upper, *asked.size))
         found = [(file, seen) for picture, seen in placements.items() for file in view.files_of(picture, scope)]
-        if not found and features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE):
-            raise _too_little_detail(name)
+        is_poor = features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE)
+        if not found and (is_blank or is_poor):
+            raise PictureError("the query has too little detail to be located; try a larger part of the picture", name)
         found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, path_order(item[0].path)))
         return [
             Location(score=seen.score, box=seen.box, kind=seen.kind, **facts_of(file)) for file, seen in found[:top]
         ]
-
-
-def _too_little_detail(name: object) -> PictureError:
-    return PictureError("the query has too little detail to be located; try a larger part of the picture", name)
 
 
 def _prepare(store: Store, view: View, method: Method[Any], example: Example, source: Source) -> _Query:
@@ -91,52 +87,53 @@ def _prepare(store: Store, view: View, method: Method[Any], example: Example, so
         row = example_rows(store, view, method, [example])
         if isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source))):
             data = view.descriptor(store.keypoints_set, example.picture_id)
-            stored = keypoints.unpack(data) if data else None
-            probes = inverted_file.probes(stored, stored.codes[:, None]) if stored else None
-            return _Query(view.picture_size(example.picture_id), row, stored, probes)
+            return _Query(view.picture_size(example.picture_id), row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)
-    features, values = keypoints.extract_query(picture)
-    probes = inverted_file.probes(features, hamming_embedding.likely_codes(values, _DOUBTS))
-    return _Query((picture.width, picture.height), row, features, probes)
+    return _Query((picture.width, picture.height), row, keypoints.extract_query(picture), picture)
 
 
 def _placements(
-    store: Store, view: View, method: Method[Any], query: _Query, scope: Scope | None
-) -> Iterator[tuple[int, Placement]]:
-    table = store.rows.table(view)
-    allowed = table.allowed(view, scope)
-    checked: dict[bytes, Placement | None] = {}  # Files that differ only in their metadata share one check.
+    store: Store, view: View, candidates: Candidates, method: Method[Any], query: _Query
+) -> dict[int, Placement]:
+    alike = candidates.by_row(method, query.row, _BY_ROW)
+    found = {
+        picture_id: Placement("copy", BEST_COPY_SCORE, (0, 0, *candidates.size(picture_id)))
+        for picture_id in alike
+        if not (query.features and candidates.record(picture_id)) and _has_same_row(store, view, query, picture_id)
+    }
+    if not (features := query.features):
+        return found
+    tried: set[int] = set()
 
-    def check(picture_id: int) -> Placement | None:
-        data = view.descriptor(store.keypoints_set, picture_id)
-        if data is None or query.features is None:
-            return _by_row_alone(store, view, query, picture_id)
-        if data not in checked:
-            checked[data] = localise(query.features, keypoints.unpack(data), view.picture_size(picture_id))
-        return checked[data]
+    def check(view: Matcher, picture_id: int, record: bytes) -> Placement | None:
+        tried.add(picture_id)
+        return localise(features, view, keypoints.unpack(record), candidates.size(picture_id))
 
-    if query.probes:
-        ids, _ = inverted_file.vote(
-            store.postings.segments(view), query.probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES
-        )
-        positions = table.positions(ids)
-        failures = 0
-        for picture_id in ids[(positions >= 0) & (True if allowed is None else allowed[positions])].tolist():
-            before = len(checked)
-            if seen := check(picture_id):
-                yield picture_id, seen
-            elif len(checked) > before:
-                failures += 1
-            if failures == _PATIENCE or len(checked) == _MOST_CHECKS:
-                break
-    alike = method.combine(query.row, method.default_weights)
-    for picture_id in table.picture_ids(rank(method, alike, table.blocks, _BY_ROW, allowed=allowed)[0]).tolist():
-        if seen := check(picture_id):
-            yield picture_id, seen
+    check_plain = partial(check, Matcher(features))
+    found |= candidates.checked(candidates.by_points(features), check_plain, _PATIENCE)
+    found |= candidates.checked([each for each in alike if each not in tried], check_plain, len(alike))
+    if query.picture and not any(seen.kind == "copy" for seen in found.values()):
+        for stretched in keypoints.stretched_queries(query.picture):
+            others = candidates.by_points(stretched, _STRETCHED_EFFORT)
+            for picture_id, seen in candidates.checked(others, partial(check, Matcher(stretched)), _STRETCHED_PATIENCE):
+                found[picture_id] = max(found.get(picture_id, seen), seen, key=lambda each: each.score)
+    return found | dict(_below_their_wholes(found)) | expanded(candidates, found)
 
 
-def _by_row_alone(store: Store, view: View, query: _Query, picture_id: int) -> Placement | None:
-    size = view.picture_size(picture_id)
-    if same_shape(size, query.size) and view.descriptor(store.search_set, picture_id) == query.row.tobytes():
-        return Placement("copy", BEST_COPY_SCORE, (0, 0, *size))
-    return None
+def _below_their_wholes(found: Mapping[int, Placement]) -> Iterator[tuple[int, Placement]]:
+    """A crop that is not the query itself goes after the best picture that shows all that it does, and more."""
+    copies = {picture_id: seen.copy for picture_id, seen in found.items() if seen.copy}
+    by_score = sorted(copies.values(), key=lambda copy: -copy.score)
+    for picture_id, part in copies.items():
+        whole = None if part.is_edge_to_edge else next((each for each in by_score if _holds_more(each, part)), None)
+        if whole and whole.score <= part.score:
+            yield picture_id, replace(found[picture_id], score=round(whole.score - 0.0001, 4))
+
+
+def _holds_more(whole: Copy, part: Copy) -> bool:
+    return whole.shared[0] > part.shared[0] - 0.01 and whole.reach > 1.05 * part.reach
+
+
+def _has_same_row(store: Store, view: View, query: _Query, picture_id: int) -> bool:
+    row = view.descriptor(store.search_set, picture_id)
+    return same_shape(view.picture_size(picture_id), query.size) and row == query.row.tobytes()

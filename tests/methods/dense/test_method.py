@@ -49,9 +49,7 @@ def test_weights_move_between_colour_and_detail():
 
     dense, red, blue = load_method("dense"), (200, 60, 60), (60, 110, 200)
     rows = dense.describe([stripes(red, 8), stripes(red, 50), stripes(blue, 8)])
-    macro, micro, mixed = (
-        dense.score(dense.combine(rows[:1], w), rows) for w in ((1, 0), (0, 1), (0.3, 0.7))
-    )
+    macro, micro, mixed = (dense.score(dense.combine(rows[:1], w), rows) for w in ((1, 0), (0, 1), (0.3, 0.7)))
     assert macro[1] > macro[2]
     assert micro[2] > micro[1]
     np.testing.assert_allclose(mixed, 0.3 * macro + 0.7 * micro, atol=1e-5)

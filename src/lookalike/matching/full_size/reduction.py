@@ -73,7 +73,9 @@ class Differences:
     @lazy_property
     def _luma(self) -> _Check:
         overlay = self._overlay
-        return _Check(residual_of(*overlay.lumas, self._contrast, overlay.inside), not overlay.is_same_grid, is_finest=True)
+        return _Check(
+            residual_of(*overlay.lumas, self._contrast, overlay.inside), not overlay.is_same_grid, is_finest=True
+        )
 
     @lazy_property
     def _broad_and_chroma(self) -> list[_Check]:

@@ -10,7 +10,6 @@ from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.protocol import Method, Rows, Scores, Weights
 
 
-
 @dataclass(frozen=True)
 class Examples:
     like: Rows
