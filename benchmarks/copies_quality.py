@@ -28,10 +28,11 @@ SMALL_CROPS = ("crop-25", "crop-10")
 UNTELLABLE = ("mirror", "quarter-turn")
 
 
-def make_copies(folder, seed):
+def make_copies(folder, seed, count=60):
     """The truth about each copy, by its path."""
     tool = DATA.parent / "tools" / "make_copies.py"
-    subprocess.run([sys.executable, tool, picture_set("landmarks"), folder, "--seed", str(seed)], check=True)
+    options = "--seed", str(seed), "--count", str(count)
+    subprocess.run([sys.executable, tool, picture_set("landmarks"), folder, *options], check=True)
     return {folder / name: facts for name, facts in json.loads((folder / "truth.json").read_text()).items()}
 
 

@@ -12,6 +12,8 @@ from PIL import Image, ImageOps
 
 from lookalike import Index
 
+EDITED_PHOTOS = 20
+
 
 def full_decode(path):
     with Image.open(path) as image:
@@ -46,7 +48,7 @@ def main():
             with Index(scratch / f"{name}.index") as index:
                 index.add(picture_set(name), shrunk_copies(photos(picture_set(name)), scratch / name))
                 measure_confirming(f"smaller copies of {name}", index)
-        make_copies(scratch / "edits", SEED)
+        make_copies(scratch / "edits", SEED, EDITED_PHOTOS)
         with Index(scratch / "edits.index") as index:
             index.add(picture_set("landmarks"), scratch / "edits", exclude=SMALL_CROPS)
             measure_confirming("eleven edits of landmarks", index)

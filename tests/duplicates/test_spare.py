@@ -122,6 +122,16 @@ def test_a_slight_edit_is_not_spare_and_its_name_keeps_it_from_leading(index, li
     assert advice(index, library) == [("x.jpg", "first", False), ("x-edited.jpg", "edited", False)]
 
 
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [(("x", "Kopie von x"), "x"), (("x", "x - Kopie"), "x"), (("x", "x(1)"), "x"), (("045", "5"), "045")],
+)
+def test_among_equal_files_one_whose_name_adds_words_to_the_other_s_does_not_lead(index, library, names, first):
+    for name in names:
+        save(photo(1), library / f"{name}.jpg")
+    assert advice(index, library)[0][0] == f"{first}.jpg"
+
+
 def test_a_preferred_folder_wins_only_among_equals(index, library):
     save(scaled(photo(2), 0.6), library / "z" / "2.jpg")
     shutil.copyfile(save(photo(1), library / "a" / "1.jpg"), library / "z" / "1.jpg")

@@ -11,7 +11,11 @@ _EDIT = re.compile(rb"[ _.~-]+(edit|edited|bearbeitet|modifi\xc3\xa9|editado|mod
 def copy_signs(name: bytes, others: Iterable[bytes]) -> int:
     """File managers add words to the name of a copy, in the user's language."""
     stem = _stem(name)
-    return bool(_COPY.search(stem)) + any(other != stem and other in stem for other in map(_stem, others))
+    adds_words = (
+        stem.endswith(b" " + other) or stem.startswith(tuple(other + gap for gap in (b" ", b"_", b"-", b"(")))
+        for other in map(_stem, others)
+    )
+    return bool(_COPY.search(stem)) + any(adds_words)
 
 
 def is_named_as_edit(names: Iterable[bytes], originals: Iterable[bytes]) -> bool:
