@@ -2,7 +2,7 @@
 
     python benchmarks/duplicates_quality.py [SEED [PAIRS_OF_EACH_KIND [SET...]]]
 
-The limits were tuned on seed 1 with `landmarks`, and on seed 2. The default is another.
+The limits were tuned on seed 1 with `landmarks`, and on seeds 2 and 3. The default is another.
 """
 
 import os
@@ -19,7 +19,7 @@ from PIL import Image, ImageOps
 
 from lookalike import Index
 
-SEED, PAIRS, SETS = 3, 90, ("objects", "corel1k", "holidays")
+SEED, PAIRS, SETS = 4, 90, ("objects", "corel1k", "holidays")
 
 
 class Outcome(NamedTuple):

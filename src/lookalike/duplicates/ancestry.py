@@ -33,6 +33,14 @@ class Ancestry:
         return _is_child(self._coarse_ghost, self._fine_ghost) - _is_child(self._fine_ghost, self._coarse_ghost)
 
     @property
+    def may_be_enlarged(self) -> bool:
+        """The coarse one predicts the fine one too well to be let go, even if not well enough to lead."""
+        if self.sign or zoom(self._overlay.to_fine) > _MOST_ENLARGEMENT:
+            return self.sign < 0
+        ours = self._fine_ghost
+        return bool(ours and ours.strays <= _STRAYS_OF_A_STRANGER and _has_full_spread(ours))
+
+    @property
     def are_unrelated(self) -> bool:
         """On one grid, neither predicts the other: each has noise of its own, as two shots from a tripod have."""
         return all(each and each.strays > _STRAYS_OF_A_STRANGER for each in (self._fine_ghost, self._coarse_ghost))

@@ -141,9 +141,8 @@ def _examine(fine: Original, coarse: Original, overlay: Overlay) -> Finding | No
 def _as_reduction(fine: Original, coarse: Original, overlay: Overlay, ancestry: Ancestry) -> Finding | None:
     differences = Differences(overlay)
     if not overlay.is_same_grid:
-        return (
-            Finding(reduces_to=(True, False)) if differences.are_explained(coarse.step) and ancestry.sign >= 0 else None
-        )
+        is_reduced = differences.are_explained(coarse.step) and not ancestry.may_be_enlarged
+        return Finding(reduces_to=(True, False)) if is_reduced else None
     if not (fine.step or coarse.step):  # Between two lossless files, every difference was made on purpose.
         return None
     forth, back = differences.are_explained(coarse.step), differences.are_explained(fine.step, of_fine=True)
