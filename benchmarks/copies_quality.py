@@ -2,7 +2,7 @@
 
     python benchmarks/copies_quality.py [SEED]
 
-Thresholds were tuned on seeds 1 and 2; the default is another. To measure chains of edits too, name a folder from
+Thresholds were tuned on seeds 1 to 3; the default is another. To measure chains of edits too, name a folder from
 `make_hard_copies.py landmarks` in LOOKALIKE_HARD_COPIES.
 """
 
@@ -23,7 +23,7 @@ from harness import DATA, WORKERS, photos, picture_set, report, scratch_folder
 
 from lookalike import Index, PictureError
 
-SEED = 3
+SEED = 4
 SMALL_CROPS = ("crop-25", "crop-10")
 UNTELLABLE = ("mirror", "quarter-turn")
 

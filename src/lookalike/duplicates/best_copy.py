@@ -52,7 +52,7 @@ def _among_reductions(first: Candidate, second: Candidate, finding: Finding) -> 
     yield _is_raw(first) - _is_raw(second), "it is the RAW file"
     yield first.pixel_count - second.pixel_count, "it has more pixels"
     quality = finding.reduces_to[0] - finding.reduces_to[1]
-    if quality and ((second if quality > 0 else first).metadata.jpeg_step or 0) > _CRUSHING_STEP:
+    if quality and _is_crushed(second if quality > 0 else first):
         yield quality, "it is less compressed"
     yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
     yield finding.encoding_sign, "the other was saved from it"
@@ -80,6 +80,7 @@ def _among_edits(first: Candidate, second: Candidate, copy: Copy | None, finding
     yield finding.mark_sign, "it has no caption or mark"
     yield finding.encoding_sign, "the other was saved from it"
     yield _tone_preference(first, second, copy.overlap), "its tones look unchanged"
+    yield _is_crushed(second) - _is_crushed(first), "it is less compressed"
     yield -_beyond(finding.softening, _SHARPENED), "it has not been sharpened"
     yield cleanness(copy), "it has no caption or mark"
     yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
@@ -108,6 +109,10 @@ def _by_file(first: Candidate, second: Candidate, same_pixels: bool) -> Reasons:
 
 def _is_raw(candidate: Candidate) -> bool:
     return candidate.metadata.format == "RAW"
+
+
+def _is_crushed(candidate: Candidate) -> bool:
+    return (candidate.metadata.jpeg_step or 0) > _CRUSHING_STEP
 
 
 def _beyond(difference: float, margin: float) -> float:

@@ -22,7 +22,7 @@ _FEWEST_CELLS = 60
 _BAND = 1.3, 3.25  # The blurs between which detail is compared, in pixels of a thumbnail.
 _CELL, _CELL_STEP, _TEXTURED = 9, 3, 4.0
 _SAME_EDGE = 2.5  # Pixels of the frame.
-_STRETCHED, _KEYSTONED, _TILTED = 1.4, 1.12, math.tan(math.radians(8))
+_RIGID, _STRETCHED, _KEYSTONED, _TILTED = 1.03, 1.4, 1.12, math.tan(math.radians(8))
 _SAMPLES, _FEWEST_SAMPLES = 48, 10
 _OFFSETS = np.array([-5, -2, 2, 5, 8])[:, None, None]  # Thumbnail pixels, outwards from an edge.
 _BEST_SCORE = 0.65  # About that of a small plain crop.
@@ -56,13 +56,14 @@ def find_altered_copy(query: Features, picture: Features, homography: Homography
     linear = jacobian(homography, centre)
     (longest, shortest), across = np.linalg.svd(linear, compute_uv=False), np.abs(linear[:, 0])
     scales = [abs(np.linalg.det(jacobian(homography, corner))) ** 0.5 for corner in shared]
+    is_rigid = longest < _RIGID * shortest and max(scales) < _RIGID * min(scales)
     if max(sides.aligned, sides.seams) >= 2 and sides.seams >= sides.open:
         share, least = _SOME if sides.seams or sides.aligned > 2 else _SOME_CLOSELY
     elif np.linalg.det(linear) < 0:
         share, least = _SOME_CLOSELY
     elif sides.open:
         return None
-    elif longest > _STRETCHED * shortest or across.min() > _TILTED * across.max():
+    elif longest > _STRETCHED * shortest or (is_rigid and across.min() > _TILTED * across.max()):
         share, least = _SOME_CLOSELY
     elif max(scales) > _KEYSTONED * min(scales):
         share, least = _WITHOUT_PARALLAX

@@ -23,7 +23,8 @@ _ONE_SIDED = 0.85
 """Of a caption's outline, at least this much lies on the copy. Two texts in one place share theirs about equally."""
 _RIVAL_SLOPE, _STANDS_OUT = 0.5, 1.15
 """The plainer picture has writing of its own there, if its slope is this share of the other's, and so many times that
-of its own surroundings. 95% of changed words were above both, and no caption was."""
+of its own surroundings. 95% of changed words were above both."""
+_LONGEST_WORD = 0.3  # Of the long side. Over a longer stretch, two texts share their outline evenly anyway.
 _WIPED = 0.65  # Smoother than this beside its surroundings, the plainer picture has been blurred or painted over.
 _LINE_SHAPE = 3
 _AROUND = np.ones((3, 3), np.uint8)
@@ -63,11 +64,12 @@ def find_marks(overlay: Overlay) -> Marks | None:
     across, down = (int(np.count_nonzero(marked[box].any(axis=axis))) for axis in (0, 1))
     is_turned = abs(overlay.to_fine[0, 1]) > abs(overlay.to_fine[0, 0])
     is_a_line = across >= _LINE_SHAPE * down or bool(is_turned and down >= _LINE_SHAPE * across)
-    side = _side(fine[box], coarse[box], marked[box], is_a_line)
-    return Marks(max(across, down) / max(marked.shape[:2]), side, is_a_line, is_document, marked)
+    extent = max(across, down) / max(marked.shape[:2])
+    side = _side(fine[box], coarse[box], marked[box], is_a_line, is_a_word=extent < _LONGEST_WORD)
+    return Marks(extent, side, is_a_line, is_document, marked)
 
 
-def _side(first: Floats, second: Floats, marked: Mask, is_a_line: bool) -> int:
+def _side(first: Floats, second: Floats, marked: Mask, is_a_line: bool, *, is_a_word: bool) -> int:
     """Only the outline counts: inside a thick mark, the edges are those of what it hides."""
     solid = np.asarray(cv2.morphologyEx(marked, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), np.uint8)
     outline = cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, _AROUND) > 0
@@ -81,7 +83,7 @@ def _side(first: Floats, second: Floats, marked: Mask, is_a_line: bool) -> int:
     plain, marked_slopes = slopes[::side]
     is_rival = np.linalg.norm(plain[outline]) > _RIVAL_SLOPE * np.linalg.norm(marked_slopes[outline])
     prominence = _prominence(plain, outline, solid)
-    if is_rival and prominence > _STANDS_OUT:
+    if is_a_word and is_rival and prominence > _STANDS_OUT:
         return 0
     is_wiped = prominence < _WIPED and prominence * _prominence(marked_slopes, outline, solid) < 1
     return -side if is_wiped and not is_a_line else side

@@ -23,7 +23,7 @@ _RINGING, _ALIASING = 0.005, 0.04
 _PEAK_TO_MEAN, _PEAK_TO_LIMIT, _LEAST_PEAK = 10, 5, 2.0
 """The worst pixel may be so many times the mean that was found, and the mean that was allowed."""
 _FINE_PEAK_TO_MEAN, _EDGE_PEAK = 5.2, 0.068
-"""In luma, where a digit or an eye shows: times the mean of the bands around, and of the contrast. 98.5% pass."""
+"""In resampled luma, where a digit or an eye shows: times the mean of the bands around, and of the contrast. 98.5% pass."""
 _FEWEST_FOR_A_MEAN = 50
 _BROAD_SHARE = 0.6  # Of the errors, this much is left two levels further up.
 _BLUR_SLACK, _BLUR_PER_STEP, _FILTER_BLUR = 0.06, 0.003, 0.45
@@ -109,10 +109,9 @@ def _passes(check: _Check, noise: float) -> bool:
     most = check.share * (noise + (_ALIASING if check.is_resampled else _RINGING) * CONTRASTS)
     is_sampled = counts >= _FEWEST_FOR_A_MEAN
     typical = np.where(is_sampled, means, most)
-    if check.is_finest:
+    if check.is_finest and check.is_resampled:
         near = [np.convolve(each, (1, 2, 1), "same") for each in (counts * means, counts)]
-        at_edges = _EDGE_PEAK if check.is_resampled else _ALIASING
-        spread = _FINE_PEAK_TO_MEAN * near[0] / np.maximum(near[1], 1) + at_edges * CONTRASTS
+        spread = _FINE_PEAK_TO_MEAN * near[0] / np.maximum(near[1], 1) + _EDGE_PEAK * CONTRASTS
     else:
         spread = _PEAK_TO_MEAN * typical + _ALIASING * CONTRASTS
     most_peak = _LEAST_PEAK + np.minimum(spread, _PEAK_TO_LIMIT * most + _ALIASING * CONTRASTS)
