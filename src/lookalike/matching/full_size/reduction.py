@@ -23,7 +23,7 @@ _RINGING, _ALIASING = 0.005, 0.04
 _PEAK_TO_MEAN, _PEAK_TO_LIMIT, _LEAST_PEAK = 10, 5, 2.0
 """The worst pixel may be so many times the mean that was found, and the mean that was allowed."""
 _FINE_PEAK_TO_MEAN, _EDGE_PEAK = 5.2, 0.068
-"""In resampled luma, where a digit or an eye shows: times the mean of the bands around, and of the contrast. 98.5% pass."""
+"""In resampled luma, where a digit or an eye shows: times the mean of the bands around, and of the contrast."""
 _FEWEST_FOR_A_MEAN = 50
 _BROAD_SHARE = 0.6  # Of the errors, this much is left two levels further up.
 _BLUR_SLACK, _BLUR_PER_STEP, _FILTER_BLUR = 0.06, 0.003, 0.45
