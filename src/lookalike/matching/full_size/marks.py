@@ -24,7 +24,7 @@ _ONE_SIDED = 0.85
 _RIVAL_SLOPE, _STANDS_OUT = 0.5, 1.15
 """The plainer picture has writing of its own there, if its slope is this share of the other's, and so many times that
 of its own surroundings. 95% of changed words were above both."""
-_LONGEST_WORD = 0.3  # Of the long side. Over a longer stretch, two texts share their outline evenly anyway.
+_LONGEST_WORD = 0.3  # Of the long side. A longer caption crosses more of the picture's own edges, so more is asked.
 _WIPED = 0.65  # Smoother than this beside its surroundings, the plainer picture has been blurred or painted over.
 _LINE_SHAPE = 3
 _AROUND = np.ones((3, 3), np.uint8)
@@ -81,9 +81,9 @@ def _side(first: Floats, second: Floats, marked: Mask, is_a_line: bool, *, is_a_
         return 0
     side = 1 if on_second > on_first else -1
     plain, marked_slopes = slopes[::side]
-    is_rival = np.linalg.norm(plain[outline]) > _RIVAL_SLOPE * np.linalg.norm(marked_slopes[outline])
+    share = np.linalg.norm(plain[outline]) / np.linalg.norm(marked_slopes[outline])
     prominence = _prominence(plain, outline, solid)
-    if is_a_word and is_rival and prominence > _STANDS_OUT:
+    if share > _RIVAL_SLOPE and prominence > max(_STANDS_OUT, 0 if is_a_word else 1 / share):
         return 0
     is_wiped = prominence < _WIPED and prominence * _prominence(marked_slopes, outline, solid) < 1
     return -side if is_wiped and not is_a_line else side
