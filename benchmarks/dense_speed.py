@@ -46,7 +46,8 @@ def indexing(name: str, folder: Path, target: float) -> None:
 def agreement() -> None:
     """The vectors before they are cut to 8 bits, against the scan."""
     method = load_method("dense")
-    levels = (measure(pixels[inside_borders(pixels)]) for pixels in map(plain_decode, photos(picture_set("corel5k"))))
+    pictures = map(plain_decode, photos(picture_set("corel5k")))
+    levels = (measure(pixels[inside_borders(pixels)], method.recipe.area) for pixels in pictures)
     vectors = np.array([[part.shorten(part.codebook.word(each)) for part in method._parts] for each in levels])
     rows = method.layout.pack(*vectors.swapaxes(0, 1))
     floats = (unit(vectors) * np.sqrt(method.default_weights)[:, None]).reshape(len(rows), -1)
@@ -69,7 +70,7 @@ def searching(scratch: Path) -> None:
     grow(path, MILLION, scratch / "offline")
     with Index(path) as index:
         with index._store.read() as view:
-            blocks = index._store.rows.table(view).blocks
+            blocks = index._store.table(view).blocks
         floats = np.array([index.describe(query) for query in queries])
         flat = faiss.IndexFlatIP(floats.shape[1])
         for block in blocks:

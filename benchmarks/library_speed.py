@@ -93,7 +93,7 @@ def small_additions(scratch: Path) -> None:
     with Index(scratch / "grown-1000000") as index:
         method, store = index.method, index._store
         with store.read() as view:
-            blocks = store.rows.table(view).blocks
+            blocks = store.table(view).blocks
         query = method.combine(blocks[0][:1], method.default_weights)
         small, large, scan = race(
             lambda: add_and_search(1000),

@@ -29,7 +29,7 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
     with Index(index_path) as index:
         store, missing = index._store, total - len(index)
         with store.read() as view:
-            table = store.rows.table(view)
+            table = store.table(view)
         real = take_rows(table.blocks, np.arange(len(table)))
         root, rng = as_directory(os.fsencode(folder)), np.random.default_rng(total)
         pieces = np.array_split(real, _PIECES, axis=1)

@@ -1,4 +1,4 @@
-"""Rebuild the vocabularies that ship in the package.
+"""Rebuild the vocabularies that ship in the package, for the newest version of each method.
 
     python scripts/build_vocabularies.py "$LOOKALIKE_DATA/caltech" [METHOD ...]
 
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from lookalike.datasets.training import train
 from lookalike.errors import LookalikeError
+from lookalike.methods.registry import versions_of
 
 VOCABULARIES = Path(__file__).parents[1] / "src" / "lookalike" / "methods" / "vocabularies"
 METHODS = ("dense", "paper", "sift")
@@ -25,8 +26,9 @@ def main() -> None:
     if not set(arguments.methods) <= set(METHODS):
         parser.error(f"the methods with a vocabulary of their own are {', '.join(METHODS)}")
     for method in arguments.methods or METHODS:
+        target = VOCABULARIES / f"{method}-{versions_of(method)[-1]}.npz"
         try:
-            report = train(arguments.folder, VOCABULARIES / f"{method}.npz", method=method, seed=SEED)
+            report = train(arguments.folder, target, method=method, seed=SEED)
         except LookalikeError as error:
             sys.exit(str(error))
         print(report.path.name, report.digest, report.statistics)

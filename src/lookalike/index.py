@@ -71,7 +71,7 @@ class Index:
             return view.entry_count()
 
     def __repr__(self) -> str:
-        return f"Index({str(self.path)!r}, method={self._store.search_set.method!r})"
+        return f"Index({str(self.path)!r}, method={self._open.method_name!r})"
 
     @staticmethod
     def default_path(method: str | None = None) -> Path:
@@ -89,7 +89,7 @@ class Index:
     @property
     def method(self) -> Method[Any]:
         """The method that made its rows, with the index's own vocabulary and model."""
-        return self._open.method()
+        return self._open.search_method()
 
     @property
     def revision(self) -> int:
@@ -105,6 +105,8 @@ class Index:
         *paths: UserPath,
         exclude: str | Iterable[str] = (),
         max_pixels: int | None = None,
+        upgrade: bool = False,
+        points: int | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
         progress: ProgressCallback | None = None,
@@ -112,11 +114,13 @@ class Index:
         """Add folders or files, and bring them up to date. With no paths, do so for all that was added before.
 
         A folder remembers `exclude` (globs) and `max_pixels` until they are given anew; `exclude=[""]` clears it.
+        `upgrade` moves the index to the newest version of its method. `points` sets how many keypoints a picture gets.
         Pictures are described on `workers` threads, or on `executor`, whose size `workers` then states.
         """
         from lookalike.indexing.run import add
 
-        return add(self._open, paths, exclude, max_pixels, workers, executor, progress or ignore_progress)
+        progress = progress or ignore_progress
+        return add(self._open, paths, exclude, max_pixels, workers, executor, progress, upgrade=upgrade, points=points)
 
     def forget(self, *paths: UserPath, offline: bool = False) -> int:
         """Take files or folders out until they are added by name, and return how many entries went.
@@ -145,9 +149,7 @@ class Index:
         """
         like, unlike = _as_list(query), _as_list(unlike)
         return ResultList(
-            search(
-                self._store, self.method, like, top=top, region=region, unlike=unlike, within=within, weights=weights
-            )
+            search(self._open, like, top=top, region=region, unlike=unlike, within=within, weights=weights)
         )
 
     def search_many(
@@ -161,10 +163,10 @@ class Index:
         """What `search` gives for each query, using all cores."""
         if not isinstance(queries, Iterable) or is_encoded(queries) or getattr(queries, "ndim", 4) < 4:
             raise ArgumentError("search_many takes a list of queries; use search for one")
-        method, top = self.method, checked_top(top)
+        top, _ = checked_top(top), self.method  # Loaded once, and not by every thread.
 
         def answer(like: list[Query]) -> list[Match]:
-            return ResultList(search(self._store, method, like, top=top, within=within, weights=weights, workers=1))
+            return ResultList(search(self._open, like, top=top, within=within, weights=weights, workers=1))
 
         return list(ordered_map(answer, map(_as_list, queries)))
 
@@ -174,7 +176,7 @@ class Index:
         """The pictures in which `query`, or a region of it, is verified to appear: copies first, then objects."""
         from lookalike.search.locate import locate
 
-        return ResultList(locate(self._store, self.method, rereadable(query), top=top, region=region, within=within))
+        return ResultList(locate(self._open, rereadable(query), top=top, region=region, within=within))
 
     def duplicates(
         self,
@@ -262,14 +264,13 @@ class Index:
 
     def describe(self, image: Query) -> NDArray[np.float32]:
         """The picture's descriptor, of shape (D,)."""
-        row: NDArray[np.float32] = self.method.as_floats(checked_rows(self.method, [decode(source_of(image)).pixels]))[
-            0
-        ]
+        method = self.method
+        row: NDArray[np.float32] = method.as_floats(checked_rows(method, [decode(source_of(image)).pixels]))[0]
         return row
 
     def descriptors(self) -> tuple[list[Path], NDArray[np.float32]]:
         """All N paths, sorted, and their descriptors, of shape (N, D)."""
-        return summary.descriptors(self._store, self.method)
+        return summary.descriptors(self._open)
 
     def entries(
         self, *, within: Folders | None = None, after: Entry | None = None, limit: int | None = None

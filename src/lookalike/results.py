@@ -161,6 +161,8 @@ class IndexInfo:
     """For each set of descriptors, how many pictures have one."""
     newer_version: int | None = field(default=None, compare=False)
     """The newest version of the method, if the index has an older one."""
+    points: int | None = field(default=None, compare=False)
+    """The most keypoints that a picture gets, if they are on."""
 
 
 @dataclass(frozen=True)

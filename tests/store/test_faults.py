@@ -126,7 +126,8 @@ def test_closing_lets_go_of_every_file_without_waiting_for_the_collector(filled,
         try:
             with Index(filled.path) as index:
                 assert index.search(scene(3), within=folder)
-                mapped = weakref.ref(index._store.rows.files.latest().arrays["rows"])
+                with index._store.read() as view:
+                    mapped = weakref.ref(index._store.matrix(view.search_set).files.latest().arrays["rows"])
             is_mapped = mapped() is not None
         finally:
             gc.enable()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookalike import ArgumentError
+from lookalike import ArgumentError, IndexInfo
 from lookalike.cli import options
 from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers
 from lookalike.cli.progress import progress_bar
@@ -31,6 +31,13 @@ def index(
         bool | None,
         Option("--keypoints/--no-keypoints", help="Store what `locate` and `duplicates` need. Default: yes."),
     ] = None,
+    points: Annotated[
+        int | None,
+        Option("--points", metavar="N", help="Keypoints a picture; more find more objects. Remembered. Default: 384."),
+    ] = None,
+    upgrade: Annotated[
+        bool, Option("--upgrade", help="Move the index to the newest version of its method. It answers meanwhile.")
+    ] = False,
     workers: options.WorkersOption = None,
     scheduler: Annotated[
         str | None, Option("--scheduler", metavar="ADDRESS", help="Describe the pictures on this Dask cluster.")
@@ -63,18 +70,31 @@ def index(
                 *paths or (),
                 exclude=exclude or (),
                 max_pixels=max_pixels,
+                upgrade=upgrade,
+                points=points,
                 workers=workers,
                 executor=executor,
                 progress=progress,
             )
             info = opened.info(check=False)
     warn_of_leftovers(report)
-    if info.newer_version:
-        warn(f"the index has version {info.method_version} of {info.method}; a new one would have {info.newer_version}")
+    _warn_of_versions(info)
     if as_json:
         print_json(with_named_skips(report))
     else:
         say(f"{summary(report)} in {time.monotonic() - started:.1f} s; the index holds {counted(info.files, 'file')}")
+
+
+def _warn_of_versions(info: IndexInfo) -> None:
+    for role, change in (("upgrade", "the upgrade"), ("points", "the new number of points")):
+        if role in info.described:
+            missing = counted(info.pictures - info.described[role], "picture")
+            warn(
+                f"{change} waits for {missing} that could not be read; "
+                "run `lookalike index` when they are back, or after `lookalike forget --offline`"
+            )
+    if info.newer_version and "upgrade" not in info.described:
+        warn(f"version {info.newer_version} of {info.method} exists; `lookalike index --upgrade` moves the index to it")
 
 
 def _check_first_paths(paths: list[str] | None) -> None:

@@ -28,10 +28,10 @@ def info(
 
 
 def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
-    keypoints = "on" if facts.keypoints else "off"
+    keypoints = f"on, up to {facts.points:,} a picture" if facts.keypoints else "off"
     if facts.pictures_without_keypoints:
         keypoints += f"; missing for {counted(facts.pictures_without_keypoints, 'picture')} (`index --keypoints`)"
-    newer = f"; version {facts.newer_version} exists" if facts.newer_version else ""
+    newer = f"; version {facts.newer_version} exists: `index --upgrade`" if facts.newer_version else ""
     lines = [
         ("index", f"{facts.path} (format {facts.format_version}, {byte_size(facts.bytes_on_disk)})"),
         ("method", f"{facts.method} (version {facts.method_version}{newer})"),

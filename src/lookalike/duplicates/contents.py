@@ -41,11 +41,9 @@ class Contents:
             for file in view.files(scope):
                 by_picture[file.picture_id].append(file)
             self.files = sorted(by_picture.values(), key=lambda files: min(file.path for file in files))
-            self._segments = store.postings.segments(view)
-            headers = dict(view.descriptor_starts(store.keypoints_set, keypoints.HEADER_BYTES))
-            self._looks = [
-                headers.get(files[0].picture_id) or _look_by_row(store, view, files[0]) for files in self.files
-            ]
+            self._segments = store.postings(view.keypoints_set).segments(view)
+            headers = dict(view.descriptor_starts(view.keypoints_set, keypoints.HEADER_BYTES))
+            self._looks = [headers.get(files[0].picture_id) or _look_by_row(view, files[0]) for files in self.files]
         # Contents with the same pixels are twins, and the first stands in for the rest.
         self._firsts: dict[bytes, int] = {}
         self._stand_ins = [self._firsts.setdefault(look, number) for number, look in enumerate(self._looks)]
@@ -64,7 +62,7 @@ class Contents:
 
     def candidate(self, view: View, number: int) -> Candidate:
         files = self.files[number]
-        record = view.descriptor(self.store.keypoints_set, files[0].picture_id) or b""  # A writer may have removed it.
+        record = view.descriptor(view.keypoints_set, files[0].picture_id) or b""  # A writer may have removed it.
         is_preferred = bool(self.prefer and any(file.path in self.prefer for file in files))
         return Candidate.of(record, self._looks[number], files, is_preferred)
 
@@ -115,7 +113,7 @@ class Contents:
             yield from results
 
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
-        if not (record := view.descriptor(self.store.keypoints_set, self.files[number][0].picture_id)):
+        if not (record := view.descriptor(view.keypoints_set, self.files[number][0].picture_id)):
             return np.empty(0, np.int32)
         others = self.resembling(keypoints.unpack(record))
         others = others[others != number]
@@ -124,10 +122,10 @@ class Contents:
         return np.append(others[:_BEST_PROPOSALS], others[_BEST_PROPOSALS + stride - 1 :: stride])[:_PROPOSALS]
 
 
-def _look_by_row(store: Store, view: View, file: FilePicture) -> bytes:
+def _look_by_row(view: View, file: FilePicture) -> bytes:
     """All that can be said without keypoints: pictures of one size with equal rows may have the same pixels.
 
     Rows that are merely close say nothing, since a second shot is often closer than a reduced copy. Nor do zeros.
     """
-    row = view.descriptor(store.search_set, file.picture_id) or b""
+    row = view.descriptor(view.search_set, file.picture_id) or b""
     return blake3(b"%d %d %s" % (file.width, file.height, row)).digest() if any(row) else file.hash

@@ -14,9 +14,10 @@ from lookalike.indexing.plan import Plan
 from lookalike.indexing.targets import Targets
 from lookalike.indexing.task import Failed, Job, decoders_digest
 from lookalike.media.formats import is_picture_name
+from lookalike.media.stamps import is_provisional
 from lookalike.results import AddReport, Progress, ProgressCallback
 from lookalike.store.edit import Edit
-from lookalike.store.records import Content, Failure
+from lookalike.store.records import Content, Failure, FileEntry
 from lookalike.store.store import Store
 
 Item = TypeVar("Item")
@@ -81,7 +82,7 @@ class _Writer:
         self._counts = Counter(unchanged=plan.unchanged)
         self._unclaimed = Counter(entry.content_id for entry in plan.gone)
         self._skipped = dict(plan.problems)
-        self._spoilt: list[int] = []
+        self._spoilt: list[FileEntry] = []
 
     def write(self, edit: Edit, item: tuple[Job, Outcome]) -> None:
         job, outcome = item
@@ -94,9 +95,9 @@ class _Writer:
 
     def finish(self, edit: Edit) -> AddReport:
         counts = self._counts
-        for entry_id in (*(entry.id for entry in self._plan.gone), *self._spoilt):
-            edit.remove_entry(entry_id)
-        counts["removed"] = self._unclaimed.total() + len(self._spoilt)
+        for entry in (*self._plan.gone, *self._spoilt):
+            edit.remove_entry(entry.id)
+        counts["removed"] = self._unclaimed.total() + sum(not is_provisional(each.stamp) for each in self._spoilt)
         for named in filter(None, map(edit.entry_at, self._named)):
             edit.mark_added_by_name(named.id)
         for move in self._targets.moves:
@@ -127,7 +128,7 @@ class _Writer:
         edit.put_entry(
             job.path, job.trail, job.stamp, content_id, job.path in self._named or bool(entry and entry.added_by_name)
         )
-        if entry:
+        if entry and not is_provisional(entry.stamp):
             return "updated"
         if self._unclaimed[content_id]:
             self._unclaimed[content_id] -= 1
@@ -142,4 +143,4 @@ class _Writer:
         if not failed.is_unreachable:
             reason = failed.reason if is_worth_naming else None
             edit.put_failure(job.path, Failure(job.stamp, job.max_pixels, decoders_digest(), reason))
-            self._spoilt += [entry.id] if entry else []
+            self._spoilt += [entry] if entry else []

@@ -1,7 +1,7 @@
 """Filling in what indexed pictures lack. One that is offline, or has changed since, is left for a later run."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,15 +30,8 @@ _PICTURES_AT_ONCE = 64
 def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: ProgressCallback) -> None:
     with store.read() as view:
         missing = _within_reach(view, view.undescribed(of))
-
-    def outcomes() -> Iterator[Sequence[tuple[Job, Content | Failed]]]:
-        for files in _unchanged_files(store, missing):
-            for file in files:
-                workers.add(Job(file.path, file.stamp, file.width * file.height))
-                while workers.are_full:
-                    yield workers.collect()
-        while workers.are_busy:
-            yield workers.collect()
+    files = (file for batch in _unchanged_files(store, missing) for file in batch)
+    outcomes = workers.map(Job(file.path, file.stamp, file.width * file.height) for file in files)
 
     def write(edit: Edit, item: tuple[Job, Content | Failed]) -> None:
         if isinstance(content := item[1], Content) and edit.content_id(content.hash):
@@ -46,7 +39,7 @@ def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: Progre
 
     if len(missing):
         write_in_turns(
-            store, outcomes(), write, lambda done: progress(Progress(of.role or of.method, done, len(missing)))
+            store, outcomes, write, lambda done: progress(Progress(of.role or of.method, done, len(missing)))
         )
     with store.edit() as edit:
         if not len(edit.undescribed(of)):

@@ -14,6 +14,7 @@ from lookalike.indexing.rules import Rules
 from lookalike.indexing.scan import Scanned
 from lookalike.indexing.task import Job, decoders_digest
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
+from lookalike.media.formats import is_heif_name
 from lookalike.media.stamps import Stamp
 from lookalike.media.volumes import Trail
 from lookalike.results import Progress, ProgressCallback
@@ -36,6 +37,8 @@ class Jobs:
 @dataclass
 class Plan:
     jobs: list[Jobs] = field(default_factory=list)
+    previews: list[Jobs] = field(default_factory=list)
+    """Those of the jobs that are new, and may have a thumbnail."""
     unchanged: int = 0
     gone: list[FileEntry] = field(default_factory=list)
     offline: Counter[bytes] = field(default_factory=Counter)
@@ -101,6 +104,8 @@ class _Planner:
         names = (name for name in sorted(changed) if self._is_job(scanned, name, limit, name in stamps))
         if jobs := {name: changed[name] for name in names}:
             plan.jobs.append(Jobs(directory, listing.trail, limit, jobs))
+        if previews := {name: each for name, each in jobs.items() if is_heif_name(name) and name not in stamps}:
+            plan.previews.append(Jobs(directory, listing.trail, limit, previews))
         if known:
             absent = stamps.keys() - files.keys()
             entries = [entry for entry in self._view.entries_in(known.id) if _name(entry) in absent] if absent else []

@@ -10,21 +10,24 @@ from dataclasses import replace
 from lookalike.common.paths import Scope, UserPath, enclosing
 from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError
-from lookalike.indexing import gaps
+from lookalike.indexing import gaps, successors
 from lookalike.indexing.commit import commit
 from lookalike.indexing.describe import describe
 from lookalike.indexing.evidence import Evidence
 from lookalike.indexing.plan import make_plan
+from lookalike.indexing.previews import add_previews
 from lookalike.indexing.rules import Rules
 from lookalike.indexing.scan import scan
 from lookalike.indexing.targets import register
 from lookalike.indexing.workers import Workers
+from lookalike.matching import KEYPOINTS
 from lookalike.media.volumes import Volumes
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.decisions import tidied_places
 from lookalike.store.edit import Edit
 from lookalike.store.opening import OpenIndex
-from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, DescriptorSet
+from lookalike.store.records import SEARCH_ROLE, DescriptorSet
+from lookalike.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +40,24 @@ def add(
     workers: int | None,
     executor: Executor | None,
     progress: ProgressCallback,
+    *,
+    upgrade: bool = False,
+    points: int | None = None,
 ) -> AddReport:
     store, globs, max_pixels = index.store, _checked_globs(exclude), _checked_limit(max_pixels)
     workers = None if workers is None else worker_count(workers)
+    points = None if points is None else successors.checked_points(points)
+    if points and index.wants_keypoints is False:
+        raise ArgumentError("points need keypoints, which are turned off")
     with store.writing(progress):
+        if upgrade:
+            successors.begin_upgrade(index)
         with store.edit() as edit:
-            targets, sets = register(edit, paths, globs, max_pixels), _wanted_sets(edit, index)
+            targets = register(edit, paths, globs, max_pixels)
+            _store_wishes(edit, index, points)
+        successors.promote(store)
         with store.read() as view:
+            sets = [each for each in view.sets() if each.is_wanted]
             rules = Rules(view.folders(), view.forgotten() | tidied_places())
             folders, volumes = Scope.of(targets.folders), Volumes()
             files = [*targets.files, *(each.path for each in view.entries_added_by_name() if each.path in folders)]
@@ -51,13 +65,16 @@ def add(
             plan = make_plan(view, scanned, folders, files, rules, evidence, max_pixels, progress)
             del scanned, evidence
         log.info("%d files to read, %d unchanged, %d gone", plan.job_count, plan.unchanged, len(plan.gone))
+        row_sets = [each for each in sets if each.method != KEYPOINTS]
+        with Workers(row_sets, index.method, workers, executor, previews=True) as describers:
+            add_previews(store, plan.previews, describers, progress)
         with Workers(sets, index.method, workers, executor) as describers:
             report = commit(store, targets, plan, describe(store, plan.jobs, set(files), describers), progress)
         gaps.renew_metadata(store, None if executor else workers, progress)
-        for each in sets:
-            if each.may_have_gaps:
-                with Workers([each], index.method, workers, executor) as describers:
-                    gaps.fill_set(store, each, describers, progress)
+        for each in _sets_to_fill(store):
+            with Workers([each], index.method, workers, executor) as describers:
+                gaps.fill_set(store, each, describers, progress)
+        successors.promote(store)
         if plan.gone:
             with store.edit() as edit:
                 _drop_vanished_subfolders(edit, rules, folders)
@@ -85,18 +102,26 @@ def _checked_limit(max_pixels: float | None) -> int | None:
     return limit
 
 
-def _wanted_sets(edit: Edit, index: OpenIndex) -> list[DescriptorSet]:
-    """After what the index was opened with has been stored."""
+def _store_wishes(edit: Edit, index: OpenIndex, points: int | None) -> None:
+    """What the index was opened with, and the number of points."""
+    if points:
+        successors.begin_points(edit, points)
+    wants_keypoints = True if points else index.wants_keypoints
     for before in edit.sets():
         after = before
-        if before.role == KEYPOINTS_ROLE and index.wants_keypoints is not None:
-            after = replace(before, is_wanted=index.wants_keypoints)
+        if before.method == KEYPOINTS and wants_keypoints is not None:
+            after = replace(before, is_wanted=wants_keypoints)
         if before.role == SEARCH_ROLE and index.model_name:
             after = replace(before, settings=replace(before.settings, model=index.model_name))
         after = replace(after, may_have_gaps=after.may_have_gaps or not after.is_wanted)
         if vars(after) != vars(before):
             edit.update_set(after)
-    return [each for each in edit.sets() if each.is_wanted]
+
+
+def _sets_to_fill(store: Store) -> list[DescriptorSet]:
+    with store.read() as view:
+        outgoing = {role for role, next_role in successors.SUCCESSOR_ROLES.items() if view.find_set(next_role)}
+        return [each for each in view.sets() if each.is_wanted and each.may_have_gaps and each.role not in outgoing]
 
 
 def _drop_vanished_subfolders(edit: Edit, rules: Rules, scanned: Scope) -> None:

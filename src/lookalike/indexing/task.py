@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from blake3 import blake3
 from cachetools import LRUCache
 
 from lookalike.errors import PictureError, UnavailableError
-from lookalike.matching import KEYPOINTS, KEYPOINTS_VERSION
+from lookalike.matching import DEFAULT_POINTS, KEYPOINTS, KEYPOINTS_VERSION
 from lookalike.media.decode import decoder_versions, read_picture
 from lookalike.media.errors import UnknownFormatError, UnreachableError
 from lookalike.media.files import content_hash, open_file
@@ -40,6 +41,8 @@ class Job(NamedTuple):
 class Task:
     jobs: tuple[Job, ...]
     sets: tuple[DescriptorSet, ...]
+    previews: bool = False
+    """Describe each file's thumbnail, under another hash than the file's own."""
     # Dask would otherwise answer an equal task from memory, although the files may have changed.
     token: uuid.UUID = field(default_factory=uuid.uuid4)
 
@@ -71,7 +74,7 @@ def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = No
     """One outcome for each job, or none at all once `stop` is set."""
     read = []
     for job in task.jobs:
-        read.append(_read(job.path, job.max_pixels))
+        read.append((_read_preview if task.previews else _read)(job.path, job.max_pixels))
         if stop and stop.is_set():
             return []
     pictures = [each.picture for each in read if isinstance(each, _Read)]
@@ -101,6 +104,18 @@ def _read(path: bytes, max_pixels: int) -> _Read | Failed:
         return Failed(error.reason, isinstance(error, UnreachableError), isinstance(error, UnknownFormatError))
 
 
+def _read_preview(path: bytes, max_pixels: int) -> _Read | Failed:
+    from lookalike.media.preview import read_preview
+
+    try:
+        with open_file(path) as file:
+            picture, metadata = read_preview(file, max_pixels)
+            digest = content_hash(file)
+            return _Read(blake3(b"preview" + digest).digest(len(digest)), file.tell(), picture, metadata)
+    except PictureError as error:
+        return Failed(error.reason)
+
+
 def _describe(pictures: Sequence[Picture], of: DescriptorSet, method_for: MethodFor) -> list[bytes]:
     if of.method != KEYPOINTS:
         return [row.tobytes() for row in checked_rows(method_for(of), [picture.pixels for picture in pictures])]
@@ -108,7 +123,7 @@ def _describe(pictures: Sequence[Picture], of: DescriptorSet, method_for: Method
         raise _other_release()
     from lookalike.matching.keypoints import extract
 
-    return [extract(picture) for picture in pictures]
+    return [extract(picture, of.settings.points or DEFAULT_POINTS) for picture in pictures]
 
 
 _loaded: LRUCache[DescriptorSet, Method[Any]] = LRUCache(4)
@@ -122,8 +137,8 @@ def _load(of: DescriptorSet, vocabularies: Mapping[str, bytes]) -> Method[Any]:
         words = None
         if of.vocabulary and of.vocabulary in vocabularies:
             words = Vocabulary.from_bytes(vocabularies[of.vocabulary], "the index's vocabulary")
-        elif kind := method_class(of.method, of.version).vocabulary_kind:
-            words = built_in_vocabulary(kind) if kind in BUILT_IN else None
+        elif kind := (cls := method_class(of.method, of.version)).vocabulary_kind:
+            words = built_in_vocabulary(kind, cls.vocabulary_version) if kind in BUILT_IN else None
             if not words or words.digest != of.vocabulary:
                 raise VocabularyNeeded
         _loaded[of] = method_of(of, words)

@@ -1,7 +1,7 @@
 """Keeping threads or an executor busy, with a bounded amount of work in flight."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import ExitStack
 from functools import cached_property
@@ -25,10 +25,17 @@ class Workers:
     """They describe files for some sets. No method is loaded until the first file comes."""
 
     def __init__(
-        self, sets: Sequence[DescriptorSet], method_for: MethodFor, count: int | None, executor: Executor | None
+        self,
+        sets: Sequence[DescriptorSet],
+        method_for: MethodFor,
+        count: int | None,
+        executor: Executor | None,
+        *,
+        previews: bool = False,
     ) -> None:
         self._sets, self._method_for, self._executor = tuple(sets), method_for, executor
         self._count = count or (_ASSUMED_WORKERS if executor else worker_count())
+        self._previews = previews
         self._batch: list[Job] = []
         self._running: dict[Future[list[Content | Failed]], Task] = {}
         self._stop, self._held = threading.Event(), ExitStack()
@@ -78,6 +85,14 @@ class Workers:
                     self._start(job)
         return done
 
+    def map(self, jobs: Iterable[Job]) -> Iterator[list[tuple[Job, Content | Failed]]]:
+        for job in jobs:
+            self.add(job)
+            while self.are_full:
+                yield self.collect()
+        while self.are_busy:
+            yield self.collect()
+
     @cached_property
     def _batch_size(self) -> int:
         sizes = [self._method_for(each).batch_size for each in self._sets if each.method != KEYPOINTS]
@@ -89,7 +104,7 @@ class Workers:
         self._batch = []
 
     def _start(self, *jobs: Job, with_vocabularies: bool = False) -> None:
-        task = Task(jobs, self._sets)
+        task = Task(jobs, self._sets, self._previews)
         if not self._executor:
             self._running[self._threads.submit(perform, task, self._method_for, self._stop)] = task
             return

@@ -12,14 +12,13 @@ from blake3 import blake3
 from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
-from lookalike.matching import descriptor, detector, hamming_embedding, thumbnail
+from lookalike.matching import DEFAULT_POINTS, descriptor, detector, hamming_embedding, thumbnail
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
 from lookalike.media.picture import Picture, Pixels
 
 FRAME = 512
 """Positions and sizes are given as if the picture's long side were this many pixels."""
-POINTS = 384
 LAYOUTS = 8
 QUERY_SIDE = 1024
 """A query is searched for points at up to this size, since the indexed picture may be a small part of it."""
@@ -89,15 +88,16 @@ class Features:
         return replace(self, codes=self.codes[mask], geometry=self.geometry[mask])
 
 
-def extract(picture: Picture) -> bytes:
-    """What is stored for a picture: at most about 12 KB."""
+def extract(picture: Picture, points: int = DEFAULT_POINTS) -> bytes:
+    """What is stored for a picture: at most about 12 KB, and 14 bytes for each point beyond the default."""
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, _SMALLEST_SIDE), FRAME)
-    features, small = _features(picture, grey, side, POINTS, rivals=False)
+    features, small = _features(picture, grey, side, points, rivals=False)
     sizes = features.width, features.height, features.decoded_side, len(features.codes)
     arrays = features.layouts.tobytes(), features.codes.tobytes(), features.geometry.tobytes()
     record = b"".join([_HEADER.pack(*sizes, features.graphic, features.digest, *features.roughness), *arrays])
     room = (_GRAPHIC_BYTES if features.graphic else _PHOTO_BYTES) - len(record)
+    room += max(0, len(features.codes) - DEFAULT_POINTS) * (features.codes.itemsize + _GEOMETRY.itemsize)
     return record + thumbnail.encode(small, room, graphic=features.graphic)
 
 

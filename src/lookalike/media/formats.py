@@ -7,8 +7,11 @@ import re
 _RAW_EXTENSIONS = frozenset(
     b"3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw x3f".split()
 )
-_EXTENSIONS = _RAW_EXTENSIONS | frozenset(
-    b"jpg jpeg jpe jfif mpo png apng webp avif heic heif hif tif tiff gif bmp pbm pgm ppm pnm".split()
+_HEIF_EXTENSIONS = frozenset(b"heic heif hif".split())
+_EXTENSIONS = (
+    _RAW_EXTENSIONS
+    | _HEIF_EXTENSIONS
+    | frozenset(b"jpg jpeg jpe jfif mpo png apng webp avif tif tiff gif bmp pbm pgm ppm pnm".split())
 )
 # What follows the last dot of `photo.jpg_large`, `3fa9.0` or `Scan 04.07.2021` names no kind of file.
 _OTHER_EXTENSION = re.compile(rb".\.[0-9]?[A-Za-z][A-Za-z0-9]*\Z", re.DOTALL)
@@ -35,6 +38,10 @@ def format_of(head: bytes) -> str | None:
 
 def is_picture_name(name: Name) -> bool:
     return _extension(name) in _EXTENSIONS
+
+
+def is_heif_name(name: Name) -> bool:
+    return _extension(name) in _HEIF_EXTENSIONS
 
 
 def is_raw_name(name: Name) -> bool:

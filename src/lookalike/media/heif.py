@@ -1,10 +1,13 @@
 """HEIF as one of our Pillow's formats. pillow-heif's own plug-in would be registered with the host's."""
 
+import math
 from typing import Any
 
 import pillow_heif
 
 from lookalike.media.pillow import Image, ImageFile
+
+_SHAPE_TOLERANCE = 0.03
 
 
 class HeifFile(ImageFile.ImageFile):
@@ -21,6 +24,17 @@ class HeifFile(ImageFile.ImageFile):
             self.info["nclx"] = nclx["color_primaries"], nclx["transfer_characteristics"]
         # Depth maps would keep the whole file in memory.
         self.info["has_further_pictures"] = bool(self.info.pop("depth_images", None)) or len(self._heif) > 1
+
+    def embedded_thumbnail(self) -> Image.Image | None:
+        """The largest, if it has the picture's shape. Call it before `load`."""
+        primary = self._heif[self._heif.primary_index]
+        if not (sides := primary.info["thumbnails"]):
+            return None
+        small = primary.get_thumbnail(sides.index(max(sides)))
+        data, (width, height) = small.data, small.size
+        if not math.isclose(width / height, self.width / self.height, rel_tol=_SHAPE_TOLERANCE):
+            return None
+        return Image.frombytes(small.mode, small.size, data, "raw", small.mode, small.stride)
 
     def load(self) -> Any:
         if heif := self._heif:

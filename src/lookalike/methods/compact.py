@@ -32,15 +32,21 @@ class CompactQuery:
 
 
 class CompactLayout:
-    """Where the parts lie in a row. The scan is fastest when each part's size plus 4 is a multiple of 64."""
+    """Where the parts lie in a row. The scan is fastest when each part's size plus 4 is a multiple of 64.
 
-    def __init__(self, *sizes: int) -> None:
+    A row's head is the first `head` numbers of each part, with the part's scale. It is laid out like a short row.
+    """
+
+    def __init__(self, *sizes: int, head: int = 0) -> None:
         self.sizes = sizes
         self._ends = np.cumsum([size + SCALE_BYTES for size in sizes])
         self._spans = [
             slice(end - SCALE_BYTES - size, end - SCALE_BYTES) for size, end in zip(sizes, self._ends, strict=True)
         ]
         self.row_width = int(self._ends[-1])
+        kept = [np.r_[span.start : span.start + head, span.stop : span.stop + SCALE_BYTES] for span in self._spans]
+        self._head_columns, self._head_ends = np.concatenate(kept), np.cumsum([len(each) for each in kept])
+        self.head_columns = tuple(self._head_columns.tolist()) if head else ()
         # The finest query codes whose products with a row cannot overflow 32 bits.
         self._largest_query_code = min(2**15 - 1, (2**31 - 1) // (_LARGEST_CODE * max(sizes)))
 
@@ -72,11 +78,11 @@ class CompactLayout:
 
     def score(self, query: CompactQuery, rows: Codes) -> Scores:
         """(1 + the weighted cosine) / 2 for each row. Sums are whole numbers, so no score depends on its position."""
-        scores = np.empty(len(rows), np.float32)
-        rows = rows.view()
-        rows.flags.writeable = False  # One compiled kernel then serves rows in memory and rows on disk.
-        _scan(rows, rows.view(np.float32), self._ends, query.codes, query.factors, scores)
-        return scores
+        return _scores(rows, self._ends, query.codes, query.factors)
+
+    def score_heads(self, query: CompactQuery, heads: Codes) -> Scores:
+        """As if the rest of each row were zero."""
+        return _scores(heads, self._head_ends, query.codes[self._head_columns], query.factors)
 
 
 def unit(vectors: Floats) -> Floats:
@@ -95,6 +101,14 @@ def _quantised(vectors: Floats, largest: int) -> tuple[NDArray[np.float64], Floa
     codes = np.rint(vectors * (largest / np.maximum(peaks, 1e-30)))
     lengths = np.sqrt(np.square(codes).sum(axis=1, keepdims=True))
     return codes, (1 / np.maximum(lengths, 1)).astype(np.float32)
+
+
+def _scores(rows: Codes, ends: NDArray[np.int64], codes: NDArray[np.int16], factors: Floats) -> Scores:
+    scores = np.empty(len(rows), np.float32)
+    rows = rows.view()
+    rows.flags.writeable = False  # One compiled kernel then serves rows in memory and rows on disk.
+    _scan(rows, rows.view(np.float32), ends, codes, factors, scores)
+    return scores
 
 
 @kernel()

@@ -14,9 +14,9 @@ class CosineMethod(Method[CompactQuery]):
 
     row_dtype = np.dtype(np.int8)
 
-    def _lay_out(self, *sizes: int) -> None:
-        self.layout = CompactLayout(*sizes)
-        self.row_width = self.layout.row_width
+    def _lay_out(self, *sizes: int, head: int = 0) -> None:
+        self.layout = CompactLayout(*sizes, head=head)
+        self.row_width, self.head_columns = self.layout.row_width, self.layout.head_columns
 
     @abstractmethod
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
@@ -30,6 +30,9 @@ class CosineMethod(Method[CompactQuery]):
 
     def score(self, query: CompactQuery, rows: Rows) -> Scores:
         return self.layout.score(query, rows)
+
+    def score_heads(self, query: CompactQuery, heads: Rows) -> Scores:
+        return self.layout.score_heads(query, heads)
 
     def rerank(self, query: CompactQuery, rows: Rows, scores: Scores) -> Scores:
         return rescore(query.vector, self.layout.as_floats(rows, query.weights), scores)

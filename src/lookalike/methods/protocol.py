@@ -54,6 +54,8 @@ class Method(ABC, Generic[Query]):
     batch_size: int = 8
     vocabulary_kind: ClassVar[str | None] = None
     """The name of the method whose vocabulary this one uses, if any."""
+    vocabulary_version: ClassVar[int] = 1
+    """The version of that method."""
     default_model: ClassVar[str | None] = None
     parts: ClassVar[tuple[str, ...]] = ()
     """The names of the parts of a score that a user can weigh, if any."""
@@ -65,6 +67,8 @@ class Method(ABC, Generic[Query]):
 
     row_dtype: np.dtype[Any] = np.dtype(np.float32)
     row_width: int
+    head_columns: tuple[int, ...] = ()
+    """The columns of a row that are enough for a first pass over a large library, if any: see `score_heads`."""
     vocabulary: Vocabulary | None = None
     model: Model | None = None
 
@@ -97,6 +101,10 @@ class Method(ABC, Generic[Query]):
 
         Large scans are split over threads, so this should release the GIL.
         """
+
+    def score_heads(self, query: Query, heads: Rows) -> Scores:
+        """Like `score`, but roughly, from the `head_columns` of the rows."""
+        raise NotImplementedError
 
     def rerank(self, query: Query, rows: Rows, scores: Scores) -> Scores:
         """New scores from 0 to 1 for the best rows, which are distinct and come best first."""

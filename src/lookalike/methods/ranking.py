@@ -1,8 +1,8 @@
 """Putting rows in order for a query. Searching and evaluating both rank here."""
 
 import math
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ from lookalike.methods.protocol import Method, Rows, Scores, Weights
 Positions = NDArray[np.intp]
 
 _BYTES_PER_THREAD = 8 * 2**20  # Less than this is scanned before another thread has started.
+_MOST_SCANNED = 20_000
+"""Among more rows, a first pass over their heads picks those that are scored in full."""
+_FEWEST_PICKED, _PICKED_SHARE = 3000, 0.005
 _LEFT_OUT = -1
 _CLEARLY_NEARER = 0.8
 """Of the distance to the query. A wrong result lies close to it, so at 1 half of the right ones would go too."""
@@ -44,6 +47,7 @@ def rank(
     blocks: Sequence[Rows],
     top: int,
     *,
+    heads: Sequence[Rows] = (),
     unlike: Sequence[object] = (),
     allowed: NDArray[np.bool_] | None = None,
     first: int | None = None,
@@ -53,11 +57,21 @@ def rank(
 
     Positions count through `blocks` as if they were one matrix. Only `allowed` rows take part, and the row at
     `first`, the query's own, leads. Scores do not depend on `top`, nor on the order of the rows. Rows that are
-    clearly nearer to a query in `unlike` go to the end, and the rest stay as they were.
+    clearly nearer to a query in `unlike` go to the end, and the rest stay as they were. `heads` are the
+    `head_columns` of `blocks`; with them, a row may be missed in a large library.
     """
-    scores = _scan(method, query, blocks, worker_count(workers))
+    picked = _first_pass(method, query, heads, allowed, first, worker_count(workers)) if heads else None
+    if picked is not None and top <= method.shortlist and not unlike:
+        place = next(iter(np.flatnonzero(picked == first).tolist()), None) if first is not None else None
+        places, scores = rank(method, query, [take_rows(blocks, picked)], top, first=place, workers=1)
+        return picked[places], scores
+    scores = _scan(partial(method.score, query), blocks, worker_count(workers))
     if allowed is not None:
         scores[~allowed] = _LEFT_OUT
+    if picked is not None:  # So that the shortlist is the same as for a shorter `top`.
+        kept = scores[picked]
+        np.minimum(scores, max(_nth_best(kept, method.shortlist + 1), 0), out=scores)
+        scores[picked] = kept
     positions = _best(scores, max(top, method.shortlist + 1))
     if unlike:
         unwanted = _nearer_to_any(method, unlike, blocks, scores, worker_count(workers))
@@ -79,21 +93,43 @@ def rank(
     return positions[order], scores[order]
 
 
-def _scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: int) -> Scores:
+def _first_pass(
+    method: Method[Any],
+    query: object,
+    heads: Sequence[Rows],
+    allowed: NDArray[np.bool_] | None,
+    first: int | None,
+    workers: int,
+) -> Positions | None:
+    """The rows that are worth scoring in full, in rising order; None if a scan of all is as quick."""
+    total = sum(map(len, heads))
+    count = total if allowed is None else int(np.count_nonzero(allowed))
+    if total <= _MOST_SCANNED:
+        return None
+    if allowed is not None and count <= _MOST_SCANNED:
+        return np.flatnonzero(allowed)
+    scores = _scan(partial(method.score_heads, query), heads, workers)
+    if allowed is not None:
+        scores[~allowed] = _LEFT_OUT
+    picked = _best(scores, max(_FEWEST_PICKED, int(_PICKED_SHARE * count)))
+    return picked if first is None or scores[first] == _LEFT_OUT else np.union1d(picked, first)
+
+
+def _scan(score: Callable[[Rows], Scores], blocks: Sequence[Rows], workers: int) -> Scores:
     scores = [np.empty(0, np.float32)]
     for block in blocks:
         threads = min(workers, block.nbytes // _BYTES_PER_THREAD)
         if threads > 1:
-            scores += ordered_map(lambda part: method.score(query, part), np.array_split(block, threads), threads)
+            scores += ordered_map(score, np.array_split(block, threads), threads)
         elif len(block):
-            scores.append(method.score(query, block))
+            scores.append(score(block))
     return np.concatenate(scores)
 
 
 def _nearer_to_any(
     method: Method[Any], queries: Sequence[object], blocks: Sequence[Rows], scores: Scores, workers: int
 ) -> NDArray[np.bool_]:
-    nearest = reduce(np.maximum, (_scan(method, query, blocks, workers) for query in queries))
+    nearest = reduce(np.maximum, (_scan(partial(method.score, query), blocks, workers) for query in queries))
     return np.asarray(1 - nearest < _CLEARLY_NEARER * (1 - scores))
 
 

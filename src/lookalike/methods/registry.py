@@ -14,7 +14,7 @@ from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
 log = logging.getLogger(__name__)
 
 BUILT_IN = {
-    "dense": {1: "dense.method:Dense"},
+    "dense": {1: "dense.method:FirstDense", 2: "dense.method:Dense"},
     "paper": {1: "paper.method:Paper"},
     "sift": {1: "baselines.sift:Sift"},
     "sift-color": {1: "baselines.sift_color:SiftColor"},
@@ -60,14 +60,21 @@ def method_class(name: str, version: int | None = None) -> type[Method[Any]]:
 def load_method(
     name: str, vocabulary: Vocabulary | None = None, model: Model | None = None, version: int | None = None
 ) -> Method[Any]:
-    """With its built-in vocabulary and default model, unless others are given."""
+    """With its built-in vocabulary and default model, unless others are given. A vocabulary decides the version."""
+    if vocabulary and version is None:
+        fitting = (
+            each for each in versions_of(name) if method_class(name, each).vocabulary_version == vocabulary.version
+        )
+        version = max(fitting, default=None)
     cls = method_class(name, version)
     if vocabulary and vocabulary.kind != cls.vocabulary_kind:
         raise VocabularyError(f"that vocabulary is for the method {vocabulary.kind}, not {name}")
+    if vocabulary and vocabulary.version > max(versions_of(vocabulary.kind), default=vocabulary.version):
+        raise VocabularyError(f"that vocabulary is for a newer version of {vocabulary.kind}; upgrade Lookalike")
     if model and not cls.default_model:
         raise ArgumentError(f"the method {name} uses no model; dino and hybrid do")
     if cls.vocabulary_kind:
-        vocabulary = vocabulary or built_in_vocabulary(cls.vocabulary_kind)
+        vocabulary = vocabulary or built_in_vocabulary(cls.vocabulary_kind, cls.vocabulary_version)
     if cls.default_model:
         model = model or Model(cls.default_model)
     return cls(vocabulary, model) if vocabulary or model else cls()

@@ -31,6 +31,8 @@ class Vocabulary:
     arrays: Mapping[str, NDArray[Any]]
     statistics: Mapping[str, int | float]
     """Facts about the training, for people to read. They are not part of the digest."""
+    version: int = 1
+    """Of the method that trained it."""
 
     @cached_property
     def digest(self) -> str:
@@ -48,7 +50,8 @@ class Vocabulary:
         return np.ascontiguousarray(array, dtype)
 
     def to_bytes(self) -> bytes:
-        header = {"format_version": FORMAT_VERSION, "kind": self.kind, "statistics": dict(self.statistics)}
+        header = {"format_version": FORMAT_VERSION, "kind": self.kind, "version": self.version}
+        header["statistics"] = dict(self.statistics)
         members: dict[str, Any] = {_HEADER: np.array(json.dumps(header)), **self.arrays}
         buffer = io.BytesIO()
         np.savez(buffer, **members)
@@ -65,7 +68,7 @@ class Vocabulary:
                 if header["format_version"] > FORMAT_VERSION:
                     raise VocabularyError(f"{origin} is from a newer release; upgrade Lookalike")
                 arrays = {name: np.asarray(file[name]) for name in file.files if name != _HEADER}
-                return cls(str(header["kind"]), arrays, dict(header["statistics"]))
+                return cls(str(header["kind"]), arrays, dict(header["statistics"]), int(header.get("version", 1)))
         except (ValueError, KeyError, TypeError, EOFError, OSError, zipfile.BadZipFile, zlib.error) as error:
             raise VocabularyError(f"{origin} is not a Lookalike vocabulary; make one with `lookalike train`") from error
 
@@ -79,6 +82,6 @@ class Vocabulary:
 
 
 @cache
-def built_in_vocabulary(kind: str) -> Vocabulary:
-    file = resources.files("lookalike.methods") / "vocabularies" / f"{kind}.npz"
+def built_in_vocabulary(kind: str, version: int = 1) -> Vocabulary:
+    file = resources.files("lookalike.methods") / "vocabularies" / f"{kind}-{version}.npz"
     return Vocabulary.from_bytes(file.read_bytes(), file)

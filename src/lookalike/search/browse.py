@@ -44,7 +44,7 @@ def thumbnail(store: Store, which: Entry | UserPath) -> bytes | None:
 
     with store.read() as view:
         file = _find(view, which.id if isinstance(which, Entry) else which)
-        record = view.descriptor(store.keypoints_set, file.picture_id) if file else None
+        record = view.descriptor(view.keypoints_set, file.picture_id) if file else None
     return unpack(record).jpeg if record else None
 
 

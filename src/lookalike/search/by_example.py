@@ -2,21 +2,19 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from lookalike.common.paths import Folders, path_order
 from lookalike.errors import ArgumentError
 from lookalike.media.picture import Region
-from lookalike.methods.protocol import Method
 from lookalike.methods.ranking import checked_weights, rank
 from lookalike.results import Match
 from lookalike.search.examples import Query, Stored, example_rows, resolve_example
 from lookalike.search.facts import facts_of
 from lookalike.search.scope import resolve_scope
+from lookalike.store.opening import OpenIndex
 from lookalike.store.records import FilePicture
-from lookalike.store.store import Store
 
 
 def checked_top(top: int) -> int:
@@ -26,8 +24,7 @@ def checked_top(top: int) -> int:
 
 
 def search(
-    store: Store,
-    method: Method[Any],
+    index: OpenIndex,
     like: Sequence[Query],
     *,
     top: int,
@@ -37,25 +34,27 @@ def search(
     weights: Sequence[float] | None = None,
     workers: int | None = None,
 ) -> list[Match]:
-    top, parts = checked_top(top), checked_weights(method, weights)
+    top, store = checked_top(top), index.store
     if not like:
         raise ArgumentError("a search needs at least one picture")
     if region is not None and len(like) > 1:
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
-        scope = resolve_scope(view, within)
+        method = index.method(view.search_set)
+        parts, scope = checked_weights(method, weights), resolve_scope(view, within)
         examples = [resolve_example(view, source, region) for source in like]
         opposites = [resolve_example(view, source) for source in unlike]
         liked, unliked = (example_rows(store, view, method, each) for each in (examples, opposites))
         query = method.combine(liked, parts)
         own = examples[0] if len(examples) == 1 and not opposites and isinstance(examples[0], Stored) else Stored(0)
-        table = store.rows.table(view)
+        table = store.table(view)
         first = int(table.positions(np.array([own.picture_id]))[0])
         positions, scores = rank(
             method,
             query,
             table.blocks,
             top,
+            heads=table.heads,
             unlike=[method.combine(row[None], parts) for row in unliked],
             allowed=table.allowed(view, scope),
             first=first if first >= 0 else None,

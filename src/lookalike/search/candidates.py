@@ -23,23 +23,24 @@ _MOST_CHECKS = 1000
 class Candidates:
     def __init__(self, store: Store, view: View, scope: Scope | None) -> None:
         self._store, self._view = store, view
-        self._table = store.rows.table(view)
+        self._table = store.table(view)
         self._allowed = self._table.allowed(view, scope)
 
     def by_points(self, features: Features, effort: float = 1) -> list[int]:
         """`effort` is the share of the usual postings that may be read."""
-        probes, segments = inverted_file.probes(features, _guesses(features)), self._store.postings.segments(self._view)
+        probes = inverted_file.probes(features, _guesses(features))
+        segments = self._store.postings(self._view.keypoints_set).segments(self._view)
         ids, _ = inverted_file.vote(segments, probes, budget=int(effort * _POSTINGS_BUDGET), least=_LEAST_VOTES)
         positions = self._table.positions(ids)
         return list(ids[(positions >= 0) & (True if self._allowed is None else self._allowed[positions])].tolist())
 
     def by_row(self, method: Method[Any], row: Rows, count: int) -> list[int]:
         query = method.combine(row, method.default_weights)
-        positions = rank(method, query, self._table.blocks, count, allowed=self._allowed)[0]
+        positions = rank(method, query, self._table.blocks, count, heads=self._table.heads, allowed=self._allowed)[0]
         return list(self._table.picture_ids(positions).tolist())
 
     def record(self, picture_id: int) -> bytes | None:
-        return self._view.descriptor(self._store.keypoints_set, picture_id)
+        return self._view.descriptor(self._view.keypoints_set, picture_id)
 
     def size(self, picture_id: int) -> tuple[int, int]:
         return self._view.picture_size(picture_id)

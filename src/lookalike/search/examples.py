@@ -75,7 +75,7 @@ def example_rows(store: Store, view: View, method: Method[Any], examples: list[E
     for row, example in zip(rows, examples, strict=True):
         if isinstance(example, Picture):
             row[:] = checked_rows(method, [example.pixels])[0]
-        elif (stored := store.rows.row(view, example.picture_id)) is not None:
+        elif (stored := store.matrix(view.search_set).row(view, example.picture_id)) is not None:
             row[:] = stored
         else:
             raise DamagedValueError("a picture has no row")

@@ -24,7 +24,7 @@ from lookalike.search.examples import Example, Query, Stored, example_rows, find
 from lookalike.search.expansion import expanded
 from lookalike.search.facts import facts_of
 from lookalike.search.scope import resolve_scope
-from lookalike.store.records import KEYPOINTS_ROLE
+from lookalike.store.opening import OpenIndex
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -46,26 +46,25 @@ class _Query:
 
 
 def locate(
-    store: Store,
-    method: Method[Any],
+    index: OpenIndex,
     query: Query,
     *,
     top: int,
     region: Region | None = None,
     within: Folders | None = None,
 ) -> list[Location]:
-    top, source = checked_top(top), source_of(query)
+    top, source, store = checked_top(top), source_of(query), index.store
     name = source if isinstance(source, str | os.PathLike) else None
     with store.read() as view:
-        scope = resolve_scope(view, within)
+        method, scope = index.method(view.search_set), resolve_scope(view, within)
         # Without keypoints only equal rows can match, and they need the same decoding.
-        side = _DECODE_SIDE if view.set_for(KEYPOINTS_ROLE).is_wanted else DECODE_SIDE
+        side = _DECODE_SIDE if view.keypoints_set.is_wanted else DECODE_SIDE
         example = resolve_example(view, query, region, side)
         own = (example if isinstance(example, Stored) else find_stored(view, query) if region else None) or Stored(0)
         asked = _prepare(store, view, method, example, source)
         features = asked.features
         is_blank = min(asked.size) < _SMALLEST_SIDE or bool(features and not len(features.codes))
-        placements = {} if is_blank else _placements(store, view, Candidates(store, view, scope), method, asked)
+        placements = {} if is_blank else _placements(view, Candidates(store, view, scope), method, asked)
         if own.picture_id and (region or not is_blank):
             left, upper = (max(0, int(each)) for each in region[:2]) if region else (0, 0)
             placements[own.picture_id] = Placement("copy", 1.0, (left, upper, *asked.size))
@@ -86,20 +85,18 @@ def _prepare(store: Store, view: View, method: Method[Any], example: Example, so
     else:
         row = example_rows(store, view, method, [example])
         if isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source))):
-            data = view.descriptor(store.keypoints_set, example.picture_id)
+            data = view.descriptor(view.keypoints_set, example.picture_id)
             return _Query(view.picture_size(example.picture_id), row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)
     return _Query((picture.width, picture.height), row, keypoints.extract_query(picture), picture)
 
 
-def _placements(
-    store: Store, view: View, candidates: Candidates, method: Method[Any], query: _Query
-) -> dict[int, Placement]:
+def _placements(view: View, candidates: Candidates, method: Method[Any], query: _Query) -> dict[int, Placement]:
     alike = candidates.by_row(method, query.row, _BY_ROW)
     found = {
         picture_id: Placement("copy", BEST_COPY_SCORE, (0, 0, *candidates.size(picture_id)))
         for picture_id in alike
-        if not (query.features and candidates.record(picture_id)) and _has_same_row(store, view, query, picture_id)
+        if not (query.features and candidates.record(picture_id)) and _has_same_row(view, query, picture_id)
     }
     if not (features := query.features):
         return found
@@ -134,6 +131,6 @@ def _holds_more(whole: Copy, part: Copy) -> bool:
     return whole.shared[0] > part.shared[0] - 0.01 and whole.reach > 1.05 * part.reach
 
 
-def _has_same_row(store: Store, view: View, query: _Query, picture_id: int) -> bool:
-    row = view.descriptor(store.search_set, picture_id)
+def _has_same_row(view: View, query: _Query, picture_id: int) -> bool:
+    row = view.descriptor(view.search_set, picture_id)
     return same_shape(view.picture_size(picture_id), query.size) and row == query.row.tobytes()

@@ -2,26 +2,26 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope, as_path, path_order
 from lookalike.errors import StoreError
-from lookalike.methods.protocol import Method
+from lookalike.matching import DEFAULT_POINTS
 from lookalike.methods.ranking import take_rows
 from lookalike.methods.registry import versions_of
 from lookalike.results import IndexInfo
-from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE
+from lookalike.store.opening import OpenIndex
+from lookalike.store.records import KEYPOINTS_ROLE
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
 
-def descriptors(store: Store, method: Method[Any]) -> tuple[list[Path], NDArray[np.float32]]:
-    with store.read() as view:
+def descriptors(index: OpenIndex) -> tuple[list[Path], NDArray[np.float32]]:
+    with index.store.read() as view:
         files = sorted(view.files(), key=lambda file: path_order(file.path))
-        table = store.rows.table(view)
+        method, table = index.method(view.search_set), index.store.table(view)
     positions = table.positions(np.array([file.picture_id for file in files], np.int64))
     present = positions >= 0  # Another process may have collected a content since.
     paths = [as_path(file.path) for file, is_present in zip(files, present, strict=True) if is_present]
@@ -34,7 +34,7 @@ def info(store: Store, check: bool) -> IndexInfo:
     except StoreError as error:
         problems = [str(error)]
     with store.read() as view:
-        rows, keypoints, pictures = view.set_for(SEARCH_ROLE), view.set_for(KEYPOINTS_ROLE), view.picture_count()
+        rows, keypoints, pictures = view.search_set, view.keypoints_set, view.picture_count()
         described = {
             each.method if each == rows else each.role or each.method: view.picture_count(each) for each in view.sets()
         }
@@ -59,6 +59,7 @@ def info(store: Store, check: bool) -> IndexInfo:
             problems=problems,
             described=described,
             newer_version=newest if newest > rows.version else None,
+            points=(keypoints.settings.points or DEFAULT_POINTS) if keypoints.is_wanted else None,
         )
 
 

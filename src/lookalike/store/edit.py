@@ -31,6 +31,17 @@ class Edit(View):
         values = as_json(changed.settings), changed.is_wanted, changed.may_have_gaps, changed.file_stem, changed.id
         self.sql("UPDATE sets SET settings = ?, is_wanted = ?, may_have_gaps = ?, file_stem = ? WHERE id = ?", *values)
 
+    def replace_set(self, old: DescriptorSet, new: DescriptorSet) -> None:
+        """`new` takes the role of `old`, which goes with all that it holds."""
+        self.remove_set(old)
+        self.sql("UPDATE sets SET role = ? WHERE id = ?", old.role, new.id)
+
+    def remove_set(self, old: DescriptorSet) -> None:
+        self.sql(f"DROP TABLE {old.table}")
+        self.sql("DELETE FROM checksums WHERE set_id = ?", old.id)
+        self.sql("DELETE FROM sets WHERE id = ?", old.id)
+        self.sql("DELETE FROM vocabularies WHERE digest NOT IN (SELECT ifnull(vocabulary, '') FROM sets)")
+
     def put_folder(self, folder: Folder) -> None:
         exclude = None if folder.exclude is None else json.dumps(folder.exclude)
         self.sql("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folder.path, exclude, folder.max_pixels)

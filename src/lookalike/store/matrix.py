@@ -1,7 +1,7 @@
 """A set's rows as a matrix to scan: a memory-mapped base, and the few newer rows from the catalogue."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope
+from lookalike.methods.protocol import Rows
 from lookalike.store.derived import DerivedFiles, Draft, Snapshot
 from lookalike.store.records import Commit, DamagedValueError, DescriptorSet
 from lookalike.store.view import Ids, View
@@ -24,8 +25,8 @@ _REMEMBERED_SCOPES = 8
 class RowTable:
     """The rows at one commit. Positions count through both blocks, in the order of describing."""
 
-    def __init__(self, blocks: tuple[NDArray[Any], NDArray[Any]], picture_ids: tuple[Ids, Ids]) -> None:
-        self.blocks, self._ids = blocks, picture_ids
+    def __init__(self, blocks: Sequence[Rows], heads: Sequence[Rows], picture_ids: tuple[Ids, Ids]) -> None:
+        self.blocks, self.heads, self._ids = blocks, heads, picture_ids
         self._masks: LRUCache[Scope | None, Mask | None] = LRUCache(_REMEMBERED_SCOPES)
         self._lock = threading.Lock()
 
@@ -92,7 +93,11 @@ class RowMatrix:
             tail += batch
         blocks = rows, self._as_rows(tail)
         blocks[1].flags.writeable = False  # So that both blocks use the same compiled kernel.
-        table = RowTable(blocks, (ids, np.concatenate(tail_ids)))
+        heads = []
+        if columns := self._set.settings.head_columns:
+            stored = np.frombuffer(snapshot.arrays["heads"] if snapshot else b"", self._dtype)
+            heads = [stored.reshape(-1, len(columns))[: len(rows)], blocks[1].take(columns, axis=1)]
+        table = RowTable(blocks, heads, (ids, np.concatenate(tail_ids)))
         self._latest = view.commit, snapshot, table
         return table
 
@@ -128,12 +133,15 @@ class RowMatrix:
         return np.frombuffer(data, self._dtype).reshape(-1, self._width)
 
     def _extend(self, draft: Draft, view: View) -> None:
-        for part in ("ids", "rows"):
+        columns = self._set.settings.head_columns
+        for part in ("ids", "rows", "heads") if columns else ("ids", "rows"):
             draft.append(part, np.empty(0))
         last_id = draft.facts.get("last_id", 0)
         for ids, rows in self._batches_after(view, last_id):
             draft.append("ids", ids)
             draft.append("rows", self._as_rows(rows))
+            if columns:
+                draft.append("heads", self._as_rows(rows).take(columns, axis=1))
         draft.facts["last_id"] = max(last_id, view.last_descriptor(self._set)[0])
 
     def _batches_after(self, view: View, last_id: int) -> Iterator[tuple[Ids, bytes]]:

@@ -27,7 +27,7 @@ def index_folder(path: UserPath | None, method: str | None) -> Path:
 def set_of(method: Method[Any], role: str | None) -> DescriptorSet:
     """A set for the method's rows, yet to be added to a catalogue."""
     model, words = method.model, method.vocabulary
-    settings = SetSettings(np.dtype(method.row_dtype).str, int(method.row_width))
+    settings = SetSettings(np.dtype(method.row_dtype).str, int(method.row_width), head_columns=method.head_columns)
     if model:
         settings = replace(settings, model=model.name, model_digest=model.digest)
     return DescriptorSet(0, role, method.name, method.version, settings, words.digest if words else None)
@@ -67,25 +67,30 @@ class OpenIndex:
             made = load_method(name, words, Model(self.model_name) if self.model_name else None)
             self._create(folder, made)
         self.store = Store(folder, readonly)
-        stored = self.store.search_set
-        is_ours = made and set_of(made, SEARCH_ROLE) == replace(stored, id=0, file_stem="")
-        self._methods: dict[int, Method[Any]] = {stored.id: made} if made and is_ours else {}
         try:
-            self._refuse_newer_sets()
-            self._refuse_conflicts(name if made else method, words)
+            with self.store.read() as view:
+                stored, keypoints_set = view.search_set, view.keypoints_set
+            self.method_name = stored.method
+            is_ours = made and set_of(made, SEARCH_ROLE) == replace(stored, id=0, file_stem="")
+            self._methods: dict[int, Method[Any]] = {stored.id: made} if made and is_ours else {}
+            self._refuse_newer_sets(stored, keypoints_set)
+            self._refuse_conflicts(stored, name if made else method, words)
             self.store.migrate_if_possible(progress)
         except BaseException:
             self.store.close()
             raise
 
-    def method(self, of: DescriptorSet | None = None) -> Method[Any]:
-        """That of the set which answers searches, unless another is named. `info` and `forget` need none."""
-        of = of or self.store.search_set
+    def method(self, of: DescriptorSet) -> Method[Any]:
+        """It is loaded on first use, since `info` and `forget` need none."""
         if of.id not in self._methods:
             if self.model_name and of.role == SEARCH_ROLE:
                 of = replace(of, settings=replace(of.settings, model=self.model_name))
             self._methods[of.id] = method_of(of, self.vocabulary(of))
         return self._methods[of.id]
+
+    def search_method(self) -> Method[Any]:
+        with self.store.read() as view:
+            return self.method(view.search_set)
 
     def vocabulary(self, of: DescriptorSet) -> Vocabulary | None:
         if not of.vocabulary:
@@ -104,9 +109,9 @@ class OpenIndex:
         words = method.vocabulary.to_bytes() if method.vocabulary else None
         create_store(folder, [(set_of(method, SEARCH_ROLE), words), (keypoints, None)])
 
-    def _refuse_newer_sets(self) -> None:
+    def _refuse_newer_sets(self, *sets: DescriptorSet) -> None:
         """A plug-in's versions are checked when it is loaded, since `info` and `forget` work without it."""
-        for stored in (self.store.search_set, self.store.keypoints_set):
+        for stored in sets:
             known = [KEYPOINTS_VERSION] if stored.method == KEYPOINTS else list(BUILT_IN.get(stored.method, ()))
             if not isinstance(stored.version, int) or not stored.method:
                 raise damaged(self.store.folder, "its settings are incomplete")
@@ -118,14 +123,14 @@ class OpenIndex:
                     )
                 raise StoreError(f"the index {self.store.folder} has {what}, which no release has had; index again")
 
-    def _refuse_conflicts(self, method: str | None, words: Vocabulary | None) -> None:
-        stored, way_on = self.store.search_set, "leave the option out, or use another index"
+    def _refuse_conflicts(self, stored: DescriptorSet, method: str | None, words: Vocabulary | None) -> None:
+        way_on = "leave the option out, or use another index"
         if method not in (None, stored.method):
             raise StoreError(f"the index {self.store.folder} uses the method {stored.method}, not {method}; {way_on}")
         if words and words.digest != stored.vocabulary:
             raise StoreError(f"the index {self.store.folder} was made with another vocabulary; {way_on}")
         if self.model_name not in (None, stored.settings.model):
-            self.method()  # It takes the same weights under another name, and no others.
+            self.method(stored)  # It takes the same weights under another name, and no others.
 
 
 def _model_name(model: UserPath) -> str:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from lookalike.common.text import os_reason
@@ -16,10 +16,10 @@ from lookalike.store.derived import DerivedFiles
 from lookalike.store.edit import Edit
 from lookalike.store.errors import store_errors
 from lookalike.store.locks import try_lock
-from lookalike.store.matrix import RowMatrix
+from lookalike.store.matrix import RowMatrix, RowTable
 from lookalike.store.migrations import STEPS
 from lookalike.store.postings import Postings
-from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, Commit, DescriptorSet
+from lookalike.store.records import Commit, DescriptorSet
 from lookalike.store.schema import FORMAT_VERSION, TABLES
 from lookalike.store.scripts import run_script
 from lookalike.store.view import View
@@ -62,15 +62,7 @@ class Store:
         self.folder = folder
         self._database = Database(folder, readonly)
         self._matrices: dict[int, RowMatrix] = {}
-        try:
-            with self.read() as view:
-                self.search_set, self.keypoints_set = view.set_for(SEARCH_ROLE), view.set_for(KEYPOINTS_ROLE)
-                """As they were at opening. How far they are filled, and the model's name, can change."""
-        except BaseException:
-            self._database.close()
-            raise
-        self.rows = self.matrix(self.search_set)
-        self.postings = Postings(self.keypoints_set, self._derived_files(self.keypoints_set))
+        self._postings: dict[int, Postings] = {}
 
     @property
     def writable(self) -> bool:
@@ -78,6 +70,13 @@ class Store:
 
     def matrix(self, of: DescriptorSet) -> RowMatrix:
         return self._matrices.get(of.id) or self._matrices.setdefault(of.id, RowMatrix(of, self._derived_files(of)))
+
+    def table(self, view: View) -> RowTable:
+        """The rows that answer searches."""
+        return self.matrix(view.search_set).table(view)
+
+    def postings(self, of: DescriptorSet) -> Postings:
+        return self._postings.get(of.id) or self._postings.setdefault(of.id, Postings(of, self._derived_files(of)))
 
     @contextmanager
     def read(self) -> Iterator[View]:
@@ -128,7 +127,7 @@ class Store:
         with self.edit() as edit:
             has_shrunk = edit.collect_unused()
         self.catch_up()
-        if has_shrunk:
+        if self._remove_orphans() or has_shrunk:
             self._vacuum_if_sparse()
 
     def catch_up(self) -> None:
@@ -157,9 +156,25 @@ class Store:
 
     def close(self) -> None:
         self._database.close()
-        self.postings.close()
-        for matrix in self._matrices.values():
-            matrix.close()
+        self._unmap()
+
+    def _remove_orphans(self) -> bool:
+        """Delete the derived files of sets that have left the catalogue. True if there were any."""
+        with self.read() as view:
+            stems = {each.file_stem for each in view.sets()}
+        orphans = [manifest for manifest in self.folder.glob("*.manifest") if manifest.stem not in stems]
+        if orphans:
+            self._unmap()
+        for manifest in orphans:
+            with suppress(OSError):  # Windows keeps a file that a reader has mapped; a later run removes it.
+                for file in (*self.folder.glob(f"{manifest.stem}.*.part"), manifest.with_suffix(".lock"), manifest):
+                    file.unlink(missing_ok=True)
+        return bool(orphans)
+
+    def _unmap(self) -> None:
+        opened: list[RowMatrix | Postings] = [*self._matrices.values(), *self._postings.values()]
+        for derived in opened:
+            derived.close()
 
     def _migrate(self, progress: ProgressCallback) -> None:
         self._database.close_idle()
@@ -184,7 +199,8 @@ class Store:
             log.info("the catalogue keeps its size: %s", error)
 
     def _derived(self, view: View) -> list[RowMatrix | Postings]:
-        return [*(self.matrix(each) for each in view.sets() if each.settings.row_width), self.postings]
+        matrices = [self.matrix(each) for each in view.sets() if each.settings.row_width]
+        return [*matrices, self.postings(view.keypoints_set)]
 
     def _derived_files(self, of: DescriptorSet) -> DerivedFiles:
         return DerivedFiles(self.folder, of.file_stem, self._in_history, self._database.writable)

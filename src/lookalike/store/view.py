@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from lookalike.common.paths import Scope, path_order, split
 from lookalike.media.stamps import Stamp
 from lookalike.store.records import (
+    KEYPOINTS_ROLE,
+    SEARCH_ROLE,
     Commit,
     DamagedValueError,
     DescriptorSet,
@@ -52,6 +54,11 @@ def ranges(scope: Scope | None) -> list[tuple[bytes, bytes]]:
     return [(directory, directory[:-1] + bytes([directory[-1] + 1])) for directory in scope.directories]
 
 
+@lru_cache(64)
+def _as_set(row: tuple[Any, ...]) -> DescriptorSet:
+    return DescriptorSet(*row[:4], parsed(SetSettings, row[4]), *row[5:])  # type: ignore[call-arg]
+
+
 class View:
     """For one thread at a time. Read each iterator to its end before the view closes."""
 
@@ -79,14 +86,24 @@ class View:
 
     def sets(self) -> list[DescriptorSet]:
         columns = "id, role, method, version, settings, vocabulary, is_wanted, may_have_gaps, file_stem"
-        found = self.sql(f"SELECT {columns} FROM sets ORDER BY id")
-        return [DescriptorSet(*row[:4], parsed(SetSettings, row[4]), *row[5:]) for row in found]  # type: ignore[call-arg]
+        return list(map(_as_set, self.sql(f"SELECT {columns} FROM sets ORDER BY id")))
+
+    def find_set(self, role: str) -> DescriptorSet | None:
+        return next((each for each in self.sets() if each.role == role), None)
 
     def set_for(self, role: str) -> DescriptorSet:
-        for each in self.sets():
-            if each.role == role:
-                return each
+        if found := self.find_set(role):
+            return found
         raise DamagedValueError("its settings are incomplete")
+
+    @cached_property
+    def search_set(self) -> DescriptorSet:
+        """An upgrade may put another in its place, so it holds for this view alone."""
+        return self.set_for(SEARCH_ROLE)
+
+    @cached_property
+    def keypoints_set(self) -> DescriptorSet:
+        return self.set_for(KEYPOINTS_ROLE)
 
     def vocabulary(self, digest: str) -> bytes:
         data: bytes = self.value("SELECT data FROM vocabularies WHERE digest = ?", digest) or b""

@@ -8,6 +8,7 @@ from samples import scene
 from lookalike.methods.dense import canvas, cells, samples
 from lookalike.methods.dense.borders import inside_borders
 
+AREA = 240 * 160
 PIXELS = np.asarray(scene(0, (240, 160)))
 NOISE = np.random.default_rng(0).integers(0, 256, (160, 240, 3), np.uint8)
 
@@ -46,7 +47,7 @@ def plain_cells(planes):
 
 @pytest.mark.parametrize("pixels", [PIXELS, NOISE])
 def test_the_pyramid_is_lab_halved_twice(pixels):
-    first, *smaller = (level[:, 1:-1, 1:-1] for level in canvas.pyramid(pixels))
+    first, *smaller = (level[:, 1:-1, 1:-1] for level in canvas.pyramid(pixels, AREA))
     lab = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab) * (2.55, 1, 1) - (128, 0, 0)
     np.testing.assert_allclose(first.transpose(1, 2, 0), lab, atol=1.2)
     for side, level in zip((2, 4), smaller, strict=True):
@@ -54,30 +55,34 @@ def test_the_pyramid_is_lab_halved_twice(pixels):
 
 
 def test_each_level_repeats_its_edges():
-    for level in canvas.pyramid(NOISE):
+    for level in canvas.pyramid(NOISE, AREA):
         np.testing.assert_array_equal(level, np.pad(level[:, 1:-1, 1:-1], [(0, 0), (1, 1), (1, 1)], "edge"))
 
 
 @pytest.mark.parametrize("pixels", [PIXELS, NOISE])
 def test_cells_follow_their_formulas(pixels):
-    for planes in canvas.pyramid(pixels):
+    for planes in canvas.pyramid(pixels, AREA):
         np.testing.assert_allclose(cells.measure_cells(planes), plain_cells(planes), atol=0.1)
 
 
-def test_macro_samples_follow_their_formula():
-    levels = samples.measure(PIXELS)
+@pytest.mark.parametrize("numbers", [12, 14])
+def test_macro_samples_follow_their_formula(numbers):
+    levels = samples.measure(PIXELS, AREA)
     cell = np.concatenate([level.reshape(-1, cells.CHANNELS) for level in levels]).T
     slopes, curves = cell[cells.SLOPES : cells.CURVES], cell[cells.CURVES : cells.COLOUR_SLOPE]
     lead = np.abs(np.exp(0.5j * np.pi * np.arange(8)) @ slopes)
     grain = np.minimum(1.5 * np.array([curves[0] + curves[2], curves[1] + curves[3], lead]) / (1 + slopes.sum(0)), 4)
     factors = np.array([0.14, 0.14, 0.25, 0.4, 0.4, 0.3, 0.3])[:, None]
     expected = np.vstack([0.01 * cell[0], factors * signed_root(cell[1:8]), grain, 0.1 * np.sqrt(cell[-1])]).T
-    np.testing.assert_allclose(samples.macro_samples(levels).values[: len(expected)], 1024 * expected, atol=1.01)
+    upright = [slopes[0] + slopes[4] - slopes[2] - slopes[6], slopes[2] - slopes[6]] / (1 + slopes.sum(0))
+    expected = np.hstack([expected, 0.6 * 1.5 * upright.T])[:, :numbers]
+    found = samples.macro_samples(levels, numbers).values
+    np.testing.assert_allclose(found[: len(expected)], 1024 * expected, atol=1.01)
 
 
 def test_a_micro_sample_is_its_window_in_the_standard_pose():
-    planes = canvas.pyramid(NOISE)[0]
-    found = samples.micro_samples([cells.measure_cells(planes)])
+    planes = canvas.pyramid(NOISE, AREA)[0]
+    found = samples.micro_samples([cells.measure_cells(planes)], samples.MICRO_NUMBERS)
     for row, column in [(0, 0), (3, 17), (20, 5), (38, 58), (11, 11), (30, 41)]:
         patch = planes[:, 4 * row : 4 * row + 10, 4 * column : 4 * column + 10]
         poses = [plain_cells(np.rot90(side, turns, (1, 2))) for side in (patch, patch[:, ::-1]) for turns in range(4)]

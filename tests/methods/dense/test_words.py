@@ -5,7 +5,8 @@ import pytest
 from samples import scene
 
 from lookalike.methods.dense import words
-from lookalike.methods.dense.part import DESIGNS, Part
+from lookalike.methods.dense.design import NEWEST
+from lookalike.methods.dense.part import Part
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.vocabulary import built_in_vocabulary
 
@@ -32,9 +33,9 @@ def test_a_profile_holds_the_rooted_fisher_statistics():
     )
 
 
-@pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.name)
+@pytest.mark.parametrize("design", NEWEST.designs, ids=lambda design: design.name)
 def test_shortening_projects_the_centred_profile(design):
-    part = Part.read(design, built_in_vocabulary("dense"))
-    wording = part.codebook.word(measure(np.asarray(scene(1))))
+    part = Part.read(design, built_in_vocabulary("dense", NEWEST.version))
+    wording = part.codebook.word(measure(np.asarray(scene(1)), NEWEST.area))
     expected = part.projection.astype(float) @ (wording.profile.ravel() - part.mean)
     np.testing.assert_allclose(part.shorten(wording), expected, atol=1e-3)

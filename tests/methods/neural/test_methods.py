@@ -32,7 +32,7 @@ def test_hybrid_scores_the_model_and_the_words_together(dino, hybrid):
         rows = method.describe(pictures)
         return method.score(method.combine(rows[:1], weights), rows)
 
-    expected = 0.55 * scores(dino, None) + 0.45 * scores(load_method("dense"), (0.2, 0.8))
+    expected = 0.55 * scores(dino, None) + 0.45 * scores(load_method("dense", hybrid.vocabulary), (0.2, 0.8))
     np.testing.assert_allclose(scores(hybrid, (0.2, 0.8)), expected, atol=1e-4)
 
 

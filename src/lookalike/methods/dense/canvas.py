@@ -11,7 +11,6 @@ from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats
 
 LEVELS = 3
-AREA = 40_000
 LONGEST_SIDE = 512
 """Longer pictures are squeezed."""
 
@@ -36,9 +35,9 @@ def _cube_roots() -> Floats:
 _LINEAR_LIGHT, _CUBE_ROOTS = _linear_light(), _cube_roots()
 
 
-def pyramid(pixels: Pixels) -> list[Floats]:
+def pyramid(pixels: Pixels, area: int) -> list[Floats]:
     """For each size, L, a and b as (3, height + 2, width + 2): the outermost pixels are repeated."""
-    levels = [_lab_planes(_resized(pixels), _LINEAR_LIGHT, _CUBE_ROOTS)]
+    levels = [_lab_planes(_resized(pixels, area), _LINEAR_LIGHT, _CUBE_ROOTS)]
     while len(levels) < LEVELS:
         levels.append(_halved(levels[-1]))
     return levels
@@ -51,10 +50,10 @@ def as_rgb(colours: Floats) -> Pixels:
     return np.asarray(np.rint(255 * np.clip(rgb, 0, 1)), np.uint8)
 
 
-def _resized(pixels: Pixels) -> Pixels:
+def _resized(pixels: Pixels, area: int) -> Pixels:
     height, width = pixels.shape[:2]
-    long_side = min(math.sqrt(AREA * max(height, width) / min(height, width)), LONGEST_SIDE)
-    sides = [_STEP * round(side / _STEP) for side in (long_side, AREA / long_side)]
+    long_side = min(math.sqrt(area * max(height, width) / min(height, width)), LONGEST_SIDE)
+    sides = [_STEP * round(side / _STEP) for side in (long_side, area / long_side)]
     new_width, new_height = sides if width >= height else sides[::-1]
     # Exact halving and bilinear steps are several times faster than averaging by any other factor.
     while width > 2 * new_width or height > 2 * new_height:

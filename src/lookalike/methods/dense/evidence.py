@@ -16,10 +16,12 @@ from lookalike.methods.macro_micro import Evidence
 _SMOOTH_SPREAD = 8  # Of lightness. It splits photos much as the paper's threshold does.
 
 
-def trace(parts: Sequence[Part], pixels: Pixels, others: Sequence[Floats], scores: Sequence[float]) -> Evidence:
+def trace(
+    parts: Sequence[Part], area: int, pixels: Pixels, others: Sequence[Floats], scores: Sequence[float]
+) -> Evidence:
     """The evidence in `pixels`, given each part's vector of the other picture and its score for the pair."""
     inside = inside_borders(pixels)
-    levels = measure(pixels[inside])
+    levels = measure(pixels[inside], area)
     grid = levels[0].shape[0], levels[0].shape[1]
     margins = [_margins(span, side, cells) for span, side, cells in zip(inside, pixels.shape, grid, strict=False)]
     wordings = [part.codebook.word(levels) for part in parts]

@@ -9,7 +9,8 @@ from lookalike.media.picture import Pixels
 from lookalike.methods.compact import CompactQuery
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.borders import inside_borders
-from lookalike.methods.dense.part import DESIGNS, KIND, Part
+from lookalike.methods.dense.design import FIRST, KIND, NEWEST
+from lookalike.methods.dense.part import Part
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
 from lookalike.methods.protocol import Model, Rows, TrainingPictures, Weights
@@ -20,23 +21,25 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
     """A macro part and a micro part."""
 
     name = "dense"
+    recipe = NEWEST
+    version = vocabulary_version = NEWEST.version
     vocabulary_kind = KIND
     default_weights = (0.5, 0.5)
-    shortlist = 400
+    shortlist = 600
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None = None) -> None:
         super().__init__(vocabulary, model)
-        self._parts = [Part.read(design, vocabulary) for design in DESIGNS]
-        self._lay_out(*(design.row_numbers for design in DESIGNS))
+        self._parts = [Part.read(design, vocabulary) for design in self.recipe.designs]
+        self._lay_out(*(design.row_numbers for design in self.recipe.designs), head=self.recipe.head_numbers)
 
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
         assert weights
         return weights
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
-        vectors = [np.empty((len(batch), design.row_numbers), np.float32) for design in DESIGNS]
+        vectors = [np.empty((len(batch), design.row_numbers), np.float32) for design in self.recipe.designs]
         for number, pixels in enumerate(batch):
-            levels = measure(pixels[inside_borders(pixels)])
+            levels = measure(pixels[inside_borders(pixels)], self.recipe.area)
             for part, vector in zip(self._parts, vectors, strict=True):
                 vector[number] = part.shorten(part.codebook.word(levels))
         return self.layout.pack(*vectors)
@@ -57,4 +60,11 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
 
         one, other = zip(*self.layout.unpack(self.describe([first, second])), strict=True)
         scores = [float(np.clip((1 + ours @ theirs) / 2, 0, 1)) for ours, theirs in zip(one, other, strict=True)]
-        return trace(self._parts, first, other, scores), trace(self._parts, second, one, scores)
+        area = self.recipe.area
+        return trace(self._parts, area, first, other, scores), trace(self._parts, area, second, one, scores)
+
+
+class FirstDense(Dense):
+    recipe = FIRST
+    version = vocabulary_version = FIRST.version
+    shortlist = 400

@@ -1,6 +1,6 @@
 """One half of the method, macro or micro: from its samples to its short vector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,39 +11,14 @@ from numpy.typing import DTypeLike, NDArray
 from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
 from lookalike.methods.compact import Codes, Floats
-from lookalike.methods.dense.samples import MACRO_NUMBERS, MICRO_NUMBERS, Samples, macro_samples, micro_samples
+from lookalike.methods.dense.design import KIND, Design
+from lookalike.methods.dense.samples import Samples
 from lookalike.methods.dense.words import Labels, profile
 from lookalike.methods.products import Choices, multiply
 from lookalike.methods.tiles import Shorts, as_shorts, tiled
 from lookalike.methods.vocabulary import Vocabulary
 
-KIND = "dense"
 AXIS_BITS = 14
-
-
-@dataclass(frozen=True)
-class Design:
-    """The sizes of a part, which no training changes."""
-
-    name: str
-    sample: Callable[[Sequence[Floats]], Samples]
-    sample_numbers: int
-    word_numbers: int
-    words: int
-    row_numbers: int
-
-    @property
-    def reduces(self) -> bool:
-        return self.word_numbers < self.sample_numbers
-
-    @property
-    def profile_numbers(self) -> int:
-        return self.words * (1 + 2 * self.word_numbers)
-
-
-MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=128, row_numbers=252)
-MICRO = Design("micro", micro_samples, MICRO_NUMBERS, word_numbers=32, words=64, row_numbers=252)
-DESIGNS = (MACRO, MICRO)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Macro and micro samples, taken at every cell. Turning or mirroring a picture gives the same samples."""
+"""Macro and micro samples, taken at every cell. Mirroring a picture gives the same samples, and turning it nearly."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from lookalike.methods.tiles import Shorts, whole_tiles
 
 _UNIT = np.float32(1024)
 """Samples are whole numbers: their measures times this."""
-MACRO_NUMBERS = 12
+MACRO_NUMBERS, UPRIGHT_NUMBERS = 12, 2
 TEXTURE_CHANNELS = COLOUR_SLOPE - SLOPES
 TEXTURE_NUMBERS = 4 * TEXTURE_CHANNELS
 MICRO_NUMBERS = TEXTURE_NUMBERS + 2
@@ -25,6 +25,7 @@ MICRO_NUMBERS = TEXTURE_NUMBERS + 2
 _MACRO_LIGHTNESS, _MACRO_COLOUR, _MACRO_SPREAD = 0.01 * _UNIT, 0.14 * _UNIT, 0.25 * _UNIT
 _MACRO_COLOUR_SPREAD, _MACRO_TINT, _MACRO_COLOUR_SLOPE = 0.4 * _UNIT, 0.3 * _UNIT, 0.1 * _UNIT
 _MACRO_GRAIN, _MOST_GRAIN = 1.5 * _UNIT, 4 * _UNIT
+_UPRIGHT = 0.6  # Of the grain's weight.
 _MICRO_TEXTURE, _MICRO_LIGHTNESS, _MICRO_CONTRAST = 0.5 * _UNIT, 0.0004 * _UNIT, 0.03 * _UNIT
 
 _CENTRE_PULL = 0.7
@@ -43,25 +44,25 @@ class Samples:
     """Each level's rows and columns of samples."""
 
 
-def measure(pixels: Pixels) -> list[Floats]:
+def measure(pixels: Pixels, area: int) -> list[Floats]:
     """The cells of each level."""
-    return [measure_cells(planes) for planes in pyramid(pixels)]
+    return [measure_cells(planes) for planes in pyramid(pixels, area)]
 
 
-def macro_samples(levels: Sequence[Floats]) -> Samples:
-    """One for each cell: its colour, how that varies, and the kind of grain."""
+def macro_samples(levels: Sequence[Floats], numbers: int) -> Samples:
+    """One for each cell: its colour, how that varies, the kind of grain, and, if there is room, how that lies."""
     cells = np.concatenate([level.reshape(-1, CHANNELS) for level in levels])
     grids = [(level.shape[0], level.shape[1]) for level in levels]
-    values = np.zeros((whole_tiles(len(cells)), MACRO_NUMBERS), np.int16)
+    values = np.zeros((whole_tiles(len(cells)), numbers), np.int16)
     _fill_macro(cells, values)
     return Samples(values, _place_weights(*grids), grids)
 
 
-def micro_samples(levels: Sequence[Floats]) -> Samples:
+def micro_samples(levels: Sequence[Floats], numbers: int) -> Samples:
     """One for each 2 × 2 cells: their texture in a standard pose. It has no colour, so a grey copy keeps it."""
     grids = [(level.shape[0] - 1, level.shape[1] - 1) for level in levels]
     weights = _place_weights(*grids).copy()
-    values = np.empty((whole_tiles(len(weights)), MICRO_NUMBERS), np.int16)
+    values = np.empty((whole_tiles(len(weights)), numbers), np.int16)
     values[len(weights) :] = 0
     start = 0
     for level, (rows, columns) in zip(levels, grids, strict=True):
@@ -142,6 +143,9 @@ def _fill_macro(cells: Floats, values: Shorts) -> None:
         value[9] = min(grain * (cell[CURVES + 1] + cell[CURVES + 3]), _MOST_GRAIN)  # Light ones.
         value[10] = grain * np.sqrt(straight * straight + slanted * slanted)  # How far one direction leads.
         value[11] = _MACRO_COLOUR_SLOPE * np.sqrt(cell[COLOUR_SLOPE])
+        if len(value) > MACRO_NUMBERS:
+            value[12] = _UPRIGHT * grain * straight  # Upright edges against level ones.
+            value[13] = _UPRIGHT * grain * (cell[SLOPES + 2] - cell[SLOPES + 6])  # Lighter below or above.
 
 
 @kernel(fastmath=True)

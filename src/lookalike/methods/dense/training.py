@@ -9,7 +9,8 @@ from lookalike.errors import VocabularyError
 from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
-from lookalike.methods.dense.part import AXIS_BITS, DESIGNS, KIND, Codebook, Design, Part
+from lookalike.methods.dense.design import KIND, NEWEST, Design
+from lookalike.methods.dense.part import AXIS_BITS, Codebook, Part
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.dense.words import tally
 from lookalike.methods.products import Choices, multiply
@@ -24,33 +25,34 @@ _SAMPLES = 100_000
 _MOST_SAMPLES_A_PICTURE = 1000
 _KMEANS_ROUNDS = 20
 _VARIANCE_FLOOR = 0.05  # Of the mean variance: a word of flat areas would otherwise magnify noise.
-_VIEWS = 6000
+_VIEWS = 10_000
 _MOST_VIEWS_A_PICTURE = 20
 _CROP_SIDES = (0.5, 0.8)
 _RECOLOURED_SHARE = 0.4
 _SPARE_AXES = 60
 _POWER_ROUNDS = 3
-_WHITENING = 0.5
+_WHITENING = 0.7
 
 
 def train_vocabulary(pictures: TrainingPictures, seed: int) -> Vocabulary:
     """Two passes over the pictures: one for the words, one for the projections."""
     rng = np.random.default_rng(seed)
     count, samples = _draw_samples(pictures)
-    codebooks = [_codebook(design, drawn, rng) for design, drawn in zip(DESIGNS, samples, strict=True)]
+    codebooks = [_codebook(design, drawn, rng) for design, drawn in zip(NEWEST.designs, samples, strict=True)]
     profiles = _draw_profiles(pictures, count, codebooks)
     parts = [_part(codebook, drawn, rng) for codebook, drawn in zip(codebooks, profiles, strict=True)]
     statistics = {"pictures": count, "samples": len(samples[0]), "views": len(profiles[0])}
-    statistics |= {f"{design.name}_words": design.words for design in DESIGNS}
-    return Vocabulary(KIND, {name: array for part in parts for name, array in part.arrays().items()}, statistics)
+    statistics |= {f"{design.name}_words": design.words for design in NEWEST.designs}
+    arrays = {name: array for part in parts for name, array in part.arrays().items()}
+    return Vocabulary(KIND, arrays, statistics, NEWEST.version)
 
 
 def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Shorts]]:
     each = min(_SAMPLES // max(1, min(len(pictures), _MOST_PICTURES)), _MOST_SAMPLES_A_PICTURE)
 
     def draw(pixels: Pixels, rng: np.random.Generator) -> list[Shorts]:
-        levels, drawn = measure(_recoloured(pixels[inside_borders(pixels)], rng)), []
-        for design in DESIGNS:
+        levels, drawn = measure(_recoloured(pixels[inside_borders(pixels)], rng), NEWEST.area), []
+        for design in NEWEST.designs:
             samples = design.sample(levels)
             chances = samples.weights.astype(np.float64)
             drawn.append(samples.values[rng.choice(len(chances), each, replace=False, p=chances / chances.sum())])
@@ -91,7 +93,8 @@ def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[C
 
     def draw(pixels: Pixels, rng: np.random.Generator) -> list[Floats]:
         pixels = pixels[inside_borders(pixels)]
-        views = [measure(view) for view in (pixels, *(_recoloured(_crop(pixels, rng), rng) for _ in range(each - 1)))]
+        crops = [_recoloured(_crop(pixels, rng), rng) for _ in range(each - 1)]
+        views = [measure(view, NEWEST.area) for view in (pixels, *crops)]
         return [np.stack([book.word(levels).profile.ravel() for levels in views]) for book in codebooks]
 
     return [np.concatenate(profiles) for profiles in zip(*pictures.map(draw, _MOST_PICTURES), strict=True)]
@@ -110,7 +113,7 @@ def _recoloured(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Part:
-    """Principal components by the randomised method, slightly whitened."""
+    """Principal components by the randomised method, partly whitened."""
     size = codebook.design.row_numbers
     mean = profiles.mean(axis=0, dtype=np.float64).astype(np.float32)
     profiles = unit(profiles - mean)
@@ -121,5 +124,6 @@ def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Par
     strengths = np.maximum(strengths[:size], 0.01 * strengths[0])
     components = (turn[:size] @ basis.T) * strengths[:, None] ** -_WHITENING
     # A random rotation changes no cosine, but evens out the numbers, so that 8 bits serve them all equally well.
-    projection = np.linalg.qr(rng.standard_normal((size, size)))[0] @ components
+    spans = np.split(components, [NEWEST.head_numbers])
+    projection = np.vstack([np.linalg.qr(rng.standard_normal((len(span),) * 2))[0] @ span for span in spans])
     return Part(codebook, mean, np.rint(projection * (127 / np.abs(projection).max())).astype(np.int8))

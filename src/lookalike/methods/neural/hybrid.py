@@ -6,7 +6,7 @@ import numpy as np
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
-from lookalike.methods.dense.method import Dense
+from lookalike.methods.dense.method import Dense, FirstDense
 from lookalike.methods.neural.dino import Dino
 from lookalike.methods.protocol import Model, Rows, Weights
 from lookalike.methods.vocabulary import Vocabulary
@@ -15,17 +15,18 @@ _WORDS_SHARE = 0.45
 
 
 class Hybrid(CosineMethod):
-    """A row of `dino` beside a row of `dense`. Weights divide the latter's share."""
+    """A row of `dino` beside a row of `dense`, in the version of the vocabulary. Weights divide the latter's share."""
 
     name = "hybrid"
     vocabulary_kind = Dense.vocabulary_kind
     default_model = Dino.default_model
     parts = Dense.parts
     default_weights = Dense.default_weights
-    shortlist = Dense.shortlist
+    shortlist = FirstDense.shortlist
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None = None) -> None:
-        self._halves = Dino(None, model), Dense(vocabulary)
+        words = FirstDense if vocabulary.version == FirstDense.version else Dense
+        self._halves = Dino(None, model), words(vocabulary)
         super().__init__(vocabulary, self._halves[0].model)
         self._lay_out(*(size for half in self._halves for size in half.layout.sizes))
 

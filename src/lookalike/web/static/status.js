@@ -11,6 +11,7 @@ const STAGES = {
   starting: "Starting",
   waiting: "Waiting for another program that is changing the index",
   scanning: "Looking through the folder",
+  previewing: "Taking a first look",
   indexing: "Indexing",
 };
 
