@@ -10,7 +10,7 @@ from quality import MEASURES, figures
 
 from lookalike import Index
 
-TARGETS = {"corel1k": 0.75, "corel5k": 0.22, "holidays": 0.80}
+TARGETS = {"corel1k": 0.85, "corel5k": 0.29, "holidays": 0.92}
 EDITS = {
     "on its side": lambda image: image.transpose(Image.Transpose.ROTATE_90),
     "mirrored": ImageOps.mirror,

@@ -1,6 +1,7 @@
 """Indexing and searching with `dense`, beside decoding alone, classical descriptors and faiss."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import faiss
 import numpy as np
@@ -21,6 +22,7 @@ from peers import PEERS
 from synthetic import grow
 
 from lookalike import Index
+from lookalike.methods import first_pass
 from lookalike.methods.compact import unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.samples import measure
@@ -29,7 +31,7 @@ from lookalike.methods.registry import load_method
 MILLION = 1_000_000
 
 
-def indexing(name: str, folder: Path, target: float) -> None:
+def indexing(name: str, folder: Path, targets: tuple[float, float]) -> None:
     paths = photos(folder)
     jobs = {"dense": lambda: index_afresh(folder, keypoints=False), "dense and keypoints": lambda: index_afresh(folder)}
     jobs |= {peer: lambda describe=describe: on_threads(describe, paths) for peer, (describe, _) in PEERS.items()}
@@ -37,7 +39,7 @@ def indexing(name: str, folder: Path, target: float) -> None:
     decoding, *times = race(lambda: on_threads(plain_decode, paths), *jobs.values(), rounds=5)
     report(f"{name}, decoding alone: pictures a second", len(paths) / decoding)
     for job, time in zip(jobs, times, strict=True):
-        at_most = target if job == "dense" else None
+        at_most = dict(zip(jobs, targets, strict=False)).get(job)
         report(
             f"{name}, {job} / decoding alone", time / decoding, at_most=at_most, detail=f"{len(paths) / time:,.0f}/s"
         )
@@ -60,36 +62,63 @@ def agreement() -> None:
     report("a stored row, bytes", rows[0].nbytes, at_most=512)
 
 
-def searching(scratch: Path) -> None:
-    folder, path = picture_set("corel1k"), scratch / "index"
-    queries = photos(picture_set("holidays"))[:10]
-    with Index(path, keypoints=False) as index:
-        index.add(folder)
-        (small,) = race(lambda: [index.search(query) for query in queries])
-    report("one query among 1,000, ms", 1000 * small / len(queries))
-    grow(path, MILLION, scratch / "offline")
-    with Index(path) as index:
-        with index._store.read() as view:
-            blocks = index._store.table(view).blocks
-        floats = np.array([index.describe(query) for query in queries])
-        flat = faiss.IndexFlatIP(floats.shape[1])
-        for block in blocks:
+def flat_index(index: Index) -> faiss.IndexFlatIP:
+    flat = faiss.IndexFlatIP(sum(index.method.layout.sizes))
+    with index._store.read() as view:
+        for block in index._store.table(view).blocks:
             for rows in np.array_split(block, 20):
                 flat.add(index.method.as_floats(rows))
-        faiss.omp_set_num_threads(WORKERS)
+    faiss.omp_set_num_threads(WORKERS)
+    return flat
+
+
+def first_pass_recall(index: Index, queries: list[Path]) -> None:
+    quick = index.search_many(queries)
+    with patch.object(first_pass, "MOST_SCANNED", len(index)):
+        exact = index.search_many(queries)
+    shared = [
+        len({hit.path for hit in one} & {hit.path for hit in other}) for one, other in zip(quick, exact, strict=True)
+    ]
+    report(f"among {len(index):,}: share of the top ten of a full scan", np.mean(shared) / 10, at_least=0.98)
+
+
+def batch(index: Index) -> None:
+    """Both sides have their queries' rows already."""
+    entries, flat = index.entries(within=picture_set("corel1k")), flat_index(index)
+    floats = np.array([index.describe(entry.path) for entry in entries])
+    ours, theirs = race(lambda: index.search_many(entries), lambda: flat.search(floats, 10))
+    detail = f"{ours:.2f} s against {theirs:.2f}"
+    report("1,000 queries among 100,000 / faiss IndexFlatIP", ours / theirs, at_most=1, detail=detail)
+
+
+def searching(scratch: Path) -> None:
+    path, queries = scratch / "index", photos(picture_set("holidays"))[::20]
+    with Index(path, keypoints=False) as index:
+        index.add(picture_set("corel1k"))
+        (small,) = race(lambda: [index.search(query) for query in queries])
+        report("one query among 1,000, ms", 1000 * small / len(queries))
+        index.add(picture_set("corel5k"), picture_set("caltech"))
+        grow(path, 100_000, scratch / "offline")
+        first_pass_recall(index, photos(picture_set("holidays")))
+        batch(index)
+        grow(path, MILLION, scratch / "offline")
+        first_pass_recall(index, photos(picture_set("holidays")))
+        floats, flat = np.array([index.describe(query) for query in queries]), flat_index(index)
         ours, theirs = race(
-            lambda: [index.search(query) for query in queries], lambda: [flat.search(row[None], 10) for row in floats]
+            lambda: [index.search(query) for query in queries],
+            lambda: [flat.search(row[None], 10) for row in floats],
+            rounds=5,
         )
     detail = f"{1000 * ours / len(queries):.1f} ms against {1000 * theirs / len(queries):.1f}"
-    report("one query among 1,000,000 / faiss IndexFlatIP", ours / theirs, at_most=0.5, detail=detail)
+    report("one query among 1,000,000 / faiss IndexFlatIP", ours / theirs, at_most=0.1, detail=detail)
     peak = peak_megabytes("-m", "lookalike", "search", queries[0], "--index", path)
-    report("memory of that search beyond the rows, MB", peak - sum(block.nbytes for block in blocks) / 1e6, at_most=400)
+    report("memory of that search, MB", peak, at_most=400 + 512)
 
 
 if __name__ == "__main__":
     with scratch_folder() as scratch:
-        indexing("corel1k", picture_set("corel1k"), 4)
+        indexing("corel1k", picture_set("corel1k"), (2.5, 4.5))
         distinct_copies(photos(picture_set("camera")), Path(scratch, "camera"), 150)
-        indexing("camera", Path(scratch, "camera"), 1.5)
+        indexing("camera", Path(scratch, "camera"), (1.35, 1.35))
         agreement()
         searching(Path(scratch))

@@ -57,7 +57,7 @@ def growth(scratch: Path) -> None:
     report("time per file, start-up aside: 100,000 / 10,000", large / small, at_most=1.2)
     with Index(scratch / "100000.index") as index:
         ours, peer = race(index.add, lambda: bare_walk(scratch / "100000"), rounds=5)
-    report("refreshing 100,000 unchanged files / scandir and stat", ours / peer, at_most=3, detail=f"{ours:.2f} s")
+    report("refreshing 100,000 unchanged files / scandir and stat", ours / peer, at_most=1.6, detail=f"{ours:.2f} s")
     migration(scratch / "100000.index", runs[100_000][0])
     with Index(scratch / "100000.index") as index:
         before = index.info(check=False).bytes_on_disk
@@ -93,12 +93,12 @@ def small_additions(scratch: Path) -> None:
     with Index(scratch / "grown-1000000") as index:
         method, store = index.method, index._store
         with store.read() as view:
-            blocks = store.table(view).blocks
-        query = method.combine(blocks[0][:1], method.default_weights)
+            table = store.table(view)
+        query = method.combine(table.blocks[0][:1], method.default_weights)
         small, large, scan = race(
             lambda: add_and_search(1000),
             lambda: add_and_search(1_000_000),
-            lambda: rank(method, query, blocks, 10),
+            lambda: rank(method, query, table.blocks, 10, signs=table.signs),
             rounds=7,
         )
     detail = f"{1000 * large:.0f} ms, {1000 * small:.0f} ms, scan {1000 * scan:.0f} ms"

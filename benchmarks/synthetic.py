@@ -1,4 +1,4 @@
-"""Large indexes in seconds, for timing only: their rows are spliced from real ones, and their files do not exist."""
+"""Large indexes in seconds, whose rows are blends of real ones, and their files do not exist."""
 
 import os
 import shutil
@@ -14,7 +14,8 @@ from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.methods.ranking import take_rows
 
 _FORMAT_1 = Path(__file__).parents[1] / "tests" / "release" / "stored" / "format-1" / "dense.index"
-_PIECES = 4
+_SHARES = np.array([1, 0.7, 0.5], np.float32)
+_MOST_REAL_ROWS = 7500  # The first of an index, which may have been grown before.
 _FILES_PER_DIRECTORY = 1000
 _INSERTS = (
     "contents VALUES (:id, :hash, :id, '{}', 0)",
@@ -30,16 +31,18 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
         store, missing = index._store, total - len(index)
         with store.read() as view:
             table = store.table(view)
-        real = take_rows(table.blocks, np.arange(len(table)))
+        real = take_rows(table.blocks, np.arange(min(len(table), _MOST_REAL_ROWS)))
         root, rng = as_directory(os.fsencode(folder)), np.random.default_rng(total)
-        pieces = np.array_split(real, _PIECES, axis=1)
+        layout = index.method.layout
+        parts = layout.unpack(real)
         with closing(sqlite3.connect(index_path / CATALOGUE_NAME)) as database, database:
             database.execute("PRAGMA cache_size = -200000")
             database.execute("INSERT OR IGNORE INTO folders (path) VALUES (?)", [root])
             first = database.execute("SELECT max(id) + 1 FROM contents").fetchone()[0]
             for start in range(first, first + missing, _FILES_PER_DIRECTORY):
                 ids = range(start, min(start + _FILES_PER_DIRECTORY, first + missing))
-                rows = np.hstack([piece[rng.integers(len(real), size=len(ids))] for piece in pieces])
+                drawn = rng.integers(len(real), size=(len(ids), len(_SHARES)))
+                rows = layout.pack(*(_SHARES @ part[drawn] for part in parts))
                 path = as_directory(root + b"%08d" % start)
                 directory = database.execute("INSERT INTO directories VALUES (NULL, ?, '')", [path]).lastrowid
                 values = [
@@ -53,7 +56,7 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
 
 
 def write_format_1(index_path: Path, older: Path) -> None:
-    """The same `dense` index as format 1 held it, starting from the stored fixture of that format."""
+    """As much as this `dense` index holds, in format 1, starting from the stored fixture. For timing only."""
     older.mkdir()
     shutil.copyfile(_FORMAT_1 / CATALOGUE_NAME, older / CATALOGUE_NAME)
     with closing(sqlite3.connect(older / CATALOGUE_NAME)) as database:

@@ -3,21 +3,22 @@ import pytest
 
 from lookalike.methods import diffusion
 from lookalike.methods.compact import unit
+from lookalike.methods.dense.method import Dense, FirstDense
 
 
-def plain_rescore(query, vectors, scores):
+def plain_rescore(query, vectors, scores, settings):
     points = np.vstack([query, vectors])
     points = unit(points - points.mean(axis=0))
     cosines = points @ points.T - 9 * np.eye(len(points))
     ordered = -np.sort(-cosines)
-    floors = ordered[:, min(diffusion.LINKS, len(points) // 8) - 1, None]
-    chosen = (cosines >= floors) * np.exp((cosines - ordered[:, :1]) / diffusion.REACH)
+    floors = ordered[:, min(settings.links, len(points) // 8) - 1, None]
+    chosen = (cosines >= floors) * np.exp((cosines - ordered[:, :1]) / settings.reach)
     links = np.where(chosen * chosen.T > 0, np.sqrt(chosen * chosen.T), diffusion.ONE_WAY * (chosen + chosen.T))
     links = links * (links > diffusion.FAINTEST_LINK) + np.eye(len(points))
-    spread = np.linalg.matrix_power(links / links.sum(axis=1, keepdims=True), diffusion.ROUNDS)
+    spread = np.linalg.matrix_power(links / links.sum(axis=1, keepdims=True), settings.rounds)
     points = unit(spread @ points[:, :: diffusion.SMOOTHED_STEP])
     agreement = ((1 + points[1:] @ points[0]) / 2) ** 2
-    return scores ** ((1 - diffusion.STRENGTH * agreement) / (1 - diffusion.STRENGTH))
+    return scores ** ((1 - settings.strength * agreement) / (1 - settings.strength))
 
 
 def clusters(count, seed=0):
@@ -27,22 +28,28 @@ def clusters(count, seed=0):
 
 
 @pytest.mark.parametrize("count", [40, 131, 400])
-def test_rescoring_follows_its_formula(count):
+@pytest.mark.parametrize("settings", [FirstDense.diffusion, Dense.diffusion])
+def test_rescoring_follows_its_formula(count, settings):
     # Cosines are rounded to 14 bits, which can swap a last link.
-    assert np.abs(diffusion.rescore(*clusters(count)) - plain_rescore(*clusters(count))).mean() < 1e-3
+    assert (
+        np.abs(diffusion.rescore(*clusters(count), settings) - plain_rescore(*clusters(count), settings)).mean() < 1e-3
+    )
 
 
 def test_the_querys_cluster_rises():
     query, vectors, scores = clusters(200)
-    before, after = ((np.argsort(-s)[:50] % 4 == 3).sum() for s in (scores, diffusion.rescore(query, vectors, scores)))
+    before, after = (
+        (np.argsort(-s)[:50] % 4 == 3).sum()
+        for s in (scores, diffusion.rescore(query, vectors, scores, Dense.diffusion))
+    )
     assert after > before
 
 
 def test_a_short_list_and_the_querys_own_row_keep_their_scores():
     query, vectors, scores = clusters(20)
-    np.testing.assert_array_equal(diffusion.rescore(query, vectors, scores), scores)
+    np.testing.assert_array_equal(diffusion.rescore(query, vectors, scores, Dense.diffusion), scores)
     query, vectors, scores = clusters(100)
     vectors[0], scores[0] = query, 1
-    renewed = diffusion.rescore(query, vectors, scores)
+    renewed = diffusion.rescore(query, vectors, scores, Dense.diffusion)
     assert renewed[0] == 1
-    np.testing.assert_array_equal(renewed[1:], diffusion.rescore(query, vectors[1:], scores[1:]))
+    np.testing.assert_array_equal(renewed[1:], diffusion.rescore(query, vectors[1:], scores[1:], Dense.diffusion))

@@ -7,13 +7,10 @@ Each projection either ignores mirroring (even bits) or changes its sign under i
 mirrored point is `code ^ MIRROR` and nothing is described twice.
 """
 
-from collections.abc import Callable
 from functools import cache
 from importlib import resources
-from typing import Any, cast
 
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lookalike.matching.detector import Floats
@@ -43,14 +40,6 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
     for bit in np.argsort(np.abs(values[:, :WORD_BITS]), axis=1)[:, :doubts].T.astype(np.uint64):
         codes = np.hstack([codes, codes ^ (np.uint64(1) << bit[:, None])])
     return codes
-
-
-def _count_bits(context: Any, bits: Any) -> tuple[Any, Any]:
-    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-count_bits = cast(Callable[[np.uint64], np.uint64], intrinsic(_count_bits))
-"""The processor's own instruction, for use in kernels only."""
 
 
 @cache

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from lookalike.common.compiled import kernel
 from lookalike.common.lazy import lazy_property
 from lookalike.matching.detector import Floats
-from lookalike.matching.hamming_embedding import MIRROR, Codes, count_bits
+from lookalike.matching.hamming_embedding import MIRROR, Codes
 from lookalike.matching.keypoints import Features
+from lookalike.methods.bits import count_bits
 
 Affine = NDArray[np.float64]
 """Shape (3, 3), from one picture's frame to another's."""

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
+from lookalike.common.lazy import lazy_property
 from lookalike.methods.protocol import Scores
+from lookalike.methods.signs import Planes, planes_of
 
 Floats = NDArray[np.float32]
 Codes = NDArray[np.int8]
@@ -29,24 +31,24 @@ class CompactQuery:
     """As wide as a row, and zero under the rows' scales."""
     factors: Floats
     """For each part, its weight divided by the length of its codes."""
+    widths: NDArray[np.int64]
+
+    @lazy_property
+    def planes(self) -> Planes:
+        return planes_of(np.repeat(self.factors, self.widths) * self.codes)
 
 
 class CompactLayout:
-    """Where the parts lie in a row. The scan is fastest when each part's size plus 4 is a multiple of 64.
+    """Where the parts lie in a row. The scan is fastest when each part's size plus 4 is a multiple of 64."""
 
-    A row's head is the first `head` numbers of each part, with the part's scale. It is laid out like a short row.
-    """
-
-    def __init__(self, *sizes: int, head: int = 0) -> None:
+    def __init__(self, *sizes: int) -> None:
         self.sizes = sizes
-        self._ends = np.cumsum([size + SCALE_BYTES for size in sizes])
+        self._widths = np.add(sizes, SCALE_BYTES)
+        self._ends = np.cumsum(self._widths)
         self._spans = [
             slice(end - SCALE_BYTES - size, end - SCALE_BYTES) for size, end in zip(sizes, self._ends, strict=True)
         ]
         self.row_width = int(self._ends[-1])
-        kept = [np.r_[span.start : span.start + head, span.stop : span.stop + SCALE_BYTES] for span in self._spans]
-        self._head_columns, self._head_ends = np.concatenate(kept), np.cumsum([len(each) for each in kept])
-        self.head_columns = tuple(self._head_columns.tolist()) if head else ()
         # The finest query codes whose products with a row cannot overflow 32 bits.
         self._largest_query_code = min(2**15 - 1, (2**31 - 1) // (_LARGEST_CODE * max(sizes)))
 
@@ -60,12 +62,17 @@ class CompactLayout:
 
     def unpack(self, rows: Codes) -> list[Floats]:
         """The unit vectors of each part."""
-        scales = [rows[:, span.stop : span.stop + SCALE_BYTES].view(np.float32) for span in self._spans]
-        return [np.multiply(rows[:, span], scale) for span, scale in zip(self._spans, scales, strict=True)]
+        return [np.multiply(rows[:, span], _scale(rows, span)) for span in self._spans]
 
     def as_floats(self, rows: Codes, weights: Sequence[float]) -> Floats:
         """Unit vectors whose cosine is the weighted sum of the parts' cosines. `weights` sum to 1."""
-        return _joined(self.unpack(rows), weights)
+        joined, start = np.empty((len(rows), sum(self.sizes)), np.float32), 0
+        for span, size, weight in zip(self._spans, self.sizes, weights, strict=True):
+            part, start = joined[:, start : start + size], start + size
+            part[:] = rows[:, span]
+            part *= _scale(rows, span)
+            part *= np.float32(weight**0.5)
+        return joined
 
     def query(self, like: Codes, weights: Sequence[float]) -> CompactQuery:
         """The examples' mean direction."""
@@ -74,21 +81,29 @@ class CompactLayout:
         for number, (part, span) in enumerate(zip(parts, self._spans, strict=True)):
             codes[span], scales = _quantised(part, self._largest_query_code)
             factors[number] = weights[number] * scales.item()
-        return CompactQuery(_joined(parts, weights)[0], tuple(weights), codes, factors)
+        return CompactQuery(_joined(parts, weights)[0], tuple(weights), codes, factors, self._widths)
 
     def score(self, query: CompactQuery, rows: Codes) -> Scores:
         """(1 + the weighted cosine) / 2 for each row. Sums are whole numbers, so no score depends on its position."""
-        return _scores(rows, self._ends, query.codes, query.factors)
-
-    def score_heads(self, query: CompactQuery, heads: Codes) -> Scores:
-        """As if the rest of each row were zero."""
-        return _scores(heads, self._head_ends, query.codes[self._head_columns], query.factors)
+        scores = np.empty(len(rows), np.float32)
+        rows = rows.view()
+        rows.flags.writeable = False  # One compiled kernel then serves rows in memory and rows on disk.
+        _scan(rows, rows.view(np.float32), self._ends, query.codes, query.factors, scores)
+        return scores
 
 
 def unit(vectors: Floats) -> Floats:
     """`vectors` scaled to length 1 along their last axis. Zero stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)), np.float32)
+    return np.asarray(vectors / lengths(vectors), np.float32)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Along the last axis, which is kept. None is zero."""
+    return np.asarray(np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None], np.float32(1e-12)))
+
+
+def _scale(rows: Codes, span: slice) -> Floats:
+    return rows[:, span.stop : span.stop + SCALE_BYTES].view(np.float32)
 
 
 def _joined(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:
@@ -99,16 +114,8 @@ def _quantised(vectors: Floats, largest: int) -> tuple[NDArray[np.float64], Floa
     """Whole numbers up to `largest`, and a column of the factors that give them unit length."""
     peaks = np.abs(vectors).max(axis=1, keepdims=True).astype(np.float64)
     codes = np.rint(vectors * (largest / np.maximum(peaks, 1e-30)))
-    lengths = np.sqrt(np.square(codes).sum(axis=1, keepdims=True))
-    return codes, (1 / np.maximum(lengths, 1)).astype(np.float32)
-
-
-def _scores(rows: Codes, ends: NDArray[np.int64], codes: NDArray[np.int16], factors: Floats) -> Scores:
-    scores = np.empty(len(rows), np.float32)
-    rows = rows.view()
-    rows.flags.writeable = False  # One compiled kernel then serves rows in memory and rows on disk.
-    _scan(rows, rows.view(np.float32), ends, codes, factors, scores)
-    return scores
+    norms = np.sqrt(np.square(codes).sum(axis=1, keepdims=True))
+    return codes, (1 / np.maximum(norms, 1)).astype(np.float32)
 
 
 @kernel()

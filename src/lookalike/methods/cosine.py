@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from lookalike.methods.compact import CompactLayout, CompactQuery, Floats
-from lookalike.methods.diffusion import rescore
+from lookalike.methods.diffusion import Diffusion, rescore
 from lookalike.methods.protocol import Method, Rows, Scores, Weights
 
 
@@ -13,10 +13,11 @@ class CosineMethod(Method[CompactQuery]):
     """A row is a unit vector for each part, in 8 bits. A score is the weighted sum of the parts' (1 + cosine) / 2."""
 
     row_dtype = np.dtype(np.int8)
+    diffusion = Diffusion()
 
-    def _lay_out(self, *sizes: int, head: int = 0) -> None:
-        self.layout = CompactLayout(*sizes, head=head)
-        self.row_width, self.head_columns = self.layout.row_width, self.layout.head_columns
+    def _lay_out(self, *sizes: int) -> None:
+        self.layout = CompactLayout(*sizes)
+        self.row_width = self.layout.row_width
 
     @abstractmethod
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
@@ -31,8 +32,5 @@ class CosineMethod(Method[CompactQuery]):
     def score(self, query: CompactQuery, rows: Rows) -> Scores:
         return self.layout.score(query, rows)
 
-    def score_heads(self, query: CompactQuery, heads: Rows) -> Scores:
-        return self.layout.score_heads(query, heads)
-
     def rerank(self, query: CompactQuery, rows: Rows, scores: Scores) -> Scores:
-        return rescore(query.vector, self.layout.as_floats(rows, query.weights), scores)
+        return rescore(query.vector, self.layout.as_floats(rows, query.weights), scores, self.diffusion)

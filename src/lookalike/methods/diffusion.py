@@ -4,71 +4,94 @@ After Iscen, Tolias, Avrithis, Furon and Chum, "Efficient Diffusion on Region Ma
 vectors are diffused, and not the scores.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
-from lookalike.methods.compact import Floats, unit
+from lookalike.methods.compact import Floats, lengths, unit
 from lookalike.methods.products import multiply
 from lookalike.methods.protocol import Scores
-from lookalike.methods.tiles import TILE_COLUMNS, Shorts, as_shorts, tiled, whole_tiles
+from lookalike.methods.tiles import TILE_COLUMNS, Shorts, tiled, whole_tiles
 
 Places = NDArray[np.uint32]
 
-LINKS = 20
-REACH = 0.08
-"""A link fades by e for each `REACH` of cosine below a picture's best, so a tight group keeps to itself."""
 ONE_WAY = 0.1
 """What a link counts for if only one of its ends chose it."""
 FAINTEST_LINK = 0.004
-ROUNDS = 6
 SMOOTHED_STEP = 4
 """Smoothed vectors are so simple that every fourth number gives their cosines."""
-STRENGTH = 0.8
 
 _BITS = 14
 _LOWEST = -(2**15)
 _SAME_PICTURE = 0.9995
 _POINTS_A_LINK = 8  # In a small library, more links would tie everything to everything.
 _FEWEST_LINKS = 4
+_VECTOR_RUN = 64  # Numbers beyond a multiple of this are added one by one.
 
 
-def rescore(query: Floats, vectors: Floats, scores: Scores) -> Scores:
+class Diffusion(NamedTuple):
+    """The settings, which are part of a method's version."""
+
+    links: int = 20
+    reach: float = 0.08
+    """A link fades by e for each `reach` of cosine below a picture's best, so a tight group keeps to itself."""
+    rounds: int = 6
+    strength: float = 0.8
+
+
+def rescore(query: Floats, vectors: Floats, scores: Scores, settings: Diffusion) -> Scores:
     """New scores for unit `vectors`, given their `scores` against the unit vector `query`.
 
     Each picture is linked to its nearest, and the vectors are smoothed along the links. A picture that ends up where
     the query does keeps its score, and the others lose.
     """
     others = scores < _SAME_PICTURE  # The query's own row would draw all its links.
-    points = np.vstack([query, vectors[others]])
-    links = min(LINKS, len(points) // _POINTS_A_LINK)
+    count = 1 + int(np.count_nonzero(others))
+    links = min(settings.links, count // _POINTS_A_LINK)
     if links < _FEWEST_LINKS:
         return scores
+    points = np.empty((count, len(query)), np.float32)
+    points[0] = query
+    vectors.take(np.flatnonzero(others), axis=0, out=points[1:], mode="clip")  # Any other mode copies twice.
+    # In place, since fresh memory of this size costs more than the arithmetic.
     points -= points.mean(axis=0)
-    points = unit(points)
-    graph = _graph(_cosines(points), len(points), links)
-    points = unit(_smoothed(np.ascontiguousarray(points[:, ::SMOOTHED_STEP]), *graph, ROUNDS))
+    points /= lengths(points)
+    width = len(query[::SMOOTHED_STEP])
+    thinned = np.zeros((count, whole_tiles(width, _VECTOR_RUN)), np.float32)
+    thinned[:, :width] = points[:, ::SMOOTHED_STEP]
+    graph = _graph(_cosines(points), count, links, settings.reach)
+    points = unit(_smoothed(thinned, *graph, settings.rounds)[:, :width])
     agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
     renewed = scores.copy()
-    renewed[others] **= (1 - STRENGTH * agreement) / (1 - STRENGTH)
+    renewed[others] **= (1 - settings.strength * agreement) / (1 - settings.strength)
     return renewed
 
 
 def _cosines(points: Floats) -> Shorts:
+    """It uses up `points`."""
     shorts = np.zeros((whole_tiles(len(points), TILE_COLUMNS), whole_tiles(points.shape[1], 2)), np.int16)
-    shorts[: len(points), : points.shape[1]] = as_shorts(points, 2**_BITS)
+    points *= 2**_BITS
+    shorts[: len(points), : points.shape[1]] = np.rint(points, out=points)
     return multiply(shorts, tiled(shorts), _BITS)
 
 
 @kernel(fastmath=True)
-def _graph(cosines: Shorts, count: int, links: int) -> tuple[Places, Places, Floats]:
+def _graph(cosines: Shorts, count: int, links: int, reach: float) -> tuple[Places, Places, Floats]:
     """Where each point's links start, where they lead, and their shares, which sum to 1. One leads to itself."""
     best, floors = np.empty(count, np.int16), np.empty(count, np.int16)
     for point in range(count):
         cosines[point, point] = _LOWEST
         best[point], floors[point] = _best_and_nth(cosines[point, :count], links)
-    starts, ends = np.zeros(count + 1, np.uint32), np.empty(count * count, np.uint32)
-    shares, linked, fading = np.empty(len(ends), np.float32), np.empty(count, np.uint32), 1 / (2**_BITS * REACH)
+    room = count
+    for point in range(count):
+        reached = np.int16(0)
+        for other in range(count):
+            reached = np.int16(reached + np.int16(cosines[point, other] >= floors[point]))
+        room += 2 * int(reached)
+    starts, ends = np.zeros(count + 1, np.uint32), np.empty(room, np.uint32)
+    shares, linked, fading = np.empty(len(ends), np.float32), np.empty(count, np.uint32), 1 / (2**_BITS * reach)
     for point in range(count):
         found = 0
         for other in range(count):  # With no branch to mispredict.
@@ -110,12 +133,15 @@ def _best_and_nth(values: Shorts, n: int) -> tuple[int, int]:
 @kernel(fastmath=True)
 def _smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
     """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
+    moved = np.empty_like(points)
     for _ in range(rounds):
-        moved = np.zeros_like(points)
         for point in range(len(points)):
+            total = moved[point]
+            for number in range(len(total)):
+                total[number] = 0
             for link in range(starts[point], starts[point + 1]):
-                other, share = ends[link], shares[link]
-                for number in range(points.shape[1]):
-                    moved[point, number] += share * points[other, number]
-        points = moved
+                other, share = points[ends[link]], shares[link]
+                for number in range(len(total)):
+                    total[number] += share * other[number]
+        points, moved = moved, points
     return points

@@ -16,6 +16,8 @@ from lookalike.methods.vocabulary import Vocabulary
 Rows = NDArray[Any]
 """Shape (pictures, `row_width`) and dtype `row_dtype`; C-contiguous and possibly read-only."""
 
+Positions = NDArray[np.intp]
+Signs = NDArray[np.uint8]
 Scores = NDArray[np.float32]
 
 Weights = tuple[float, ...]
@@ -67,8 +69,8 @@ class Method(ABC, Generic[Query]):
 
     row_dtype: np.dtype[Any] = np.dtype(np.float32)
     row_width: int
-    head_columns: tuple[int, ...] = ()
-    """The columns of a row that are enough for a first pass over a large library, if any: see `score_heads`."""
+    uses_signs: ClassVar[bool] = False
+    """Whether a large library is first narrowed down with `score_signs`."""
     vocabulary: Vocabulary | None = None
     model: Model | None = None
 
@@ -102,8 +104,8 @@ class Method(ABC, Generic[Query]):
         Large scans are split over threads, so this should release the GIL.
         """
 
-    def score_heads(self, query: Query, heads: Rows) -> Scores:
-        """Like `score`, but roughly, from the `head_columns` of the rows."""
+    def score_signs(self, query: Query, signs: Signs) -> NDArray[np.int16]:
+        """Numbers from 0 up that order the rows roughly as `score` does, given only `np.packbits(rows < 0, axis=1)`."""
         raise NotImplementedError
 
     def rerank(self, query: Query, rows: Rows, scores: Scores) -> Scores:

@@ -10,14 +10,10 @@ from numpy.typing import NDArray
 
 from lookalike.common.threads import ordered_map, worker_count
 from lookalike.errors import ArgumentError
-from lookalike.methods.protocol import Method, Rows, Scores, Weights
-
-Positions = NDArray[np.intp]
+from lookalike.methods.first_pass import promising
+from lookalike.methods.protocol import Method, Positions, Rows, Scores, Signs, Weights
 
 _BYTES_PER_THREAD = 8 * 2**20  # Less than this is scanned before another thread has started.
-_MOST_SCANNED = 20_000
-"""Among more rows, a first pass over their heads picks those that are scored in full."""
-_FEWEST_PICKED, _PICKED_SHARE = 3000, 0.005
 _LEFT_OUT = -1
 _CLEARLY_NEARER = 0.8
 """Of the distance to the query. A wrong result lies close to it, so at 1 half of the right ones would go too."""
@@ -47,7 +43,7 @@ def rank(
     blocks: Sequence[Rows],
     top: int,
     *,
-    heads: Sequence[Rows] = (),
+    signs: Sequence[Signs] = (),
     unlike: Sequence[object] = (),
     allowed: NDArray[np.bool_] | None = None,
     first: int | None = None,
@@ -57,15 +53,19 @@ def rank(
 
     Positions count through `blocks` as if they were one matrix. Only `allowed` rows take part, and the row at
     `first`, the query's own, leads. Scores do not depend on `top`, nor on the order of the rows. Rows that are
-    clearly nearer to a query in `unlike` go to the end, and the rest stay as they were. `heads` are the
-    `head_columns` of `blocks`; with them, a row may be missed in a large library.
+    clearly nearer to a query in `unlike` go to the end, and the rest stay as they were. With the `signs`
+    of `blocks`, a large library is searched faster, and a row may be missed.
     """
-    picked = _first_pass(method, query, heads, allowed, first, worker_count(workers)) if heads else None
+    workers, picked = worker_count(workers), None
+    if first is not None and allowed is not None and not allowed[first]:
+        first = None
+    if found := promising(method, query, blocks, signs, allowed, workers):
+        picked = _picked(*found, method.shortlist + 1, first)
     if picked is not None and top <= method.shortlist and not unlike:
-        place = next(iter(np.flatnonzero(picked == first).tolist()), None) if first is not None else None
+        place = None if first is None else int(np.searchsorted(picked, first))
         places, scores = rank(method, query, [take_rows(blocks, picked)], top, first=place, workers=1)
         return picked[places], scores
-    scores = _scan(partial(method.score, query), blocks, worker_count(workers))
+    scores = _scan(partial(method.score, query), blocks, workers)
     if allowed is not None:
         scores[~allowed] = _LEFT_OUT
     if picked is not None:  # So that the shortlist is the same as for a shorter `top`.
@@ -74,9 +74,9 @@ def rank(
         scores[picked] = kept
     positions = _best(scores, max(top, method.shortlist + 1))
     if unlike:
-        unwanted = _nearer_to_any(method, unlike, blocks, scores, worker_count(workers))
+        unwanted = _nearer_to_any(method, unlike, blocks, scores, workers)
         positions = np.union1d(positions, _best(np.where(unwanted, _LEFT_OUT, scores), top))
-    if first is not None and scores[first] != _LEFT_OUT:
+    if first is not None:
         positions = np.union1d(positions, first)
     scores = scores[positions]
     if method.shortlist:
@@ -93,26 +93,9 @@ def rank(
     return positions[order], scores[order]
 
 
-def _first_pass(
-    method: Method[Any],
-    query: object,
-    heads: Sequence[Rows],
-    allowed: NDArray[np.bool_] | None,
-    first: int | None,
-    workers: int,
-) -> Positions | None:
-    """The rows that are worth scoring in full, in rising order; None if a scan of all is as quick."""
-    total = sum(map(len, heads))
-    count = total if allowed is None else int(np.count_nonzero(allowed))
-    if total <= _MOST_SCANNED:
-        return None
-    if allowed is not None and count <= _MOST_SCANNED:
-        return np.flatnonzero(allowed)
-    scores = _scan(partial(method.score_heads, query), heads, workers)
-    if allowed is not None:
-        scores[~allowed] = _LEFT_OUT
-    picked = _best(scores, max(_FEWEST_PICKED, int(_PICKED_SHARE * count)))
-    return picked if first is None or scores[first] == _LEFT_OUT else np.union1d(picked, first)
+def _picked(positions: Positions, scores: Scores, count: int, first: int | None) -> Positions:
+    best = positions[_best(scores, count)]
+    return best if first is None else np.union1d(best, first)
 
 
 def _scan(score: Callable[[Rows], Scores], blocks: Sequence[Rows], workers: int) -> Scores:

@@ -54,7 +54,7 @@ def search(
             query,
             table.blocks,
             top,
-            heads=table.heads,
+            signs=table.signs,
             unlike=[method.combine(row[None], parts) for row in unliked],
             allowed=table.allowed(view, scope),
             first=first if first >= 0 else None,

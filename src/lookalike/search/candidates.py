@@ -36,7 +36,7 @@ class Candidates:
 
     def by_row(self, method: Method[Any], row: Rows, count: int) -> list[int]:
         query = method.combine(row, method.default_weights)
-        positions = rank(method, query, self._table.blocks, count, heads=self._table.heads, allowed=self._allowed)[0]
+        positions = rank(method, query, self._table.blocks, count, signs=self._table.signs, allowed=self._allowed)[0]
         return list(self._table.picture_ids(positions).tolist())
 
     def record(self, picture_id: int) -> bytes | None:

@@ -10,7 +10,8 @@ from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope
-from lookalike.methods.protocol import Rows
+from lookalike.methods.first_pass import signs_of
+from lookalike.methods.protocol import Rows, Signs
 from lookalike.store.derived import DerivedFiles, Draft, Snapshot
 from lookalike.store.records import Commit, DamagedValueError, DescriptorSet
 from lookalike.store.view import Ids, View
@@ -25,8 +26,8 @@ _REMEMBERED_SCOPES = 8
 class RowTable:
     """The rows at one commit. Positions count through both blocks, in the order of describing."""
 
-    def __init__(self, blocks: Sequence[Rows], heads: Sequence[Rows], picture_ids: tuple[Ids, Ids]) -> None:
-        self.blocks, self.heads, self._ids = blocks, heads, picture_ids
+    def __init__(self, blocks: Sequence[Rows], signs: Sequence[Signs], picture_ids: tuple[Ids, Ids]) -> None:
+        self.blocks, self.signs, self._ids = blocks, signs, picture_ids
         self._masks: LRUCache[Scope | None, Mask | None] = LRUCache(_REMEMBERED_SCOPES)
         self._lock = threading.Lock()
 
@@ -93,11 +94,12 @@ class RowMatrix:
             tail += batch
         blocks = rows, self._as_rows(tail)
         blocks[1].flags.writeable = False  # So that both blocks use the same compiled kernel.
-        heads = []
-        if columns := self._set.settings.head_columns:
-            stored = np.frombuffer(snapshot.arrays["heads"] if snapshot else b"", self._dtype)
-            heads = [stored.reshape(-1, len(columns))[: len(rows)], blocks[1].take(columns, axis=1)]
-        table = RowTable(blocks, heads, (ids, np.concatenate(tail_ids)))
+        signs = []
+        if self._set.settings.uses_signs:
+            newer = signs_of(blocks[1])
+            stored = np.frombuffer(snapshot.arrays["signs"] if snapshot else b"", np.uint8)
+            signs = [stored.reshape(-1, newer.shape[1])[: len(rows)], newer]
+        table = RowTable(blocks, signs, (ids, np.concatenate(tail_ids)))
         self._latest = view.commit, snapshot, table
         return table
 
@@ -133,15 +135,15 @@ class RowMatrix:
         return np.frombuffer(data, self._dtype).reshape(-1, self._width)
 
     def _extend(self, draft: Draft, view: View) -> None:
-        columns = self._set.settings.head_columns
-        for part in ("ids", "rows", "heads") if columns else ("ids", "rows"):
+        uses_signs = self._set.settings.uses_signs
+        for part in ("ids", "rows", "signs") if uses_signs else ("ids", "rows"):
             draft.append(part, np.empty(0))
         last_id = draft.facts.get("last_id", 0)
         for ids, rows in self._batches_after(view, last_id):
             draft.append("ids", ids)
             draft.append("rows", self._as_rows(rows))
-            if columns:
-                draft.append("heads", self._as_rows(rows).take(columns, axis=1))
+            if uses_signs:
+                draft.append("signs", signs_of(self._as_rows(rows)))
         draft.facts["last_id"] = max(last_id, view.last_descriptor(self._set)[0])
 
     def _batches_after(self, view: View, last_id: int) -> Iterator[tuple[Ids, bytes]]:

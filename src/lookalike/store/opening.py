@@ -27,7 +27,7 @@ def index_folder(path: UserPath | None, method: str | None) -> Path:
 def set_of(method: Method[Any], role: str | None) -> DescriptorSet:
     """A set for the method's rows, yet to be added to a catalogue."""
     model, words = method.model, method.vocabulary
-    settings = SetSettings(np.dtype(method.row_dtype).str, int(method.row_width), head_columns=method.head_columns)
+    settings = SetSettings(np.dtype(method.row_dtype).str, int(method.row_width), uses_signs=method.uses_signs)
     if model:
         settings = replace(settings, model=model.name, model_digest=model.digest)
     return DescriptorSet(0, role, method.name, method.version, settings, words.digest if words else None)

@@ -30,7 +30,7 @@ class SetSettings:
     """None where descriptors differ in length."""
     model: str | None = None
     model_digest: str | None = None
-    head_columns: tuple[int, ...] = field(default=(), repr=False)
+    uses_signs: bool = False
     points: int | None = None
     """How many keypoints a picture gets, unless it is the default."""
 

@@ -11,8 +11,8 @@ from lookalike.datasets.evaluation.describing import Described
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.measures import RECALL_STEPS, Measures, measure, precision_curve
 from lookalike.datasets.evaluation.results import ClassScores, MethodScores
-from lookalike.methods.protocol import Weights
-from lookalike.methods.ranking import Positions, rank
+from lookalike.methods.protocol import Positions, Weights
+from lookalike.methods.ranking import rank
 
 NEIGHBOURS = 8
 CONFUSED_CLASSES = 60

@@ -47,15 +47,11 @@ class Recipe:
     area: int
     """Pictures are resized to about this many pixels."""
     designs: tuple[Design, Design]
-    head_numbers: int
-    """So many of each part's numbers come first and hold its leading components."""
 
 
 _MACRO = Design("macro", macro_samples, MACRO_NUMBERS, word_numbers=MACRO_NUMBERS, words=128, row_numbers=252)
 _MICRO = Design("micro", micro_samples, MICRO_NUMBERS, word_numbers=32, words=64, row_numbers=252)
 _WITH_UPRIGHT = MACRO_NUMBERS + UPRIGHT_NUMBERS
 
-FIRST = Recipe(1, 40_000, (_MACRO, _MICRO), head_numbers=0)
-NEWEST = Recipe(
-    2, 32_768, (replace(_MACRO, sample_numbers=_WITH_UPRIGHT, word_numbers=_WITH_UPRIGHT), _MICRO), head_numbers=60
-)
+FIRST = Recipe(1, 40_000, (_MACRO, _MICRO))
+NEWEST = Recipe(2, 32_768, (replace(_MACRO, sample_numbers=_WITH_UPRIGHT, word_numbers=_WITH_UPRIGHT), _MICRO))

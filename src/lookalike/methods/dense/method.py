@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from lookalike.media.picture import Pixels
@@ -12,8 +13,10 @@ from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.design import FIRST, KIND, NEWEST
 from lookalike.methods.dense.part import Part
 from lookalike.methods.dense.samples import measure
+from lookalike.methods.diffusion import Diffusion
 from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
-from lookalike.methods.protocol import Model, Rows, TrainingPictures, Weights
+from lookalike.methods.protocol import Model, Rows, Signs, TrainingPictures, Weights
+from lookalike.methods.signs import agreement
 from lookalike.methods.vocabulary import Vocabulary
 
 
@@ -25,16 +28,21 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
     version = vocabulary_version = NEWEST.version
     vocabulary_kind = KIND
     default_weights = (0.5, 0.5)
+    uses_signs = True
     shortlist = 600
+    diffusion = Diffusion(links=12, reach=0.07, rounds=10, strength=0.85)
 
     def __init__(self, vocabulary: Vocabulary, model: Model | None = None) -> None:
         super().__init__(vocabulary, model)
         self._parts = [Part.read(design, vocabulary) for design in self.recipe.designs]
-        self._lay_out(*(design.row_numbers for design in self.recipe.designs), head=self.recipe.head_numbers)
+        self._lay_out(*(design.row_numbers for design in self.recipe.designs))
 
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
         assert weights
         return weights
+
+    def score_signs(self, query: CompactQuery, signs: Signs) -> NDArray[np.int16]:
+        return agreement(query.planes, signs)
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
         vectors = [np.empty((len(batch), design.row_numbers), np.float32) for design in self.recipe.designs]
@@ -67,4 +75,6 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
 class FirstDense(Dense):
     recipe = FIRST
     version = vocabulary_version = FIRST.version
+    uses_signs = False
     shortlist = 400
+    diffusion = Diffusion()

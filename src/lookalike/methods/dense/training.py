@@ -124,6 +124,5 @@ def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Par
     strengths = np.maximum(strengths[:size], 0.01 * strengths[0])
     components = (turn[:size] @ basis.T) * strengths[:, None] ** -_WHITENING
     # A random rotation changes no cosine, but evens out the numbers, so that 8 bits serve them all equally well.
-    spans = np.split(components, [NEWEST.head_numbers])
-    projection = np.vstack([np.linalg.qr(rng.standard_normal((len(span),) * 2))[0] @ span for span in spans])
+    projection = np.linalg.qr(rng.standard_normal((size, size)))[0] @ components
     return Part(codebook, mean, np.rint(projection * (127 / np.abs(projection).max())).astype(np.int8))
