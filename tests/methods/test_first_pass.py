@@ -42,7 +42,8 @@ def test_agreement_sums_the_weights_of_shared_signs(rows, count):
 
 @pytest.mark.parametrize("weights", [(0.5, 0.5), (1, 0), (0.1, 0.9)])
 @pytest.mark.parametrize("share", [None, 0.6, 0.1, 0])
-def test_it_finds_what_a_full_scan_finds(rows, weights, share):
+def test_it_finds_what_a_full_scan_finds(rows, weights, share, monkeypatch):
+    monkeypatch.setattr(first_pass, "_FEWEST_PICKED", 2400)  # Four shortlists; a real search picks 25 or more.
     allowed = None if share is None else np.random.default_rng(1).random(len(rows)) < share
     for number in (0, 5999):
         options = {"weights": weights, "allowed": allowed, "first": number}

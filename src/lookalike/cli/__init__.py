@@ -28,6 +28,7 @@ from lookalike.cli import (
     train,
 )
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
+from lookalike.common.first_run import allow_helpers
 
 _INTERRUPTED = 130
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.
@@ -103,6 +104,7 @@ def main() -> None:
     # Our own threads fill the cores. Only here is the process ours, so only here may these libraries be told so.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
+    allow_helpers()
     try:
         status = app(prog_name="lookalike", standalone_mode=False, windows_expand_args=False)
         with output_errors():

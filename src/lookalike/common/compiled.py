@@ -18,7 +18,9 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
-        dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
+        dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options})(
+            function
+        )
         try:
             from lookalike.common.kernel_cache import KernelCache
 

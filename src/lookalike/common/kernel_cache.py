@@ -15,6 +15,8 @@ import llvmlite
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
+from lookalike.common.first_run import note_compiling
+
 log = logging.getLogger(__name__)
 
 _FOLDERS_WITH_KERNELS = ("methods", "matching")
@@ -28,10 +30,13 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            code = super().load_overload(signature, context)
         except Exception as error:  # Unpickling damaged bytes raises nearly every type.
             log.info("the cached code of %s is damaged, and is compiled again: %r", self._name, error)
             return None
+        if code is None:
+            note_compiling(self._py_func.__module__)
+        return code
 
     def save_overload(self, signature: object, code: object) -> None:
         try:

@@ -130,7 +130,7 @@ def _best_and_nth(values: Shorts, n: int) -> tuple[int, int]:
     return int(greatest), low
 
 
-@kernel(fastmath=True)
+@kernel(fastmath={"contract"})
 def _smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
     """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
     moved = np.empty_like(points)
@@ -139,9 +139,11 @@ def _smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, roun
             total = moved[point]
             for number in range(len(total)):
                 total[number] = 0
-            for link in range(starts[point], starts[point + 1]):
-                other, share = points[ends[link]], shares[link]
+            last = int(np.int64(starts[point + 1]) - 1)
+            for link in range(starts[point], last + 1, 2):  # Two links in each pass over `total`.
+                one, other = points[ends[link]], points[ends[min(link + 1, last)]]
+                of_one, of_other = shares[link], shares[link + 1] if link < last else np.float32(0)
                 for number in range(len(total)):
-                    total[number] += share * other[number]
+                    total[number] = total[number] + of_one * one[number] + of_other * other[number]
         points, moved = moved, points
     return points

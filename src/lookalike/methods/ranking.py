@@ -60,7 +60,7 @@ def rank(
     if first is not None and allowed is not None and not allowed[first]:
         first = None
     if found := promising(method, query, blocks, signs, allowed, workers):
-        picked = _picked(*found, method.shortlist + 1, first)
+        picked = _including(found[0][_best(found[1], method.shortlist + 1)], first)
     if picked is not None and top <= method.shortlist and not unlike:
         place = None if first is None else int(np.searchsorted(picked, first))
         places, scores = rank(method, query, [take_rows(blocks, picked)], top, first=place, workers=1)
@@ -76,8 +76,7 @@ def rank(
     if unlike:
         unwanted = _nearer_to_any(method, unlike, blocks, scores, workers)
         positions = np.union1d(positions, _best(np.where(unwanted, _LEFT_OUT, scores), top))
-    if first is not None:
-        positions = np.union1d(positions, first)
+    positions = _including(positions, first)
     scores = scores[positions]
     if method.shortlist:
         scores = _reranked(method, query, blocks, positions, scores)
@@ -93,9 +92,8 @@ def rank(
     return positions[order], scores[order]
 
 
-def _picked(positions: Positions, scores: Scores, count: int, first: int | None) -> Positions:
-    best = positions[_best(scores, count)]
-    return best if first is None else np.union1d(best, first)
+def _including(positions: Positions, position: int | None) -> Positions:
+    return positions if position is None or position in positions else np.union1d(positions, position)
 
 
 def _scan(score: Callable[[Rows], Scores], blocks: Sequence[Rows], workers: int) -> Scores:
@@ -152,6 +150,8 @@ def _reranked(
 
 def take_rows(blocks: Sequence[Rows], positions: Positions) -> Rows:
     """The rows at `positions`, which count through `blocks`."""
+    if positions.max(initial=0) < len(blocks[0]):
+        return blocks[0].take(positions, axis=0)
     taken, start = np.empty((len(positions), blocks[0].shape[1]), blocks[0].dtype), 0
     for block in blocks:
         here = (positions >= start) & (positions < start + len(block))

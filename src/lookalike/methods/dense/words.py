@@ -18,8 +18,12 @@ EVENNESS = 0.75
 @kernel(fastmath=True)
 def tally(samples: Shorts, weights: Floats, labels: Labels, words: Floats) -> tuple[Floats, Floats, Floats]:
     """For each word, the weighted sums over its samples of 1, of their offsets from it, and of those squared."""
-    totals = np.zeros(len(words), np.float32)
-    shifts, squares = np.zeros(words.shape, np.float32), np.zeros(words.shape, np.float32)
+    totals = np.empty(len(words), np.float32)
+    shifts, squares = np.empty(words.shape, np.float32), np.empty(words.shape, np.float32)
+    for each in range(len(words)):  # Quicker to compile than `np.zeros`.
+        totals[each] = 0
+        for number in range(words.shape[1]):
+            shifts[each, number] = squares[each, number] = 0
     for place in range(len(weights)):
         word, weight = labels[place], weights[place]
         totals[word] += weight
@@ -44,14 +48,15 @@ def profile(samples: Shorts, weights: Floats, labels: Labels, words: Floats, dev
             shifts[word, number] /= deviation
             squares[word, number] = squares[word, number] / (deviation * deviation) - totals[word]
     result = np.empty((count, 1 + 2 * numbers), np.float32)
-    _put_roots(totals.reshape(count, 1), 0.0, SHARES, result, 0)
-    _put_roots(shifts, EVENNESS, SHIFTS, result, 1)
-    _put_roots(squares, EVENNESS, SPREADS, result, 1 + numbers)
+    # A literal number is a type of its own, for which Numba would compile again.
+    _put_roots(totals.reshape(count, 1), 0.0, SHARES, result, np.int64(0))
+    _put_roots(shifts, EVENNESS, SHIFTS, result, np.int64(1))
+    _put_roots(squares, EVENNESS, SPREADS, result, np.int64(1 + numbers))
     return result
 
 
 @kernel(fastmath=True)
-def _put_roots(values: Floats, evenness: float, squared_length: float, result: Floats, start: int) -> None:
+def _put_roots(values: Floats, evenness: float, squared_length: float, result: Floats, start: np.int64) -> None:
     """Signed roots, with each word's divided by their length to the power `evenness`."""
     factors, total = np.empty(len(values), np.float32), 1e-30
     for word in range(len(values)):
