@@ -16,8 +16,10 @@ import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partialmethod
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 from harness import DATA, WORKERS, photos, picture_set, report, scratch_folder
 
@@ -80,10 +82,17 @@ def measure_hard_copies(index, folder):
     report("  of those, called a copy", kinds.count("copy") / len(kinds), at_least=0.9)
 
 
-def measure_landmarks():
-    scores = runpy.run_path(str(DATA.parent / "tools" / "score_objects.py"))["score_objects"](picture_set("objects"))
+def measure_landmarks(points):
+    score_objects = runpy.run_path(str(DATA.parent / "tools" / "score_objects.py"))["score_objects"]
+    with patch.object(Index, "add", partialmethod(Index.add, points=points)):
+        scores = score_objects(picture_set("objects"))
     for name, target in (("map", 0.62), ("recall", 0.5), ("precision", 0.97)):
-        report(f"objects: {name}", scores[name], at_least=target)
+        report(f"objects, {points} points: {name}", scores[name], at_least=target)
+    with scratch_folder() as scratch:
+        with Index(Path(scratch, "index")) as index:
+            index.add(picture_set("objects/pictures"), points=points)
+        with Index(index.path) as index:
+            report("  kB stored per picture", index.info().bytes_on_disk / len(index) / 1000)
 
 
 def measure_strangers(index):
@@ -145,7 +154,8 @@ def main():
         with Index(folder / "holidays") as index:
             index.add(picture_set("holidays"))
             measure_objects(index)
-    measure_landmarks()
+    for points in (384, 2000):
+        measure_landmarks(points)
 
 
 if __name__ == "__main__":

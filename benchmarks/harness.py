@@ -32,12 +32,13 @@ def photos(folder: Path) -> list[Path]:
 
 
 def distinct_copies(sources: Sequence[Path], folder: Path, count: int, start: int = 0) -> list[Path]:
-    """Copies of JPEGs, 1,000 to a subfolder, each with its own last bytes so that no content hash saves work."""
+    """Copies, 1,000 to a subfolder, each with its own last bytes so that no content hash saves work."""
     copies = []
     for number in range(start, start + count):
-        copy = folder / f"{number // 1000:04}" / f"{number}.jpg"
+        source = sources[number % len(sources)]
+        copy = folder / f"{number // 1000:04}" / f"{number}{source.suffix}"
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(sources[number % len(sources)], copy)
+        shutil.copyfile(source, copy)
         with copy.open("ab") as file:
             file.write(number.to_bytes(8))
         copies.append(copy)

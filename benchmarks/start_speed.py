@@ -1,18 +1,32 @@
-"""A whole `lookalike search` process, beside one that only loads the same libraries."""
+"""Whole processes: a search, beside one that only loads the same libraries; and a first run, beside the second."""
 
+import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import photos, picture_set, race, report, scratch_folder
+from harness import photos, picture_set, race, report, scratch_folder, seconds
 
 from lookalike import Index
 
 PEER = "import cv2, numba, PIL.Image\n\n@numba.njit(cache=True)\ndef twice(x):\n    return 2 * x\n\ntwice(1)\n"
 
 
-def run(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+def run(*arguments: object, **variables: str) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, env=os.environ | variables)
+
+
+def demo_twice() -> list[float]:
+    """Beginning with no compiled kernel, no demo pictures and no index."""
+    with scratch_folder() as home:
+        demo = ("-m", "lookalike", "demo", "--sheet", Path(home, "demo.png"))
+        return [seconds(lambda: run(*demo, LOOKALIKE_HOME=home, NUMBA_CACHE_DIR=home)) for _ in range(2)]
+
+
+def first_run() -> None:
+    first, second = map(statistics.median, zip(*(demo_twice() for _ in range(5)), strict=True))
+    report("the demo's first run / its second", first / second, at_most=3, detail=f"{first:.1f} s against {second:.1f}")
 
 
 def compare(method: str, scratch: Path) -> None:
@@ -28,3 +42,4 @@ if __name__ == "__main__":
         Path(scratch, "peer.py").write_text(PEER)
         for method in ("dense", "paper"):
             compare(method, Path(scratch))
+    first_run()

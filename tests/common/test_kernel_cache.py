@@ -25,6 +25,7 @@ def package(tmp_path):
     """A copy of what compiles kernels, with one kernel whose constant lies in another file."""
     source, copy = Path(lookalike.__file__).parent, tmp_path / "lookalike"
     shutil.copytree(source / "common", copy / "common", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(source / "errors.py", copy)
     (copy / "methods").mkdir()
     for name, text in {"__init__.py": "", "methods/scaled.py": KERNEL, "methods/factor.py": "FACTOR = 2"}.items():
         (copy / name).write_text(text)

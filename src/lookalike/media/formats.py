@@ -36,15 +36,15 @@ def format_of(head: bytes) -> str | None:
     return found and found.lastgroup
 
 
-def is_picture_name(name: Name) -> bool:
+def is_picture_name(name: bytes) -> bool:
     return _extension(name) in _EXTENSIONS
 
 
-def is_heif_name(name: Name) -> bool:
+def is_heif_name(name: bytes) -> bool:
     return _extension(name) in _HEIF_EXTENSIONS
 
 
-def is_raw_name(name: Name) -> bool:
+def is_raw_name(name: bytes) -> bool:
     return _extension(name) in _RAW_EXTENSIONS
 
 
@@ -53,6 +53,6 @@ def lacks_extension(name: bytes) -> bool:
     return not _OTHER_EXTENSION.search(name)
 
 
-def _extension(name: Name) -> bytes:
-    _, dot, extension = os.fsencode(name).rpartition(b".")
+def _extension(name: bytes) -> bytes:
+    _, dot, extension = name.rpartition(b".")
     return extension.lower() if dot else b""

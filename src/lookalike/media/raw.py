@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from contextlib import suppress
 from dataclasses import replace
 from typing import BinaryIO, NamedTuple
@@ -34,8 +35,8 @@ class Raw(NamedTuple):
 
 def is_raw(file: BinaryIO, name: Name) -> bool:
     """By its name, or else by its bytes."""
-    if is_picture_name(name):
-        return is_raw_name(name)
+    if is_picture_name(encoded := os.fsencode(name)):
+        return is_raw_name(encoded)
     if (kind := sniff(file)) != "TIFF":
         return kind == "RAW"
     with suppress(Exception):  # Pillow's parser fails in many ways.
