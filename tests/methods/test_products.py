@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from samples import save_scene
 
 from lookalike import Index
+from lookalike.methods import tile_kernels
 from lookalike.methods.products import Choices, multiply
 from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, tiled
 
@@ -25,6 +27,14 @@ def test_products_are_exact(pair):
     left, right = pair
     expected = np.floor(left.astype(np.int64) @ right.T / 2**14 + 0.5)
     np.testing.assert_array_equal(multiply(left, tiled(right), 14), expected)
+
+
+@pytest.mark.parametrize("is_x86", [False, True])
+def test_the_form_for_either_processor_is_exact_on_this_one(monkeypatch, is_x86):
+    monkeypatch.setattr(tile_kernels, "_IS_X86", is_x86)
+    left, right = np.random.default_rng(0).integers(-2000, 2000, (2, 2 * TILE_COLUMNS, 30), np.int16)
+    product = numba.njit(tile_kernels.multiply.py_func)(left, tiled(right), 14)
+    np.testing.assert_array_equal(product, np.floor(left.astype(np.int64) @ right.T / 2**14 + 0.5))
 
 
 @given(operands())

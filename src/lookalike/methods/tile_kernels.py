@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import get_process_triple
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -13,6 +14,21 @@ from lookalike.common.compiled import kernel
 from lookalike.methods.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Shorts, Sums
 
 _TILE = TILE_ROWS * TILE_COLUMNS
+_IS_X86 = get_process_triple().startswith("x86")
+
+
+def _pair_sums(builder: Any, left: Any, right: Any) -> Any:
+    """The products of two vectors, with neighbours added. LLVM fuses each order of steps on one processor only."""
+
+    def product(one: Any, other: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(32), one.type.count)
+        return builder.mul(builder.sext(one, wide), builder.sext(other, wide))
+
+    def halves(vector: Any) -> list[Any]:
+        places = ir.VectorType(ir.IntType(32), TILE_COLUMNS)
+        return [builder.shuffle_vector(vector, vector, places(list(range(n, 2 * TILE_COLUMNS, 2)))) for n in (0, 1)]
+
+    return builder.add(*(halves(product(left, right)) if _IS_X86 else map(product, halves(left), halves(right))))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -20,14 +36,14 @@ def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: An
     """`TILE_ROWS` rows of `left` times one block of `right`, into `tile`.
 
     Numba cannot keep a tile in registers, so this is written in LLVM's portable vectors. It compiles to one
-    `vpdpwssd` for 32 products with AVX-512, and to `vpmaddwd` with AVX2.
+    `vpdpwssd` for 32 products with AVX-512, to `vpmaddwd` with AVX2, and to `smlal` on ARM.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         left, right, tile = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2, 4))
         short, whole, index = ir.IntType(16), ir.IntType(32), ir.IntType(64)
         sums = ir.VectorType(whole, TILE_COLUMNS)
-        pairs, wide = (ir.VectorType(kind, 2 * TILE_COLUMNS) for kind in (short, whole))
+        pairs = ir.VectorType(short, 2 * TILE_COLUMNS)
         depth = builder.extract_value(right.shape, 1)
 
         def load(array: Any, kind: Any, line: Any, step: Any) -> Any:
@@ -36,17 +52,12 @@ def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: An
 
         totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in range(TILE_ROWS)]
         with cgutils.for_range(builder, depth) as loop:
-            columns = builder.sext(load(right, pairs, arguments[3], loop.index), wide)
+            columns = load(right, pairs, arguments[3], loop.index)
             for offset, total in enumerate(totals):
                 pair = load(left, whole, builder.add(arguments[1], index(offset)), loop.index)
                 pair = builder.insert_element(sums(None), pair, whole(0))
                 repeated = builder.bitcast(builder.shuffle_vector(pair, sums(None), sums(None)), pairs)
-                products = builder.mul(builder.sext(repeated, wide), columns)
-                even, odd = (
-                    builder.shuffle_vector(products, products, sums(list(range(start, 2 * TILE_COLUMNS, 2))))
-                    for start in (0, 1)
-                )
-                builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
+                builder.store(builder.add(builder.load(total), _pair_sums(builder, repeated, columns)), total)
         target = builder.bitcast(tile.data, sums.as_pointer())
         for offset, total in enumerate(totals):
             builder.store(builder.load(total), builder.gep(target, [index(offset)]), align=4)
