@@ -89,10 +89,12 @@ def measure_landmarks(points):
     for name, target in (("map", 0.62), ("recall", 0.5), ("precision", 0.97)):
         report(f"objects, {points} points: {name}", scores[name], at_least=target)
     with scratch_folder() as scratch:
-        with Index(Path(scratch, "index")) as index:
+        Index(path := Path(scratch, "index")).close()
+        with Index(path) as index:
+            empty = index.info().bytes_on_disk
             index.add(picture_set("objects/pictures"), points=points)
-        with Index(index.path) as index:
-            report("  kB stored per picture", index.info().bytes_on_disk / len(index) / 1000)
+        with Index(path) as index:
+            report("  kB that each picture adds", (index.info().bytes_on_disk - empty) / len(index) / 1000)
 
 
 def measure_strangers(index):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from edits import EDITS, SIZE, arrow, captioned, photo, save, scaled, screenshot
 from PIL import Image, ImageOps
 
 from lookalike import Index, PictureError
+from lookalike.matching.localisation import chance_factor
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +101,18 @@ def test_a_view_that_is_found_finds_further_views_of_the_object_but_not_of_its_n
     query = photo(1).copy()
     query.paste(scaled(photo(1), 0.1).resize(SIZE).crop((230, 0, 440, 320)), (230, 0))
     assert [match.path for match in index.locate(query)] == [paths["near"], paths["far"]]
+
+
+def test_more_points_need_more_evidence_and_still_find_a_second_shot(index, library):
+    def factor(points):
+        return chance_factor(SimpleNamespace(codes=np.zeros(points)))
+
+    assert [factor(20), factor(384), factor(16 * 384)] == [1, 1, 2]
+    shot = save(second_shot(photo(1)), library / "shot.jpg")
+    for seed in range(2, 8):
+        save(photo(seed), library / f"{seed}.jpg")
+    index.add(library, points=4000)
+    assert found(index.locate(photo(1))) == [(shot, "object")]
 
 
 def test_a_screenshot_finds_the_picture_in_it(sixteen):

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from lookalike.matching import DEFAULT_POINTS
 from lookalike.matching.altered_copy import find_altered_copy
 from lookalike.matching.extent import corners
 from lookalike.matching.homography import Points, fit_homography
@@ -15,6 +16,7 @@ from lookalike.matching.wide_baseline import Matcher
 from lookalike.media.picture import Region
 
 _LEAST_OBJECT_EVIDENCE = 7.2  # Two different spires reached 7.
+_CHANCE_GROWTH = 0.25
 _LEAST_COPY_EVIDENCE = 2.5
 _LEAST_ALTERED_EVIDENCE = 5.0
 _LEAST_SHARED = 0.0, 0.3
@@ -48,9 +50,14 @@ def localise(query: Features, view: Matcher, picture: Features, size: tuple[int,
     for homography in (fit_homography(view, picture, best), best.affine):
         if altered := find_altered_copy(query, picture, homography @ to_view):
             return Placement("copy", altered.score, box_around(size, altered.shown))
-    if not plain or plain.evidence < max(_LEAST_OBJECT_EVIDENCE, evidence / 2):
+    if not plain or plain.evidence < max(_LEAST_OBJECT_EVIDENCE * chance_factor(picture), evidence / 2):
         return None
     return object_placement(object_score(plain.evidence), size, _object_corners(view.features, plain))
+
+
+def chance_factor(picture: Features) -> float:
+    """How much more evidence a picture needs for having more points than usual, since more then agree by chance."""
+    return float(max(1, len(picture.codes) / DEFAULT_POINTS) ** _CHANCE_GROWTH)
 
 
 def object_score(evidence: float) -> float:

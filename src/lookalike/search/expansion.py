@@ -11,7 +11,7 @@ import numpy as np
 
 from lookalike.matching import keypoints
 from lookalike.matching.homography import Points, mapped
-from lookalike.matching.localisation import Placement, object_placement, object_score
+from lookalike.matching.localisation import Placement, chance_factor, object_placement, object_score
 from lookalike.matching.wide_baseline import Matcher
 from lookalike.search.candidates import Candidates
 
@@ -51,8 +51,8 @@ def _within(features: keypoints.Features, polygon: Points) -> keypoints.Features
 def _follow(
     candidates: Candidates, asker: Matcher, shown: Points, score: float, picture_id: int, record: bytes
 ) -> Placement | None:
-    alignment = asker.alignment(keypoints.unpack(record))
-    if not alignment or alignment.evidence < _LEAST_EVIDENCE:
+    alignment = asker.alignment(other := keypoints.unpack(record))
+    if not alignment or alignment.evidence < _LEAST_EVIDENCE * chance_factor(other) * chance_factor(asker.features):
         return None
     score = round(_FADING * min(score, object_score(alignment.evidence)), 4)
     return object_placement(score, candidates.size(picture_id), mapped(shown, alignment.affine))
