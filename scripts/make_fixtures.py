@@ -20,7 +20,7 @@ from lookalike.store.schema import FORMAT_VERSION
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.append(str(TESTS))
 
-from samples import METHODS_WITHOUT_MODEL, save_scene, save_scenes  # noqa: E402
+from samples import METHODS_WITHOUT_MODEL, save_scene, save_scenes, stored_name  # noqa: E402
 
 STORED = TESTS / "release" / "stored" / f"format-{FORMAT_VERSION}"
 
@@ -33,7 +33,7 @@ def store_pictures(folder: Path) -> None:
 
 def store_index(method: str, scratch: Path) -> None:
     kind = method_class(method).vocabulary_kind
-    vocabulary = STORED / f"{kind}.npz" if kind else None
+    vocabulary = STORED / f"{stored_name(kind)}.npz" if kind else None
     if vocabulary and not vocabulary.exists():
         save_scenes(scratch / "training", 40, start=100)
         lookalike.train(scratch / "training", vocabulary, method=kind)
@@ -44,13 +44,13 @@ def store_index(method: str, scratch: Path) -> None:
             database.execute(f"UPDATE {table} SET path = ?", [b"/unplugged/pictures/"])
         database.execute("UPDATE directories SET trail = '/id0:2/id0:3/id1:2'")
         database.execute("VACUUM")
-    shutil.copytree(scratch / "index", STORED / f"{method}.index", ignore=shutil.ignore_patterns("*.lock"))
+    shutil.copytree(scratch / "index", STORED / f"{stored_name(method)}.index", ignore=shutil.ignore_patterns("*.lock"))
 
 
 if __name__ == "__main__":
     if not STORED.exists():
         store_pictures(STORED / "pictures")
     for method in METHODS_WITHOUT_MODEL:
-        if not (STORED / f"{method}.index").exists():
+        if not (STORED / f"{stored_name(method)}.index").exists():
             with tempfile.TemporaryDirectory() as scratch:
                 store_index(method, Path(scratch))

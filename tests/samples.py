@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
+from lookalike.methods.registry import method_class
+
 DATA = Path(os.environ.get("LOOKALIKE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 STORED = Path(__file__).parent / "release" / "stored"
 METHODS_WITHOUT_MODEL = ("dense", "paper", "sift", "sift-color", "dcd", "lba")
@@ -63,6 +65,12 @@ def _can_link():
 
 
 needs_links = pytest.mark.skipif(not _can_link(), reason="needs symbolic links")
+
+
+def stored_name(method):
+    """What the fixtures of its newest version are called."""
+    version = method_class(method).version
+    return method if version == 1 else f"{method}.v{version}"
 
 
 def copy_stored_index(stored, target):

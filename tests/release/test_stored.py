@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, save_scene
+from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, save_scene, stored_name
 
 from lookalike import Index
 from lookalike.store.schema import FORMAT_VERSION
@@ -15,8 +15,9 @@ def name_of(path):
     return path.relative_to(STORED).as_posix()
 
 
-def test_todays_format_is_stored_for_every_method():
-    assert {path.stem for path in STORED.glob(f"format-{FORMAT_VERSION}/*.index")} == set(METHODS_WITHOUT_MODEL)
+def test_todays_format_is_stored_for_the_newest_version_of_every_method():
+    stored = {path.stem for path in STORED.glob(f"format-{FORMAT_VERSION}/*.index")}
+    assert stored >= set(map(stored_name, METHODS_WITHOUT_MODEL))
 
 
 @pytest.mark.parametrize("stored", sorted(STORED.glob("*/*.index")), ids=name_of)
@@ -25,7 +26,7 @@ def test_a_stored_index_answers_and_grows(stored, tmp_path):
     with Index(copy_stored_index(stored, tmp_path / "index")) as index:
         paths, rows = index.descriptors()
         assert [path.name for path in paths] == sorted(path.name for path in pictures.iterdir())
-        assert (index.info().method, index.info().sound) == (stored.stem, True)
+        assert (index.info().method, index.info().sound) == (stored.name.partition(".")[0], True)
         for path, row in zip(paths, rows, strict=True):
             # Another processor or decoder may move a few samples to a neighbouring word.
             assert np.linalg.norm(index.describe(pictures / path.name) - row) < 0.1 * np.linalg.norm(row)
