@@ -49,7 +49,7 @@ def _borders(rows: Pixels) -> tuple[int, int, int, int]:
 
 
 def _plain_lines(lines: Pixels, colour: Colour) -> int:
-    lines = lines[:, ::-1, ::-1]  # Never contiguous, and read-only, so that the kernel is compiled only once.
+    lines = lines[:, ::-1]  # Not contiguous, and read-only, so that the kernel is compiled only once.
     lines.flags.writeable = False
     return _count_plain(lines, colour)
 
@@ -62,13 +62,12 @@ def _count_edges(lines: Pixels, colour: Colour) -> int:
 
 @kernel(nogil=False)
 def _count_plain(lines: Pixels, colour: Colour) -> int:
-    """`lines` have their channels in reverse."""
     for line in range(lines.shape[0]):
         differing = 0
         for place in range(lines.shape[1]):
             differs = False
             for channel in range(3):
-                differs |= abs(np.int64(lines[line, place, 2 - channel]) - colour[channel]) > _TOLERANCE
+                differs |= abs(np.int64(lines[line, place, channel]) - colour[channel]) > _TOLERANCE
             differing += differs
         if differing / lines.shape[1] > _STRAY_SHARE:
             return line
