@@ -17,6 +17,7 @@ def name_of(path):
 
 def test_todays_format_is_stored_for_the_newest_version_of_every_method():
     stored = {path.stem for path in STORED.glob(f"format-{FORMAT_VERSION}/*.index")}
+    assert {name.partition(".")[0] for name in stored} == set(METHODS_WITHOUT_MODEL)
     assert stored >= set(map(stored_name, METHODS_WITHOUT_MODEL))
 
 
