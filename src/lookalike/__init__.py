@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from lookalike.media.picture import Picture
     from lookalike.methods.protocol import Method
     from lookalike.search.explain import Explanation, explain
+    from lookalike.search.words.matches import TextMatches
 
 __version__ = "1.1.0"
 
@@ -59,6 +60,7 @@ __all__ = [
     "PictureError",
     "Progress",
     "StoreError",
+    "TextMatches",
     "TidyReport",
     "TrainReport",
     "UnavailableError",
@@ -78,6 +80,7 @@ _MODULES = {
     "Method": "methods.protocol",
     "MethodScores": "datasets.evaluation.results",
     "Picture": "media.picture",
+    "TextMatches": "search.words.matches",
     "TrainReport": "datasets.training",
     "decode": "media.decode",
     "evaluate": "datasets.evaluation.run",

@@ -36,6 +36,7 @@ from lookalike.store.store import store_exists
 # Most calls import their code when they are made, so that a search starts sooner.
 if TYPE_CHECKING:
     from lookalike.search.explain import Explanation
+    from lookalike.search.words.matches import TextMatches
 
 
 class Index:
@@ -56,8 +57,10 @@ class Index:
         keypoints: bool | None = None,
         readonly: bool = False,
         progress: ProgressCallback | None = None,
+        text_model: UserPath | None = None,
     ) -> None:
-        self._open = OpenIndex(path, method, vocabulary, model, keypoints, readonly, progress or ignore_progress)
+        progress = progress or ignore_progress
+        self._open = OpenIndex(path, method, vocabulary, model, keypoints, readonly, progress, text_model)
         self._store = self._open.store
 
     def __enter__(self) -> Self:
@@ -107,6 +110,7 @@ class Index:
         max_pixels: int | None = None,
         upgrade: bool = False,
         points: int | None = None,
+        text: bool | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
         progress: ProgressCallback | None = None,
@@ -115,12 +119,24 @@ class Index:
 
         A folder remembers `exclude` (globs) and `max_pixels` until they are given anew; `exclude=[""]` clears it.
         `upgrade` moves the index to the newest version of its method. `points` sets how many keypoints a picture gets.
+        `text=True` describes every picture for `search_text`, now and at each refresh, until `text=False`.
         Pictures are described on `workers` threads, or on `executor`, whose size `workers` then states.
         """
         from lookalike.indexing.run import add
 
         progress = progress or ignore_progress
-        return add(self._open, paths, exclude, max_pixels, workers, executor, progress, upgrade=upgrade, points=points)
+        return add(
+            self._open,
+            paths,
+            exclude,
+            max_pixels,
+            workers,
+            executor,
+            progress,
+            upgrade=upgrade,
+            points=points,
+            text=text,
+        )
 
     def forget(self, *paths: UserPath, offline: bool = False) -> int:
         """Take files or folders out until they are added by name, and return how many entries went.
@@ -169,6 +185,37 @@ class Index:
             return ResultList(search(self._open, like, top=top, within=within, weights=weights, workers=1))
 
         return list(ordered_map(answer, map(_as_list, queries)))
+
+    def search_text(
+        self,
+        text: str,
+        *,
+        top: int = 10,
+        within: Folders | None = None,
+        budget: int | None = None,
+        like: Query | Sequence[Query] = (),
+        unlike: Query | Sequence[Query] = (),
+        region: Region | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> "TextMatches":
+        """The pictures that `text` describes best, among those that the model has seen. Needs the extra `neural`.
+
+        It first looks at up to `budget` more, the most promising ones, and they stay described. Pictures in `like`
+        and `unlike` steer the words; `region` crops the one in `like`.
+        """
+        from lookalike.search.words.by_text import search_text
+
+        return search_text(
+            self._open,
+            text,
+            like=_as_list(like),
+            unlike=_as_list(unlike),
+            region=region,
+            top=top,
+            within=within,
+            budget=budget,
+            progress=progress or ignore_progress,
+        )
 
     def locate(
         self, query: Query, *, top: int = 10, region: Region | None = None, within: Folders | None = None

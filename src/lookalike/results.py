@@ -163,6 +163,9 @@ class IndexInfo:
     """The newest version of the method, if the index has an older one."""
     points: int | None = field(default=None, compare=False)
     """The most keypoints that a picture gets, if they are on."""
+    text: bool = field(default=False, compare=False)
+    """Whether `add` describes every picture for words."""
+    text_model: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

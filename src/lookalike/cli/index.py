@@ -35,6 +35,10 @@ def index(
         int | None,
         Option("--points", metavar="N", help="Keypoints a picture; more find more objects. Remembered. Default: 384."),
     ] = None,
+    text: Annotated[
+        bool | None,
+        Option("--text/--no-text", help="Describe every picture for `search --text`. Slow. Remembered. Default: no."),
+    ] = None,
     upgrade: Annotated[
         bool, Option("--upgrade", help="Move the index to the newest version of its method. It answers meanwhile.")
     ] = False,
@@ -45,6 +49,7 @@ def index(
     method: options.MethodOption = None,
     vocabulary: options.VocabularyOption = None,
     model: options.ModelOption = None,
+    text_model: options.TextModelOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -64,7 +69,9 @@ def index(
             executor, threads = stack.enter_context(connect(scheduler))
             workers = workers or threads
         started = time.monotonic()
-        opened = open_index(index_path, method, vocabulary=vocabulary, model=model, keypoints=keypoints)
+        opened = open_index(
+            index_path, method, vocabulary=vocabulary, model=model, keypoints=keypoints, text_model=text_model
+        )
         with opened, progress_bar() as progress:
             report = opened.add(
                 *paths or (),
@@ -72,6 +79,7 @@ def index(
                 max_pixels=max_pixels,
                 upgrade=upgrade,
                 points=points,
+                text=text,
                 workers=workers,
                 executor=executor,
                 progress=progress,

@@ -38,6 +38,7 @@ def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
         ("vocabulary", facts.vocabulary),
         ("model", facts.model and f"{facts.model} ({facts.model_digest})"),
         ("keypoints", keypoints),
+        ("words", facts.text_model and f"{facts.text_model}, for {'every picture' if facts.text else 'what is asked'}"),
         ("holds", f"{counted(facts.files, 'file')}, {counted(facts.pictures, 'distinct picture')}"),
         ("described", ", ".join(f"{count:,} for {name}" for name, count in facts.described.items())),
         *(("folder", f"{path}{' (offline)' if path in facts.offline_folders else ''}") for path in facts.folders),

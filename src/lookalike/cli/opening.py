@@ -25,12 +25,12 @@ def open_index(path: str | None, method: str | None, **settings: Any) -> "lookal
         return lookalike.Index(path, method=method, progress=progress, **settings)
 
 
-def open_existing(path: str | None, method: str | None) -> "lookalike.Index":
+def open_existing(path: str | None, method: str | None, **settings: Any) -> "lookalike.Index":
     """Commands that only read never create an index."""
     if not index_exists(path, method):
         folder = lookalike.Index.default_path(method) if path is None else absolute(path)
         raise StoreError(f"there is no index at {folder} yet; {_HOW_TO_FILL}")
-    return open_index(path, method)
+    return open_index(path, method, **settings)
 
 
 @contextmanager
@@ -41,6 +41,7 @@ def open_to_ask(
     within: Sequence[str] | None,
     queries: Sequence[str] = (),
     region: tuple[int, int, int, int] | None = None,
+    **settings: Any,
 ) -> Iterator[tuple["lookalike.Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in."""
     if folders:  # A slip should not have to wait for the indexing.
@@ -48,7 +49,7 @@ def open_to_ask(
         for number, query in enumerate(queries):
             lookalike.decode(query, region=None if number else region)
     scope = list(within or folders or ()) or None
-    with open_index(path, method) if folders else open_existing(path, method) as index:
+    with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
             refresh(index, folders)
         if not index.entries(within=scope, limit=1):

@@ -24,6 +24,9 @@ VocabularyOption = Annotated[
 ModelOption = Annotated[
     str | None, Option("--model", metavar="NAME", help="For dino and hybrid: a DINOv2 model, by name or folder.")
 ]
+TextModelOption = Annotated[
+    str | None, Option("--text-model", metavar="NAME", help="For words: a SigLIP model, by name or folder.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 TopOption = Annotated[int, Option("--top", metavar="N", min=1, help="How many results.")]

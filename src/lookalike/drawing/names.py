@@ -1,9 +1,10 @@
-"""Drawing a file's name in any script, with the fonts that the machine has."""
+"""Drawing a file's name, or other text, in any script, with the fonts that the machine has."""
 
 import os
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from PIL import ImageDraw, ImageFont
@@ -29,7 +30,23 @@ def draw_name(
 ) -> None:
     """Its start is left out if it is too wide. A character that no font has is written as its escape."""
     name = unicodedata.normalize("NFC", short_name(path))
-    cuts = (_runs(f"...{name[start:]}" if start else name, size) for start in range(len(name)))
+    _draw(draw, corner, (f"...{name[start:]}" if start else name for start in range(len(name))), colour, size, width)
+
+
+def draw_words(
+    draw: ImageDraw.ImageDraw, corner: tuple[int, int], words: str, colour: str, size: int, width: int
+) -> None:
+    """Like `draw_name`, but the end is left out."""
+    words = unicodedata.normalize("NFC", printable(words[: width // 4]))
+    cuts = (f"{words[:end]}..." for end in reversed(range(len(words))))
+    _draw(draw, corner, chain([words], cuts), colour, size, width)
+
+
+def _draw(
+    draw: ImageDraw.ImageDraw, corner: tuple[int, int], choices: Iterable[str], colour: str, size: int, width: int
+) -> None:
+    """The first that fits."""
+    cuts = (_runs(text, size) for text in choices)
     runs = next((runs for runs in cuts if sum(font.getlength(text) for font, text in runs) <= width), [])
     x: float = corner[0]
     for font, text in runs:

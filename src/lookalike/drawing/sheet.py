@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from lookalike.common.threads import ordered_map
-from lookalike.drawing.names import draw_name
+from lookalike.drawing.names import draw_name, draw_words
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 from lookalike.media.picture import Region
@@ -31,18 +31,18 @@ class Tile:
     """Drawn on the picture; in pixels of the upright original."""
 
 
-def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile]) -> Image.Image:
+def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str | None = None) -> Image.Image:
     heading = "Results" if results else "No results"
     if len(results) > _MOST_RESULTS:
         heading = f"The first {_MOST_RESULTS} of {len(results):,} results"
-    sections = [("Query", queries), (heading, results[:_MOST_RESULTS])]
+    sections = [("Query" if words is None else f"Query: {words}", queries), (heading, results[:_MOST_RESULTS])]
     cell = (_PICTURE[0] + _GAP, _PICTURE[1] + _CAPTION_HEIGHT + _GAP)
     columns = min(_COLUMNS, max(len(queries), len(results), 2))
     heights = [_HEADING_HEIGHT + math.ceil(len(tiles) / columns) * cell[1] for _, tiles in sections]
     sheet = Image.new("RGB", (_GAP + columns * cell[0], _GAP + sum(heights)), PAPER)
     draw, top = ImageDraw.Draw(sheet), _GAP
     for (title, tiles), height in zip(sections, heights, strict=True):
-        draw.text((_GAP, top), title, INK, ImageFont.load_default(18))
+        draw_words(draw, (_GAP, top), title, INK, 18, sheet.width - 2 * _GAP)
         for number, (tile, picture) in enumerate(zip(tiles, ordered_map(tile_picture, tiles), strict=True)):
             x, y = _GAP + number % columns * cell[0], top + _HEADING_HEIGHT + number // columns * cell[1]
             sheet.paste(picture, (x, y))

@@ -49,15 +49,27 @@ def write_in_turns(
     write: Callable[[Edit, Item], object],
     report: Callable[[int], object],
 ) -> None:
+    def write_all(items: list[Item]) -> None:
+        with store.edit() as edit:
+            for item in items:
+                write(edit, item)
+
+    in_turns(batches, write_all, report, store.catch_up)
+
+
+def in_turns(
+    batches: Iterable[Sequence[Item]],
+    write_all: Callable[[list[Item]], object],
+    report: Callable[[int], object],
+    between_turns: Callable[[], object] = lambda: None,
+) -> None:
     """What has come is written even if the run is interrupted."""
     waiting: list[Item] = []
 
     def flush() -> None:
         items, waiting[:] = waiting[:], []
         if items:
-            with store.edit() as edit:
-                for item in items:
-                    write(edit, item)
+            write_all(items)
 
     done, due = 0, time.monotonic() + _COMMIT_SECONDS
     try:
@@ -66,7 +78,7 @@ def write_in_turns(
             waiting += batch
             if time.monotonic() >= due or len(waiting) >= _COMMIT_FILES:
                 flush()
-                store.catch_up()
+                between_turns()
                 due = time.monotonic() + _COMMIT_SECONDS
             report(done := done + len(batch))
     except BaseException:

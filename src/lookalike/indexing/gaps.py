@@ -28,8 +28,15 @@ _PICTURES_AT_ONCE = 64
 
 
 def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: ProgressCallback) -> None:
+    describe_missing(store, of, workers, of.role or of.method, progress)
+    with store.edit() as edit:
+        if not len(edit.undescribed(of)):
+            edit.update_set(replace(of, may_have_gaps=False))
+
+
+def describe_missing(store: Store, of: DescriptorSet, workers: Workers, stage: str, progress: ProgressCallback) -> None:
     with store.read() as view:
-        missing = _within_reach(view, view.undescribed(of))
+        missing = within_reach(view, view.undescribed(of))
     files = (file for batch in _unchanged_files(store, missing) for file in batch)
     outcomes = workers.map(Job(file.path, file.stamp, file.width * file.height) for file in files)
 
@@ -38,18 +45,13 @@ def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: Progre
             edit.put_content(content)
 
     if len(missing):
-        write_in_turns(
-            store, outcomes, write, lambda done: progress(Progress(of.role or of.method, done, len(missing)))
-        )
-    with store.edit() as edit:
-        if not len(edit.undescribed(of)):
-            edit.update_set(replace(of, may_have_gaps=False))
+        write_in_turns(store, outcomes, write, lambda done: progress(Progress(stage, done, len(missing))))
 
 
 def renew_metadata(store: Store, workers: int | None, progress: ProgressCallback) -> None:
     """After a migration. Only headers are read."""
     with store.read() as view:
-        stale = _within_reach(view, view.stale_picture_ids())
+        stale = within_reach(view, view.stale_picture_ids())
     if len(stale):
         write_in_turns(
             store,
@@ -59,7 +61,8 @@ def renew_metadata(store: Store, workers: int | None, progress: ProgressCallback
         )
 
 
-def _within_reach(view: View, picture_ids: Ids) -> Ids:
+def within_reach(view: View, picture_ids: Ids) -> Ids:
+    """Those that lie in a folder that is there."""
     found = [ids for directory, ids in view.directories_of(picture_ids) if os.path.isdir(directory)]
     return np.unique(np.concatenate([np.empty(0, np.int64), *found]))
 

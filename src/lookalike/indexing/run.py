@@ -11,6 +11,7 @@ from lookalike.common.paths import Scope, UserPath, enclosing
 from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError
 from lookalike.indexing import gaps, successors
+from lookalike.indexing import text as text_rows
 from lookalike.indexing.commit import commit
 from lookalike.indexing.describe import describe
 from lookalike.indexing.evidence import Evidence
@@ -26,8 +27,9 @@ from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.decisions import tidied_places
 from lookalike.store.edit import Edit
 from lookalike.store.opening import OpenIndex
-from lookalike.store.records import SEARCH_ROLE, DescriptorSet
+from lookalike.store.records import SEARCH_ROLE, TEXT_ROLE, DescriptorSet
 from lookalike.store.store import Store
+from lookalike.store.view import View
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,7 @@ def add(
     *,
     upgrade: bool = False,
     points: int | None = None,
+    text: bool | None = None,
 ) -> AddReport:
     store, globs, max_pixels = index.store, _checked_globs(exclude), _checked_limit(max_pixels)
     workers = None if workers is None else worker_count(workers)
@@ -55,9 +58,11 @@ def add(
         with store.edit() as edit:
             targets = register(edit, paths, globs, max_pixels)
             _store_wishes(edit, index, points)
+        if text is not None:
+            text_rows.store_wish(index, bool(text))
         successors.promote(store)
         with store.read() as view:
-            sets = [each for each in view.sets() if each.is_wanted]
+            sets = _quick_sets(view)
             rules = Rules(view.folders(), view.forgotten() | tidied_places())
             folders, volumes = Scope.of(targets.folders), Volumes()
             files = [*targets.files, *(each.path for each in view.entries_added_by_name() if each.path in folders)]
@@ -78,6 +83,7 @@ def add(
         if plan.gone:
             with store.edit() as edit:
                 _drop_vanished_subfolders(edit, rules, folders)
+        text_rows.fill(index, workers, executor, progress)
         store.compact()
     return report
 
@@ -118,10 +124,15 @@ def _store_wishes(edit: Edit, index: OpenIndex, points: int | None) -> None:
             edit.update_set(after)
 
 
+def _quick_sets(view: View) -> list[DescriptorSet]:
+    """Those that a picture is described for when it comes."""
+    return [each for each in view.sets() if each.is_wanted and each.role != TEXT_ROLE]
+
+
 def _sets_to_fill(store: Store) -> list[DescriptorSet]:
     with store.read() as view:
         outgoing = {role for role, next_role in successors.SUCCESSOR_ROLES.items() if view.find_set(next_role)}
-        return [each for each in view.sets() if each.is_wanted and each.may_have_gaps and each.role not in outgoing]
+        return [each for each in _quick_sets(view) if each.may_have_gaps and each.role not in outgoing]
 
 
 def _drop_vanished_subfolders(edit: Edit, rules: Rules, scanned: Scope) -> None:

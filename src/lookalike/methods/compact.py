@@ -76,7 +76,11 @@ class CompactLayout:
 
     def query(self, like: Codes, weights: Sequence[float]) -> CompactQuery:
         """The examples' mean direction."""
-        parts = [unit(part.sum(axis=0, keepdims=True)) for part in self.unpack(like)]
+        return self.query_along([part.sum(axis=0, keepdims=True) for part in self.unpack(like)], weights)
+
+    def query_along(self, directions: Sequence[Floats], weights: Sequence[float]) -> CompactQuery:
+        """From one row for each part."""
+        parts = list(map(unit, directions))
         codes, factors = np.zeros(self.row_width, np.int16), np.empty(len(parts), np.float32)
         for number, (part, span) in enumerate(zip(parts, self._spans, strict=True)):
             codes[span], scales = _quantised(part, self._largest_query_code)

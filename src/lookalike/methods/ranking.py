@@ -65,7 +65,7 @@ def rank(
         place = None if first is None else int(np.searchsorted(picked, first))
         places, scores = rank(method, query, [take_rows(blocks, picked)], top, first=place, workers=1)
         return picked[places], scores
-    scores = _scan(method, query, blocks, workers)
+    scores = scan(method, query, blocks, workers)
     if allowed is not None:
         scores[~allowed] = _LEFT_OUT
     if picked is not None:  # So that the shortlist is the same as for a shorter `top`.
@@ -96,7 +96,7 @@ def _including(positions: Positions, position: int | None) -> Positions:
     return positions if position is None or position in positions else np.union1d(positions, position)
 
 
-def _scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: int) -> Scores:
+def scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: int) -> Scores:
     scores = [np.empty(0, np.float32)]
     for block in blocks:
         threads = min(workers, block.nbytes // _BYTES_PER_THREAD)
@@ -110,7 +110,7 @@ def _scan(method: Method[Any], query: object, blocks: Sequence[Rows], workers: i
 def _nearer_to_any(
     method: Method[Any], queries: Sequence[object], blocks: Sequence[Rows], scores: Scores, workers: int
 ) -> NDArray[np.bool_]:
-    nearest = reduce(np.maximum, (_scan(method, query, blocks, workers) for query in queries))
+    nearest = reduce(np.maximum, (scan(method, query, blocks, workers) for query in queries))
     return np.asarray(1 - nearest < _CLEARLY_NEARER * (1 - scores))
 
 

@@ -13,7 +13,7 @@ from lookalike.methods.ranking import take_rows
 from lookalike.methods.registry import versions_of
 from lookalike.results import IndexInfo
 from lookalike.store.opening import OpenIndex
-from lookalike.store.records import KEYPOINTS_ROLE
+from lookalike.store.records import KEYPOINTS_ROLE, TEXT_ROLE, TEXT_THUMBNAIL_ROLE
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -38,6 +38,10 @@ def info(store: Store, check: bool) -> IndexInfo:
         described = {
             each.method if each == rows else each.role or each.method: view.picture_count(each) for each in view.sets()
         }
+        if thumbnails := view.find_set(TEXT_THUMBNAIL_ROLE):
+            seen = pictures - len(view.undescribed(view.set_for(TEXT_ROLE), thumbnails))
+            described |= {TEXT_ROLE: seen, TEXT_THUMBNAIL_ROLE: seen - described[TEXT_ROLE]}
+        text = view.find_set(TEXT_ROLE)
         folders, newest = [folder.path for folder in view.folders()], max(versions_of(rows.method), default=0)
         return IndexInfo(
             path=store.folder,
@@ -60,6 +64,8 @@ def info(store: Store, check: bool) -> IndexInfo:
             described=described,
             newer_version=newest if newest > rows.version else None,
             points=(keypoints.settings.points or DEFAULT_POINTS) if keypoints.is_wanted else None,
+            text=bool(text and text.is_wanted),
+            text_model=text.settings.model if text else None,
         )
 
 

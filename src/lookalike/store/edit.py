@@ -67,11 +67,14 @@ class Edit(View):
             self._note_checksums(content_id)
         for picture_id, picture in zip(picture_ids, content.pictures, strict=False):
             for set_id, data in picture.descriptors.items():
-                if self.sql(
-                    f"INSERT OR IGNORE INTO descriptors_{set_id:d} VALUES (NULL, ?, ?)", picture_id, data
-                ).rowcount:
-                    self.sql("INSERT INTO checksums VALUES (?, ?, ?)", picture_id, set_id, zlib.crc32(data))
+                self.put_descriptor(set_id, picture_id, data)
         return content_id
+
+    def put_descriptor(self, set_id: int, picture_id: int, data: bytes) -> None:
+        """Unless the picture has one, or has gone."""
+        statement = f"INSERT OR IGNORE INTO descriptors_{set_id:d} SELECT NULL, id, ? FROM pictures WHERE id = ?"
+        if self.sql(statement, data, picture_id).rowcount:
+            self.sql("INSERT INTO checksums VALUES (?, ?, ?)", picture_id, set_id, zlib.crc32(data))
 
     def renew_metadata(self, digest: bytes, metadata: Metadata | None, size: tuple[int, int] | None = None) -> None:
         """None keeps what is stored."""

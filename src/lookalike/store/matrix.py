@@ -27,15 +27,15 @@ class RowTable:
     """The rows at one commit. Positions count through both blocks, in the order of describing."""
 
     def __init__(self, blocks: Sequence[Rows], signs: Sequence[Signs], picture_ids: tuple[Ids, Ids]) -> None:
-        self.blocks, self.signs, self._ids = blocks, signs, picture_ids
+        self.blocks, self.signs, self.ids = blocks, signs, picture_ids
         self._masks: LRUCache[Scope | None, Mask | None] = LRUCache(_REMEMBERED_SCOPES)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return sum(map(len, self._ids))
+        return sum(map(len, self.ids))
 
     def picture_ids(self, positions: NDArray[np.intp]) -> Ids:
-        base, tail = self._ids
+        base, tail = self.ids
         found = np.empty(len(positions), np.int64)
         in_base = positions < len(base)
         found[in_base], found[~in_base] = base[positions[in_base]], tail[positions[~in_base] - len(base)]
@@ -44,7 +44,7 @@ class RowTable:
     def positions(self, picture_ids: Ids) -> NDArray[np.intp]:
         """Where each picture lies, or -1."""
         found, start = np.full(len(picture_ids), -1, np.intp), 0
-        for ids, order in zip(self._ids, self._orders, strict=True):
+        for ids, order in zip(self.ids, self._orders, strict=True):
             if len(ids):
                 places = np.minimum(np.searchsorted(ids, picture_ids, sorter=order), len(ids) - 1)
                 places = places if order is None else order[places]
@@ -71,7 +71,7 @@ class RowTable:
     @cached_property
     def _orders(self) -> list[NDArray[np.intp] | None]:
         """Only a set that was filled after its pictures came is out of their order."""
-        return [None if (ids[1:] > ids[:-1]).all() else np.argsort(ids) for ids in self._ids]
+        return [None if (ids[1:] > ids[:-1]).all() else np.argsort(ids) for ids in self.ids]
 
 
 class RowMatrix:

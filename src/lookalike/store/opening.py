@@ -1,9 +1,10 @@
 """Opening or creating an index, and loading the methods that made its sets."""
 
 import os
+import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -12,12 +13,22 @@ from lookalike.common.user_folders import data_folder
 from lookalike.errors import StoreError, VocabularyError
 from lookalike.matching import KEYPOINTS, KEYPOINTS_VERSION
 from lookalike.methods.protocol import Method, Model
-from lookalike.methods.registry import BUILT_IN, DEFAULT_METHOD, check_method_name, load_method
+from lookalike.methods.registry import (
+    BUILT_IN,
+    DEFAULT_METHOD,
+    TEXT_METHOD,
+    TEXT_VERSION,
+    check_method_name,
+    load_method,
+)
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.results import ProgressCallback
 from lookalike.store.errors import damaged
 from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, DescriptorSet, SetSettings
 from lookalike.store.store import Store, create_store, store_exists
+
+if TYPE_CHECKING:
+    from lookalike.methods.neural.text import TextMethod
 
 
 def index_folder(path: UserPath | None, method: str | None) -> Path:
@@ -55,7 +66,11 @@ class OpenIndex:
         keypoints: bool | None,
         readonly: bool,
         progress: ProgressCallback,
+        text_model: UserPath | None = None,
     ) -> None:
+        self.text_model_name = None if text_model is None else _model_name(text_model)
+        self._text: TextMethod | None = None
+        self._loading_text = threading.Lock()
         self.wants_keypoints = None if keypoints is None else bool(keypoints)
         self.model_name = None if model is None else _model_name(model)
         words = None if vocabulary is None else Vocabulary.read(absolute(vocabulary))
@@ -82,6 +97,8 @@ class OpenIndex:
 
     def method(self, of: DescriptorSet) -> Method[Any]:
         """It is loaded on first use, since `info` and `forget` need none."""
+        if of.method == TEXT_METHOD:
+            return self.text_method(of)
         if of.id not in self._methods:
             if self.model_name and of.role == SEARCH_ROLE:
                 of = replace(of, settings=replace(of.settings, model=self.model_name))
@@ -91,6 +108,16 @@ class OpenIndex:
     def search_method(self) -> Method[Any]:
         with self.store.read() as view:
             return self.method(view.search_set)
+
+    def text_method(self, of: DescriptorSet | None) -> "TextMethod":
+        """The one that made this set, or that would make a new one."""
+        name, digest = (of.settings.model, of.settings.model_digest) if of else (None, None)
+        with self._loading_text:
+            if not (self._text and self._text.model and digest in (None, self._text.model.digest)):
+                model = Model(name, digest) if (name := self.text_model_name or name) else None
+                method = load_method(TEXT_METHOD, None, model, of.version if of else TEXT_VERSION)
+                self._text = cast("TextMethod", method)
+            return self._text
 
     def vocabulary(self, of: DescriptorSet) -> Vocabulary | None:
         if not of.vocabulary:

@@ -9,6 +9,7 @@ from lookalike.media.metadata import Metadata
 from lookalike.media.stamps import Stamp
 
 SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
+TEXT_ROLE, TEXT_THUMBNAIL_ROLE = "text", "text-thumbnails"
 
 UNKNOWN_TRAIL, UNKNOWN_MOUNT = "", "mount"
 """The trails of directories from format 1. It knew only whether one lay on another drive than its added folder."""

@@ -26,6 +26,9 @@ from lookalike.store.view import View
 
 log = logging.getLogger(__name__)
 
+_WRITER_LOCK = "writer.lock"
+_PROBE_SECONDS = 0.2
+"""A writer waits so long in any case, since `is_free` holds the lock for a moment."""
 _CREATION_SECONDS = 30
 _MOST_FREE_SHARE = 0.3
 """Until this much of the file is free, it is left for new pictures. Vacuuming writes all the rest anew."""
@@ -91,7 +94,7 @@ class Store:
         self.format_version()  # An index that is gone or replaced must not get a lock file.
         with ExitStack() as held:
             try:
-                locked = held.enter_context(try_lock(self.folder / "writer.lock"))
+                locked = held.enter_context(try_lock(self.folder / _WRITER_LOCK, _PROBE_SECONDS))
             except OSError as error:
                 raise StoreError(f"cannot write to the index {self.folder}: {os_reason(error)}") from error
             if not locked:
@@ -99,6 +102,14 @@ class Store:
             if self.format_version() < FORMAT_VERSION:
                 self._migrate(progress)
             yield
+
+    def is_free(self) -> bool:
+        """Whether it can be written, and no writer is at work."""
+        if not self.writable or self.format_version() < FORMAT_VERSION:
+            return False
+        with suppress(OSError), try_lock(self.folder / _WRITER_LOCK) as locked:
+            return locked
+        return False
 
     @contextmanager
     def edit(self) -> Iterator[Edit]:

@@ -127,11 +127,14 @@ class View:
         """Its id and its picture's; zeros if the set is empty."""
         return self.sql(f"SELECT id, picture_id FROM {of.table} ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
 
-    def undescribed(self, of: DescriptorSet) -> Ids:
-        """The pictures in use that the set lacks."""
-        return self.ids(
-            f"SELECT id FROM pictures EXCEPT SELECT picture_id FROM {of.table} EXCEPT SELECT picture_id FROM unused"
-        )
+    def undescribed(self, *sets: DescriptorSet) -> Ids:
+        """The pictures in use that all these sets lack."""
+        tables = ["unused", *(each.table for each in sets)]
+        return self.ids("SELECT id FROM pictures" + "".join(f" EXCEPT SELECT picture_id FROM {t}" for t in tables))
+
+    def are_described(self, of: DescriptorSet, picture_ids: Ids) -> NDArray[np.bool_]:
+        chosen = f"SELECT value FROM json_each(?) WHERE value IN (SELECT picture_id FROM {of.table})"
+        return np.isin(picture_ids, self.ids(chosen, json.dumps(picture_ids.tolist())))
 
     # Pictures and contents
 

@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from lookalike.errors import UnavailableError
 
 _SETTING = "LOOKALIKE_DEVICE"
+_GPU_GROUP = 8
 _gpu_turn = threading.Lock()
 
 
@@ -33,6 +34,11 @@ def choose_precision(device: torch.device) -> torch.dtype:
     """For matrix products. 16 bits are four times as fast on a CPU that has them, and slower on one that has not."""
     is_native = torch.backends.mkldnn.is_available() and get_host_cpu_features().get("avx512bf16")  # type: ignore[no-untyped-call]
     return torch.bfloat16 if device.type == "cpu" and is_native else torch.float32
+
+
+def group_size(device: torch.device) -> int:
+    """How many pictures go through together. One is enough to fill a CPU core."""
+    return 1 if device.type == "cpu" else _GPU_GROUP
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.protocol import Model, Rows, Weights
 from lookalike.methods.vocabulary import Vocabulary
@@ -13,13 +14,13 @@ class Dino(CosineMethod):
     """DINOv2's class token."""
 
     name = "dino"
-    default_model = "facebook/dinov2-small"
+    default_model = Dinov2.family.example
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         assert model
-        self._embedder = Embedder(model)
-        super().__init__(vocabulary, self._embedder.model)
-        self._lay_out(self._embedder.width)
+        self._embedder = Embedder(model, Dinov2)
+        super().__init__(vocabulary, self._embedder.checkpoint.model)
+        self._lay_out(self._embedder.checkpoint.architecture.width)
 
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
         return (1.0,)

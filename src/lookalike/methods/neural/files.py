@@ -9,12 +9,10 @@ from huggingface_hub import errors
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from lookalike.errors import UnavailableError
-
-CONFIG = "config.json"
-WEIGHTS = "model.safetensors"
+from lookalike.methods.neural.architecture import WEIGHTS, Family
 
 
-def full_name(name: str) -> str:
+def full_name(name: str, family: Family) -> str:
     """A folder's absolute path, which an index can use from anywhere, or else a valid name on the hub."""
     try:
         folder = Path(os.path.expanduser(name))
@@ -26,15 +24,15 @@ def full_name(name: str) -> str:
     except (ValueError, OSError, RuntimeError):
         pass
     raise UnavailableError(
-        f"the model {name!r} is neither a folder nor a name such as facebook/dinov2-small; give one with --model"
+        f"the model {name!r} is neither a folder nor a name such as {family.example}; give one with {family.option}"
     )
 
 
-def model_file(name: str, file: str) -> Path:
+def model_file(name: str, file: str, family: Family) -> Path:
     """One file of the model with this `full_name`. The network is used only if the file is not here yet."""
     if Path(name).is_absolute():
         if not Path(name, file).is_file():
-            raise UnavailableError(f"the folder {name} has no {file}; a model needs {CONFIG} and {WEIGHTS}")
+            raise UnavailableError(f"the folder {name} has no {file}; a model needs {', '.join(family.files)}")
         return Path(name, file)
     cached = huggingface_hub.try_to_load_from_cache(name, file)
     if isinstance(cached, str):
@@ -44,7 +42,7 @@ def model_file(name: str, file: str) -> Path:
             _announce_download(name)
         return Path(huggingface_hub.hf_hub_download(name, file))
     except Exception as error:  # What a lost connection raises depends on the hub client's version.
-        raise UnavailableError(f"cannot download the model {name}: {_advice(error, file)}") from error
+        raise UnavailableError(f"cannot download the model {name}: {_advice(error, file, family)}") from error
 
 
 def _announce_download(name: str) -> None:
@@ -56,11 +54,14 @@ def _announce_download(name: str) -> None:
     )
 
 
-def _advice(error: Exception, file: str) -> str:
+def _advice(error: Exception, file: str, family: Family) -> str:
     if isinstance(error, errors.RepositoryNotFoundError):
         return "Hugging Face has no public model of that name, and there is no such folder; check the name"
     if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
-        return f"it has no {file}; a model needs {CONFIG} and {WEIGHTS}"
+        return f"it has no {file}; a model needs {', '.join(family.files)}"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}; set HF_HOME to a folder that can be written"
-    return "Hugging Face did not deliver it; check the name, connection and free space, or give a folder with --model"
+    return (
+        "Hugging Face did not deliver it; check the name, connection and free space and try again, "
+        f"or give a folder with {family.option}"
+    )

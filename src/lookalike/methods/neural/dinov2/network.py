@@ -9,40 +9,35 @@ from functools import cache
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.compact import Floats
-from lookalike.methods.neural.checkpoint import Architecture, Checkpoint, plain_name
-from lookalike.methods.neural.devices import using
-from lookalike.methods.neural.patches import MOST_PATCHES, Grid, Patches, cut_patches
-
-Affine = tuple[Tensor, Tensor]
-"""A weight and a bias."""
-
-
-_GPU_GROUP = 8
+from lookalike.methods.neural.architecture import Checkpoint
+from lookalike.methods.neural.devices import group_size, using
+from lookalike.methods.neural.dinov2.architecture import Dinov2
+from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, Grid, Patches, cut_patches
+from lookalike.methods.neural.tensors import Affine, affine, read_tensors
 
 
 class Network:
     """Read-only once built, so threads can share it."""
 
     def __init__(
-        self, checkpoint: Checkpoint, device: torch.device, precision: torch.dtype, group: int | None = None
+        self, checkpoint: Checkpoint[Dinov2], device: torch.device, precision: torch.dtype, group: int | None = None
     ) -> None:
         """`precision` is that of the blocks' matrix products; the tokens add up in 32 bits.
 
-        `group` pictures go through together. One is enough to fill a CPU core.
+        `group` pictures go through together.
         """
         self._shape = shape = checkpoint.architecture
         self._device = device
-        self._group = group or (1 if device.type == "cpu" else _GPU_GROUP)
+        self._group = group or group_size(device)
         self._positions = cache(self._resize_positions)
         with using(device):
-            tensors = _read_tensors(checkpoint, device)
-            weight, bias = _affine(tensors, "embeddings.patch_embeddings.projection")
+            tensors = read_tensors(checkpoint, device)
+            weight, bias = affine(tensors, "embeddings.patch_embeddings.projection")
             self._projection = weight.flatten(1), bias
             positions = tensors["embeddings.position_embeddings"][0]
             self._learnt_positions = positions[1:].T.reshape(1, shape.width, shape.grid, shape.grid).cpu()
@@ -52,7 +47,7 @@ class Network:
             self._blocks = [
                 _Block(shape, tensors, f"encoder.layer.{layer}", precision) for layer in range(shape.layers)
             ]
-            self._norm = _affine(tensors, "layernorm")
+            self._norm = affine(tensors, "layernorm")
 
     def embed(self, batch: Sequence[Pixels]) -> Floats:
         """The class token of each picture, after the last normalisation."""
@@ -92,20 +87,20 @@ class Network:
 class _Block:
     """Attention, then the feed-forward part. Each one's layer scale is folded into its last matrix."""
 
-    def __init__(self, shape: Architecture, tensors: dict[str, Tensor], prefix: str, precision: torch.dtype) -> None:
+    def __init__(self, shape: Dinov2, tensors: dict[str, Tensor], prefix: str, precision: torch.dtype) -> None:
         self._shape, self._precision = shape, precision
         widen, narrow = shape.feed_forward_names
-        parts = [_affine(tensors, f"{prefix}.attention.attention.{name}") for name in ("query", "key", "value")]
+        parts = [affine(tensors, f"{prefix}.attention.attention.{name}") for name in ("query", "key", "value")]
         products = (
             (torch.cat([weight for weight, _ in parts]), torch.cat([bias for _, bias in parts])),
             _scaled(tensors, f"{prefix}.attention.output.dense", f"{prefix}.layer_scale1"),
-            _affine(tensors, f"{prefix}.{widen}"),
+            affine(tensors, f"{prefix}.{widen}"),
             _scaled(tensors, f"{prefix}.{narrow}", f"{prefix}.layer_scale2"),
         )
         self._query_key_value, self._merge, self._widen, self._narrow = (
             (weight.to(precision), bias.to(precision)) for weight, bias in products
         )
-        self._norms = _affine(tensors, f"{prefix}.norm1"), _affine(tensors, f"{prefix}.norm2")
+        self._norms = affine(tensors, f"{prefix}.norm1"), affine(tensors, f"{prefix}.norm2")
 
     def apply(self, tokens: Tensor, is_real: Tensor | None, wanted: int) -> Tensor:
         """The first `wanted` of `tokens` (pictures, length, width), renewed. Only real tokens are attended to."""
@@ -127,16 +122,6 @@ class _Block:
         return normed.to(self._precision)
 
 
-def _read_tensors(checkpoint: Checkpoint, device: torch.device) -> dict[str, Tensor]:
-    stored = {plain_name(name): tensor for name, tensor in load_file(checkpoint.weights).items()}
-    # Copied, because the loaded tensors are mapped from the file.
-    return {name: stored[name].to(device, torch.float32, copy=True) for name in checkpoint.architecture.tensor_shapes()}
-
-
-def _affine(tensors: dict[str, Tensor], name: str) -> Affine:
-    return tensors[f"{name}.weight"], tensors[f"{name}.bias"]
-
-
 def _scaled(tensors: dict[str, Tensor], name: str, layer_scale: str) -> Affine:
-    (weight, bias), scale = _affine(tensors, name), tensors[f"{layer_scale}.lambda1"]
+    (weight, bias), scale = affine(tensors, name), tensors[f"{layer_scale}.lambda1"]
     return weight.mul_(scale[:, None]), bias.mul_(scale)

@@ -1,0 +1,63 @@
+"""What a family of models says of itself, so that its files can be found and checked without loading PyTorch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+
+from lookalike.media.picture import Pixels
+from lookalike.methods.compact import Floats
+from lookalike.methods.protocol import Model
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+
+
+class Family(NamedTuple):
+    title: str
+    example: str
+    """The default model."""
+    option: str
+    """The flag that names another."""
+    way_to_change: str
+    """How an index comes to use other weights."""
+    files: tuple[str, ...] = (CONFIG, WEIGHTS)
+
+
+class PictureNetwork(Protocol):
+    def embed(self, batch: Sequence[Pixels]) -> Floats:
+        """One vector for each picture. Safe across threads."""
+
+
+class Architecture(ABC):
+    family: ClassVar[Family]
+    layers: int
+
+    @classmethod
+    @abstractmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        """A model of another kind raises `ValueError`, `TypeError` or `KeyError`."""
+
+    @abstractmethod
+    def tensor_shapes(self) -> dict[str, list[int]]:
+        """Every tensor that is read."""
+
+    def plain_name(self, tensor: str) -> str:
+        """What a tensor of the file is called in `tensor_shapes`."""
+        return tensor
+
+    @abstractmethod
+    def load(self, checkpoint: "Checkpoint[Any]") -> PictureNetwork:
+        """This imports PyTorch."""
+
+
+Shape = TypeVar("Shape", bound=Architecture)
+
+
+@dataclass(frozen=True)
+class Checkpoint(Generic[Shape]):
+    model: Model
+    """With its full name and its digest."""
+    files: dict[str, Path]
+    architecture: Shape

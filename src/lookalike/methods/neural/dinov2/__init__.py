@@ -1,0 +1,1 @@
+"""DINOv2, the model of `dino` and `hybrid`."""

@@ -1,0 +1,69 @@
+"""A network's matrix products, in floats or in 8-bit whole numbers."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from llvmlite.binding import get_host_cpu_features
+from torch import Tensor
+from torch.nn import functional
+
+from lookalike.common.text import one_line
+from lookalike.methods.neural.devices import choose_precision, using
+from lookalike.methods.neural.quantising import ZERO, quantised, restore
+
+log = logging.getLogger(__name__)
+
+Linear = Callable[[Tensor], Tensor]
+MakeLinear = Callable[[Tensor, Tensor, bool], Linear]
+"""From a weight, a bias, and whether GELU follows."""
+
+
+class FloatLinear:
+    def __init__(self, precision: torch.dtype, weight: Tensor, bias: Tensor, with_gelu: bool) -> None:
+        self._weight, self._bias, self._with_gelu = weight.to(precision), bias.to(precision), with_gelu
+
+    def __call__(self, values: Tensor) -> Tensor:
+        result = functional.linear(values.to(self._weight.dtype), self._weight, self._bias)
+        return functional.gelu(result, approximate="tanh") if self._with_gelu else result
+
+
+class ByteLinear:
+    """For a processor with VNNI. Each token and each row of the weight has a step of its own."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, with_gelu: bool) -> None:
+        codes, steps = quantised(weight.numpy())
+        self._weight = torch.ops.onednn.qlinear_prepack(torch.from_numpy((codes ^ ZERO).view(np.int8)), None)
+        self._steps, self._zeros = torch.from_numpy(steps), torch.zeros(len(steps), dtype=torch.int64)
+        self._bias, self._with_gelu = bias.numpy(), with_gelu
+
+    def __call__(self, values: Tensor) -> Tensor:
+        codes, steps = quantised(values.flatten(0, -2).float().contiguous().numpy())
+        weight = self._weight, self._steps, self._zeros
+        sums: Tensor = torch.ops.onednn.qlinear_pointwise(
+            torch.from_numpy(codes), 1.0, ZERO, *weight, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        restore(sums.numpy(), steps, self._bias, self._with_gelu)
+        return sums.view(*values.shape[:-1], -1)
+
+
+def choose_linear(device: torch.device) -> MakeLinear:
+    features = get_host_cpu_features()
+    if device.type == "cpu" and (features.get("avx512vnni") or features.get("avxvnni")):
+        with using(device):
+            if _bytes_multiply_rightly():
+                return ByteLinear
+    return partial(FloatLinear, choose_precision(device))
+
+
+def _bytes_multiply_rightly() -> bool:
+    """PyTorch may change these operators in any release, and oneDNN overflows if it is kept from VNNI."""
+    values = torch.cos(torch.arange(32 * 64, dtype=torch.float32, device="cpu").square()).view(32, 64)
+    try:
+        found = ByteLinear(values, values[0, :32].contiguous(), False)(values)
+    except (AttributeError, RuntimeError, TypeError) as error:
+        log.info("this PyTorch has no 8-bit products, so slower ones are used: %s", one_line(error))
+        return False
+    return torch.allclose(found, values @ values.T + values[0, :32], atol=0.5)

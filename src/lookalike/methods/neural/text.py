@@ -1,0 +1,93 @@
+"""The rows that words are compared with. They lie beside an index's own rows, and are no method to choose."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lookalike.common.threads import worker_count
+from lookalike.media.picture import Pixels
+from lookalike.methods.compact import CompactQuery, Floats, unit
+from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.neural.embedder import Embedder
+from lookalike.methods.neural.quantising import turned
+from lookalike.methods.neural.siglip.architecture import Siglip
+from lookalike.methods.protocol import Model, Rows, Scores, Weights
+from lookalike.methods.ranking import scan
+from lookalike.methods.registry import TEXT_METHOD
+from lookalike.methods.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from lookalike.methods.neural.siglip.text_tower import TextTower
+
+_TEMPERATURE = 4
+"""The model's own odds are so low for a few words that nearly every score would read 0.000."""
+_LIKE_WEIGHT, _UNLIKE_WEIGHT = 0.35, 0.3
+"""Beside the words' 1. Cosines between pictures spread about three times as far as those between words and pictures."""
+_SAME_KIND = 0.75
+"""A usual cosine between two pictures of one kind of thing. An example adds to a score above it, and takes below."""
+
+
+class TextQuery(NamedTuple):
+    """A picture's cosine is its product with `vector`, less `offset`."""
+
+    vector: Floats
+    offset: float
+    compact: CompactQuery
+
+
+class TextMethod(CosineMethod):
+    """SigLIP's vectors, `turned` so that 8 bits hold them closely. Each tower is loaded when it is first needed."""
+
+    name = TEXT_METHOD
+    default_model = Siglip.family.example
+    batch_size = 4
+
+    def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
+        assert model
+        self._embedder = Embedder(model, Siglip, also_needs=["tokenizers"])
+        super().__init__(vocabulary, self._embedder.checkpoint.model)
+        self._lay_out(self._embedder.checkpoint.architecture.pictures.width)
+        self._text_tower: TextTower | None = None
+        self._loading = threading.Lock()
+
+    def _shares(self, weights: Weights | None) -> tuple[float, ...]:
+        return (1.0,)
+
+    def describe(self, batch: Sequence[Pixels]) -> Rows:
+        return self.layout.pack(turned(self._embedder.embed(batch)))
+
+    def embed_text(self, text: str) -> Floats:
+        """A unit vector that compares with `as_floats`."""
+        vector: Floats = unit(turned(self._tower().embed(text)))[0]
+        return vector
+
+    def ask(self, words: Floats, like: Rows) -> TextQuery:
+        if not len(like):
+            return self._query(words, 0)
+        return self._query(words + _LIKE_WEIGHT * self.as_floats(like).mean(axis=0), _LIKE_WEIGHT * _SAME_KIND)
+
+    def steer_away(self, query: TextQuery, unlike: Rows, best: Rows) -> TextQuery:
+        """Rocchio's feedback. Only what sets `unlike` apart from the `best` results counts against a picture."""
+        usual = self.as_floats(best).mean(axis=0)
+        away = _UNLIKE_WEIGHT * (usual - self.as_floats(unlike).mean(axis=0))
+        return self._query(query.vector + away, query.offset + float(away @ usual))
+
+    def cosines(self, query: TextQuery, rows: Rows) -> Floats:
+        scores = scan(self, query.compact, [rows], worker_count())
+        return (2 * scores - 1) * np.linalg.norm(query.vector) - np.float32(query.offset)
+
+    def as_scores(self, cosines: Floats) -> Scores:
+        """0.5 where the model gives even odds that the words are the picture's caption."""
+        return np.asarray(1 / (1 + np.exp(-self._tower().logits(cosines) / _TEMPERATURE)), np.float32)
+
+    def _query(self, vector: Floats, offset: float) -> TextQuery:
+        return TextQuery(vector, offset, self.layout.query_along([vector[None]], self._shares(None)))
+
+    def _tower(self) -> "TextTower":
+        from lookalike.methods.neural.siglip.text_tower import TextTower
+
+        with self._loading:
+            self._text_tower = self._text_tower or TextTower(self._embedder.checked_anew())
+        return self._text_tower

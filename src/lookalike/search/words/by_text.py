@@ -1,0 +1,102 @@
+"""From words, and perhaps pictures, to matches."""
+
+import operator
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from lookalike.common.paths import Folders, path_order
+from lookalike.errors import ArgumentError, PictureError
+from lookalike.indexing.text import describe
+from lookalike.media.decode import decode
+from lookalike.media.picture import Picture, Region
+from lookalike.methods.compact import Floats
+from lookalike.methods.neural.text import TextMethod
+from lookalike.methods.protocol import Rows, checked_rows
+from lookalike.results import Match, ProgressCallback
+from lookalike.search.by_example import checked_top
+from lookalike.search.examples import Query, resolve_example, source_of
+from lookalike.search.facts import facts_of
+from lookalike.search.scope import resolve_scope
+from lookalike.search.words.describing import describe_promising
+from lookalike.search.words.matches import TextMatches
+from lookalike.search.words.seen import Seen
+from lookalike.store.opening import OpenIndex
+from lookalike.store.records import TEXT_ROLE
+from lookalike.store.store import Store
+from lookalike.store.view import Ids, View
+
+DEFAULT_BUDGET = 400
+_FEEDBACK_PICTURES = 30
+
+
+def search_text(
+    index: OpenIndex,
+    text: str,
+    *,
+    like: Sequence[Query],
+    unlike: Sequence[Query],
+    region: Region | None,
+    top: int,
+    within: Folders | None,
+    budget: int | None,
+    progress: ProgressCallback,
+) -> TextMatches:
+    top, budget, store = checked_top(top), _checked_budget(budget), index.store
+    if not isinstance(text, str) or not text.strip():
+        raise ArgumentError(f"give some words to search for, not {text!r:.40}")
+    if region is not None and len(like) != 1:
+        raise ArgumentError("a region needs a query of exactly one picture")
+    with store.read() as view:
+        scope, cheap = resolve_scope(view, within), index.method(view.search_set)
+        method = index.text_method(view.find_set(TEXT_ROLE))
+        words, seen = method.embed_text(text), Seen(store, view, scope, method)
+        liked, unliked = _rows(store, view, method, like, region), _rows(store, view, method, unlike)
+    query = method.ask(words, liked)
+    cosines = seen.cosines(query)
+    is_kept = not budget or describe_promising(store, cheap, method, query, seen, cosines, budget, progress)
+    if len(unliked) and len(best := _best(cosines, _FEEDBACK_PICTURES)):
+        cosines = seen.cosines(method.steer_away(query, unliked, seen.rows(best)))
+    best = _best(cosines, top)
+    with store.read() as view:
+        scored = zip(best.tolist(), method.as_scores(cosines[best]).tolist(), strict=True)
+        hits = [(file, score) for picture_id, score in scored for file in view.files_of(picture_id, scope)]
+        hits.sort(key=lambda hit: (-hit[1], path_order(hit[0].path)))
+        matches = TextMatches(Match(score=score, **facts_of(file)) for file, score in hits[:top])
+    matches.seen, matches.pictures = int(np.count_nonzero(~np.isnan(cosines))), len(seen.pictures)
+    matches.kept = is_kept
+    return matches
+
+
+def _checked_budget(budget: int | None) -> int:
+    if budget is None:
+        return DEFAULT_BUDGET
+    if not hasattr(budget, "__index__") or budget < 0:
+        raise ArgumentError(f"budget must be a whole number that is not negative, not {budget!r}")
+    return min(operator.index(budget), 2**40)
+
+
+def _best(cosines: Floats, count: int) -> Ids:
+    """With all that tie with the last, in any order."""
+    known = cosines[~np.isnan(cosines)]
+    return np.flatnonzero(cosines >= (np.partition(known, -count)[-count] if len(known) > count else -np.inf))
+
+
+def _rows(store: Store, view: View, method: TextMethod, queries: Sequence[Query], region: Region | None = None) -> Rows:
+    rows = [_row(store, view, method, query, region) for query in queries]
+    return np.array(rows, method.row_dtype).reshape(-1, method.row_width)
+
+
+def _row(store: Store, view: View, method: TextMethod, query: Query, region: Region | None) -> Rows:
+    """An example is described whatever the budget."""
+    example, stored = resolve_example(view, query, region), view.find_set(TEXT_ROLE)
+    if isinstance(example, Picture):
+        return checked_rows(method, [example.pixels]).ravel()
+    if stored and (row := store.matrix(stored).row(view, example.picture_id)) is not None:
+        return row
+    with suppress(PictureError):
+        return checked_rows(method, [decode(source_of(query)).pixels]).ravel()
+    for found in next(describe(store, method, np.array([example.picture_id]), 1)):
+        return found.row
+    raise PictureError("it is offline, and the index has no thumbnail of it", source_of(query))
