@@ -55,6 +55,22 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
         store.catch_up()
 
 
+def grow_text(index_path: Path) -> None:
+    """Give every picture a row for words, blended from those that the model has made."""
+    with Index(index_path) as index:
+        with index._store.read() as view:
+            stored = view.set_for("text")
+            table, missing = index._store.matrix(stored).table(view), view.undescribed(stored)
+        layout, rng = index._open.method(stored).layout, np.random.default_rng(0)
+        (real,) = layout.unpack(take_rows(table.blocks, np.arange(len(table))))
+        with index._store.edit() as edit:
+            for ids in np.array_split(rng.permutation(missing), 1 + len(missing) // _FILES_PER_DIRECTORY):
+                rows = layout.pack(_SHARES @ real[rng.integers(len(real), size=(len(ids), len(_SHARES)))])
+                for picture_id, row in zip(ids.tolist(), rows, strict=True):
+                    edit.put_descriptor(stored.id, picture_id, row.tobytes())
+        index._store.catch_up()
+
+
 def write_format_1(index_path: Path, older: Path) -> None:
     """As much as this `dense` index holds, in format 1, starting from the stored fixture. For timing only."""
     older.mkdir()

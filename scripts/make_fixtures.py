@@ -23,6 +23,7 @@ sys.path.append(str(TESTS))
 from samples import METHODS_WITHOUT_MODEL, save_scene, save_scenes, stored_name  # noqa: E402
 
 STORED = TESTS / "release" / "stored" / f"format-{FORMAT_VERSION}"
+WITH_TEXT = "dcd.text"  # Beside the method whose index is the smallest.
 
 
 def store_pictures(folder: Path) -> None:
@@ -31,26 +32,26 @@ def store_pictures(folder: Path) -> None:
     shutil.copyfile(folder / "000.png", folder / "copy.png")
 
 
-def store_index(method: str, scratch: Path) -> None:
+def store_index(method: str, name: str, scratch: Path) -> None:
     kind = method_class(method).vocabulary_kind
     vocabulary = STORED / f"{stored_name(kind)}.npz" if kind else None
     if vocabulary and not vocabulary.exists():
         save_scenes(scratch / "training", 40, start=100)
         lookalike.train(scratch / "training", vocabulary, method=kind)
     with lookalike.Index(scratch / "index", method=method, vocabulary=vocabulary) as index:
-        index.add(STORED / "pictures")
+        index.add(STORED / "pictures", text=name == WITH_TEXT)
     with closing(sqlite3.connect(scratch / "index" / CATALOGUE_NAME, isolation_level=None)) as database:
         for table in ("folders", "directories"):  # The pictures become those of an unplugged drive.
             database.execute(f"UPDATE {table} SET path = ?", [b"/unplugged/pictures/"])
         database.execute("UPDATE directories SET trail = '/id0:2/id0:3/id1:2'")
         database.execute("VACUUM")
-    shutil.copytree(scratch / "index", STORED / f"{stored_name(method)}.index", ignore=shutil.ignore_patterns("*.lock"))
+    shutil.copytree(scratch / "index", STORED / f"{name}.index", ignore=shutil.ignore_patterns("*.lock"))
 
 
 if __name__ == "__main__":
     if not STORED.exists():
         store_pictures(STORED / "pictures")
-    for method in METHODS_WITHOUT_MODEL:
-        if not (STORED / f"{stored_name(method)}.index").exists():
+    for name in (*map(stored_name, METHODS_WITHOUT_MODEL), WITH_TEXT):
+        if not (STORED / f"{name}.index").exists():
             with tempfile.TemporaryDirectory() as scratch:
-                store_index(method, Path(scratch))
+                store_index(name.partition(".")[0], name, Path(scratch))

@@ -30,7 +30,7 @@ def python_names():
             yield from (f"{name}.{field.name}" for field in dataclasses.fields(value))
         else:
             yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-3])
-    for cls in (lookalike.Index, lookalike.Method):
+    for cls in (lookalike.Index, lookalike.Method, lookalike.TextMatches):
         for name in {*vars(cls), *inspect.get_annotations(cls)}:
             member, title = getattr(cls, name, None), f"{cls.__name__}.{name}"
             if not name.startswith("_"):

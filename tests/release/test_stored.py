@@ -36,7 +36,7 @@ def test_a_stored_index_answers_and_grows(stored, tmp_path):
         assert index.locate(ImageOps.crop(picture, 15))[0].path == paths[1]
         assert [[path.name for path in group.paths] for group in index.duplicates()] == [["000.png", "copy.png"]]
         save_scene(pictures / "new.png", 9)
-        report = index.add(pictures)
+        report = index.add(pictures, text=False)
         assert (report.moved, report.added) == (5, 1)
 
 

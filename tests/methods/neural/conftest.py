@@ -65,3 +65,47 @@ def save_tiny_model(transformers):
 def tiny_model(tmp_path, save_tiny_model):
     save_tiny_model(tmp_path / "model")
     return tmp_path / "model"
+
+
+@pytest.fixture(scope="session")
+def save_tiny_siglip(transformers):
+    """Like `save_tiny_model`, with a tokenizer of single bytes."""
+    import tokenizers
+    import torch
+
+    def save(folder, seed=0):
+        sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
+        text = {**sizes, "vocab_size": 257, "max_position_embeddings": 24, "bos_token_id": 0, "eos_token_id": 0}
+        vision = {**sizes, "image_size": 36, "patch_size": 8}
+        torch.manual_seed(seed)
+        model = transformers.SiglipModel(transformers.SiglipConfig(text_config=text, vision_config=vision)).eval()
+        with torch.no_grad():
+            for parameter in model.parameters():
+                parameter += 0.1 * torch.randn_like(parameter)
+            model.logit_scale.fill_(3)
+        model.save_pretrained(folder)
+        alphabet = ["</s>", *sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())]
+        tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE({each: at for at, each in enumerate(alphabet)}, []))
+        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.save(str(folder / "tokenizer.json"))
+        (folder / "tokenizer_config.json").write_text('{"pad_token": "</s>"}')
+        return model
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def tiny_siglip(tmp_path_factory, save_tiny_siglip):
+    """For tests that leave it as it is."""
+    save_tiny_siglip(folder := tmp_path_factory.mktemp("siglip"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def siglip():
+    """With the real model, which is downloaded the first time."""
+    try:
+        return load_method("text", version=1)
+    except UnavailableError as error:
+        reason = str(error)
+    return missing(reason)

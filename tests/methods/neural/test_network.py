@@ -11,8 +11,9 @@ from samples import scene
 
 from lookalike.errors import UnavailableError
 from lookalike.methods.compact import unit
+from lookalike.methods.neural.dinov2.architecture import Dinov2
+from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.neural.embedder import Embedder
-from lookalike.methods.neural.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.protocol import Model
 
 PICTURES = [np.asarray(scene(seed, size)) for seed, size in enumerate([(192, 128), (90, 400), (300, 300)])]
@@ -33,9 +34,11 @@ def embed(model, precision="float32", group=None):
     import torch
 
     from lookalike.methods.neural.checkpoint import open_checkpoint
-    from lookalike.methods.neural.network import Network
+    from lookalike.methods.neural.dinov2.network import Network
 
-    return Network(open_checkpoint(model), torch.device("cpu"), getattr(torch, precision), group).embed(PICTURES)
+    return Network(open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group).embed(
+        PICTURES
+    )
 
 
 def assert_agrees(model, reference):
@@ -73,7 +76,7 @@ def test_the_padded_groups_of_a_gpu_give_the_same_vectors(tiny_model):
 def test_threads_get_the_same_bits_and_leave_the_callers_thread_count(tiny_model):
     import torch
 
-    embedder, before = Embedder(Model(str(tiny_model))), torch.get_num_threads()
+    embedder, before = Embedder(Model(str(tiny_model)), Dinov2), torch.get_num_threads()
     torch.set_num_threads(3)
     try:
         with ThreadPoolExecutor(4) as pool:
@@ -90,7 +93,7 @@ def test_threads_get_the_same_bits_and_leave_the_callers_thread_count(tiny_model
 def test_a_device_that_cannot_be_used_is_named(tiny_model, monkeypatch, device):
     monkeypatch.setenv("LOOKALIKE_DEVICE", device)
     with pytest.raises(UnavailableError, match=f"{device}.*LOOKALIKE_DEVICE=cpu"):
-        Embedder(Model(str(tiny_model))).embed(PICTURES)
+        Embedder(Model(str(tiny_model)), Dinov2).embed(PICTURES)
 
 
 def test_a_full_device_gets_advice(transformers):

@@ -38,15 +38,16 @@ def model_file(name: str, file: str, family: Family) -> Path:
     if isinstance(cached, str):
         return Path(cached)
     try:
+        # Unlike the download, this fails at once, and quietly, where there is no network.
+        size = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, file)).size or 0
         if file == WEIGHTS:
-            _announce_download(name)
+            _announce_download(name, size)
         return Path(huggingface_hub.hf_hub_download(name, file))
     except Exception as error:  # What a lost connection raises depends on the hub client's version.
         raise UnavailableError(f"cannot download the model {name}: {_advice(error, file, family)}") from error
 
 
-def _announce_download(name: str) -> None:
-    size = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, WEIGHTS)).size or 0
+def _announce_download(name: str, size: int) -> None:
     print(
         f"Downloading the model {name} ({size / 1e6:,.0f} MB) from Hugging Face to "
         f"{huggingface_hub.constants.HF_HUB_CACHE}; later runs work offline.",

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _TEMPERATURE = 4
 """The model's own odds are so low for a few words that nearly every score would read 0.000."""
-_LIKE_WEIGHT, _UNLIKE_WEIGHT = 0.35, 0.3
+_LIKE_WEIGHT, _UNLIKE_WEIGHT = 0.25, 0.2
 """Beside the words' 1. Cosines between pictures spread about three times as far as those between words and pictures."""
 _SAME_KIND = 0.75
 """A usual cosine between two pictures of one kind of thing. An example adds to a score above it, and takes below."""
