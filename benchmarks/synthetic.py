@@ -11,7 +11,7 @@ import numpy as np
 from lookalike import Index
 from lookalike.common.paths import as_directory
 from lookalike.media.walk import CATALOGUE_NAME
-from lookalike.methods.ranking import take_rows
+from lookalike.methods.blocks import take_rows
 
 _FORMAT_1 = Path(__file__).parents[1] / "tests" / "release" / "stored" / "format-1" / "dense.index"
 _SHARES = np.array([1, 0.7, 0.5], np.float32)
@@ -53,6 +53,17 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
                     database.executemany(f"INSERT INTO {target}", values)
             database.execute("INSERT INTO commits DEFAULT VALUES")
         store.catch_up()
+
+
+def as_products(index_path: Path) -> None:
+    """Turn the made-up files into items, with a `shelf` from 0 to 999, and a date on one of 1,000 days from 2019."""
+    with closing(sqlite3.connect(index_path / CATALOGUE_NAME)) as database, database:
+        database.execute("""UPDATE entries SET directory_id = 0, attributes = json_object('shelf', id % 1000,
+            'in_stock', json(iif(id % 10, 'true', 'false'))) WHERE modified = 0""")
+        database.execute("DELETE FROM directories WHERE id NOT IN (SELECT directory_id FROM entries)")
+        database.execute("""UPDATE contents SET metadata = json_object('captured',
+            strftime('%Y:%m:%d %H:%M:%S', '2019-01-01', (id % 1000) || ' days')) WHERE metadata = '{}'""")
+        database.execute("INSERT INTO commits DEFAULT VALUES")
 
 
 def grow_text(index_path: Path) -> None:

@@ -13,6 +13,7 @@ from lookalike.errors import (
     UnavailableError,
     VocabularyError,
 )
+from lookalike.filters import Filter
 from lookalike.results import (
     AddReport,
     DuplicateGroup,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from lookalike.index import Index
     from lookalike.media.decode import decode
     from lookalike.media.picture import Picture
+    from lookalike.media.walk import list_pictures
     from lookalike.methods.protocol import Method
     from lookalike.search.explain import Explanation, explain
     from lookalike.search.words.matches import TextMatches
@@ -46,6 +48,7 @@ __all__ = [
     "Entry",
     "EvaluationReport",
     "Explanation",
+    "Filter",
     "GroupFile",
     "Index",
     "IndexBusyError",
@@ -68,6 +71,7 @@ __all__ = [
     "decode",
     "evaluate",
     "explain",
+    "list_pictures",
     "train",
 ]
 
@@ -85,6 +89,7 @@ _MODULES = {
     "decode": "media.decode",
     "evaluate": "datasets.evaluation.run",
     "explain": "search.explain",
+    "list_pictures": "media.walk",
     "train": "datasets.training",
 }
 

@@ -1,19 +1,18 @@
 """The public face of an index."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Folders, UserPath
-from lookalike.common.threads import ordered_map
 from lookalike.drawing.result_list import ResultList
-from lookalike.errors import ArgumentError
+from lookalike.filters import Filter, Value, checked_key
 from lookalike.media.decode import decode
-from lookalike.media.files import is_encoded, rereadable
+from lookalike.media.files import rereadable
 from lookalike.media.picture import Region, Source
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.results import (
@@ -28,23 +27,25 @@ from lookalike.results import (
     ignore_progress,
 )
 from lookalike.search import browse, summary
-from lookalike.search.by_example import checked_top, search
-from lookalike.search.examples import Query, source_of
+from lookalike.search.by_example import search
+from lookalike.search.examples import Query, as_queries, source_of
 from lookalike.store.opening import OpenIndex, index_folder
 from lookalike.store.store import store_exists
 
 # Most calls import their code when they are made, so that a search starts sooner.
 if TYPE_CHECKING:
+    from lookalike.indexing.items import Item
     from lookalike.search.explain import Explanation
     from lookalike.search.words.matches import TextMatches
 
 
 class Index:
-    """Pictures that can be searched by example. Safe across threads; any number of readers, one writer at a time.
+    """Pictures that can be searched by example. Safe across threads, and any number of programs may search and `put`.
 
     `path` is a folder, which is created if need be; None is the user's default index for the method. For the other
     settings, None means what the index already has, or the default for a new one. An index in an older format is
-    migrated if it can be written, and `progress` hears of that.
+    migrated if it can be written, and `progress` hears of that. One `add` or `forget` runs at a time: another
+    waits for up to `wait` seconds.
     """
 
     def __init__(
@@ -58,9 +59,10 @@ class Index:
         readonly: bool = False,
         progress: ProgressCallback | None = None,
         text_model: UserPath | None = None,
+        wait: float = 0,
     ) -> None:
         progress = progress or ignore_progress
-        self._open = OpenIndex(path, method, vocabulary, model, keypoints, readonly, progress, text_model)
+        self._open = OpenIndex(path, method, vocabulary, model, keypoints, readonly, progress, text_model, wait)
         self._store = self._open.store
 
     def __enter__(self) -> Self:
@@ -147,6 +149,37 @@ class Index:
 
         return forget(self._store, paths, offline=offline)
 
+    def put(self, key: str, picture: Source, attributes: Mapping[str, Value] | None = None) -> None:
+        """Store a picture under a key, in place of any that has it. It is on disk on return; its original is not kept.
+
+        `attributes` come back with it in every result, and a `Filter` can test them.
+        """
+        from lookalike.indexing.items import put
+
+        put(self._open, key, picture, attributes)
+
+    def put_many(
+        self, items: Iterable["Item"], *, workers: int | None = None, progress: ProgressCallback | None = None
+    ) -> AddReport:
+        """`put` each (key, picture) or (key, picture, attributes), on all cores. A bad one is listed in `skipped`."""
+        from lookalike.indexing.items import put_many
+
+        return put_many(self._open, items, workers, progress or ignore_progress)
+
+    def delete(self, *keys: str) -> int:
+        """Take items out, and return how many there were."""
+        from lookalike.indexing.items import delete
+
+        return delete(self._store, keys)
+
+    def keys(self) -> list[str]:
+        """Those of the items, sorted."""
+        return browse.keys(self._store)
+
+    def item(self, key: str) -> Entry | None:
+        """The item with this key, which can be a query."""
+        return browse.item(self._store, checked_key(key))
+
     def search(
         self,
         query: Query | Sequence[Query],
@@ -155,17 +188,18 @@ class Index:
         region: Region | None = None,
         unlike: Query | Sequence[Query] = (),
         within: Folders | None = None,
+        where: Filter | None = None,
         weights: Sequence[float] | None = None,
     ) -> list[Match]:
         """The pictures most like `query`, best first.
 
         A picture is a path, bytes, an open file, a PIL image, an RGB array or an `Entry`. A list of pictures is one
         combined query, and what is more like `unlike` goes last. `region` (x, y, width, height) crops the query.
-        `within` limits the results to folders. `weights` is (macro, micro).
+        `within` limits the results to folders, and `where` by their facts. `weights` is (macro, micro).
         """
-        like, unlike = _as_list(query), _as_list(unlike)
+        like, unlike = as_queries(query), as_queries(unlike)
         return ResultList(
-            search(self._open, like, top=top, region=region, unlike=unlike, within=within, weights=weights)
+            search(self._open, like, top=top, region=region, unlike=unlike, within=within, where=where, weights=weights)
         )
 
     def search_many(
@@ -174,17 +208,17 @@ class Index:
         *,
         top: int = 10,
         within: Folders | None = None,
+        where: Filter | None = None,
         weights: Sequence[float] | None = None,
+        on_error: Literal["raise", "skip"] = "raise",
     ) -> list[list[Match]]:
-        """What `search` gives for each query, using all cores."""
-        if not isinstance(queries, Iterable) or is_encoded(queries) or getattr(queries, "ndim", 4) < 4:
-            raise ArgumentError("search_many takes a list of queries; use search for one")
-        top, _ = checked_top(top), self.method  # Loaded once, and not by every thread.
+        """What `search` gives for each query, using all cores.
 
-        def answer(like: list[Query]) -> list[Match]:
-            return ResultList(search(self._open, like, top=top, within=within, weights=weights, workers=1))
+        With `on_error="skip"`, a query that cannot be used gives an empty list, and is logged as a warning.
+        """
+        from lookalike.search.many import search_many
 
-        return list(ordered_map(answer, map(_as_list, queries)))
+        return search_many(self._open, queries, top=top, within=within, where=where, weights=weights, on_error=on_error)
 
     def search_text(
         self,
@@ -192,6 +226,7 @@ class Index:
         *,
         top: int = 10,
         within: Folders | None = None,
+        where: Filter | None = None,
         budget: int | None = None,
         like: Query | Sequence[Query] = (),
         unlike: Query | Sequence[Query] = (),
@@ -208,28 +243,36 @@ class Index:
         return search_text(
             self._open,
             text,
-            like=_as_list(like),
-            unlike=_as_list(unlike),
+            like=as_queries(like),
+            unlike=as_queries(unlike),
             region=region,
             top=top,
             within=within,
+            where=where,
             budget=budget,
             progress=progress or ignore_progress,
         )
 
     def locate(
-        self, query: Query, *, top: int = 10, region: Region | None = None, within: Folders | None = None
+        self,
+        query: Query,
+        *,
+        top: int = 10,
+        region: Region | None = None,
+        within: Folders | None = None,
+        where: Filter | None = None,
     ) -> list[Location]:
         """The pictures in which `query`, or a region of it, is verified to appear: copies first, then objects."""
         from lookalike.search.locate import locate
 
-        return ResultList(locate(self._open, rereadable(query), top=top, region=region, within=within))
+        return ResultList(locate(self._open, rereadable(query), top=top, region=region, within=within, where=where))
 
     def duplicates(
         self,
         *,
         within: Folders | None = None,
         against: Folders | None = None,
+        where: Filter | None = None,
         min_score: float | None = None,
         similar: bool = False,
         prefer: Folders = (),
@@ -248,6 +291,7 @@ class Index:
             self._store,
             within=within,
             against=against,
+            where=where,
             min_score=min_score,
             similar=similar,
             prefer=prefer,
@@ -316,14 +360,47 @@ class Index:
         return row
 
     def descriptors(self) -> tuple[list[Path], NDArray[np.float32]]:
-        """All N paths, sorted, and their descriptors, of shape (N, D)."""
-        return summary.descriptors(self._open)
+        """All N files' paths, sorted, and their descriptors, of shape (N, D). `export` has the items too."""
+        from lookalike.search.every_picture import descriptors
+
+        return descriptors(self._open)
+
+    def export(self, out: UserPath, *, within: Folders | None = None, where: Filter | None = None) -> int:
+        """Write `keys`, `paths` and `descriptors` to an `.npz` file, and return their number."""
+        from lookalike.search.every_picture import export
+
+        return export(self._open, out, within, where)
+
+    def neighbours(
+        self,
+        *,
+        top: int = 10,
+        within: Folders | None = None,
+        where: Filter | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> tuple[list[str], NDArray[np.int32], NDArray[np.float32]]:
+        """The N keys; and for each, the places in that list of its nearest others, and their scores, as N × `top`.
+
+        Nothing is re-ranked. Where there are too few others, the place is -1 and the score NaN.
+        """
+        from lookalike.search.every_picture import neighbours
+
+        return neighbours(self._open, top, within, where, progress or ignore_progress)
 
     def entries(
-        self, *, within: Folders | None = None, after: Entry | None = None, limit: int | None = None
+        self,
+        *,
+        within: Folders | None = None,
+        where: Filter | None = None,
+        after: Entry | None = None,
+        limit: int | None = None,
+        items: bool = False,
     ) -> list[Entry]:
-        """The indexed files, by folder and then by name. For the next page, pass the last one as `after`."""
-        return browse.entries(self._store, within, after, limit)
+        """The indexed files, by folder and then by name; with `items`, then those, by key.
+
+        For the next page, pass the last one as `after`.
+        """
+        return browse.entries(self._store, within, where, after, limit, items)
 
     def entry(self, which: int | Source) -> Entry | None:
         """The entry with this id or path; or, for bytes or an open file, the first that holds those very bytes."""
@@ -340,11 +417,3 @@ class Index:
     def info(self, *, check: bool = True) -> IndexInfo:
         """What the index holds. With `check`, all of it is read to tell whether it is sound."""
         return summary.info(self._store, check)
-
-
-def _as_list(pictures: Any) -> list[Query]:
-    if pictures is None:
-        return []
-    return list(
-        map(rereadable, pictures if isinstance(pictures, Sequence) and not is_encoded(pictures) else [pictures])
-    )

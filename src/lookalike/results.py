@@ -14,7 +14,7 @@ class Facts:
     """What every result tells of its picture. None of it counts when results are compared or hashed."""
 
     key: str = field(default="", compare=False, repr=False)
-    """For a file, its path as text."""
+    """An item's key; for a file, its path as text."""
     width: int | None = field(default=None, compare=False, repr=False)
     height: int | None = field(default=None, compare=False, repr=False)
     """Of the upright original."""
@@ -29,16 +29,17 @@ class Facts:
 
     def __post_init__(self) -> None:
         if not self.key:
-            object.__setattr__(self, "key", str(getattr(self, "path", "")))
+            object.__setattr__(self, "key", str(getattr(self, "path", None) or ""))
 
 
 @dataclass(frozen=True)
 class Entry(Facts):
-    """An indexed file."""
+    """An indexed file, or an item."""
 
     id: int
     """It stands for one version of one file, and is never used again in this index."""
-    path: Path
+    path: Path | None
+    """None for an item, here and in every result."""
     offline: bool
     hash: str
     """Files with the same bytes have the same hash."""
@@ -49,7 +50,7 @@ class Entry(Facts):
 class Match(Facts):
     """A picture that looks like the query."""
 
-    path: Path
+    path: Path | None
     score: float
     """From 0 to 1."""
     offline: bool
@@ -69,7 +70,7 @@ class Location(Match):
 class GroupFile(Facts):
     """One file of a `DuplicateGroup`."""
 
-    path: Path
+    path: Path | None
     offline: bool = False
     link: bool = False
     """It is a symbolic link, or a second name of a file that comes earlier in the group."""
@@ -86,7 +87,7 @@ class DuplicateGroup:
     """Files that show the same picture, the best copy first. `scores[i]` compares `paths[i]` with `paths[0]`."""
 
     kind: Literal["identical", "copy", "similar"]
-    paths: list[Path]
+    paths: list[Path | None]
     scores: list[float]
     files: list[GroupFile] = field(default_factory=list, compare=False, repr=False)
     """One for each path."""
@@ -123,8 +124,8 @@ class AddReport:
     moved: int
     unchanged: int
     removed: int
-    skipped: list[tuple[Path, str]]
-    """Each file or folder that could not be read, with the reason."""
+    skipped: list[tuple[Path | str, str]]
+    """Each file, folder or item's key that could not be read, with the reason."""
     offline: int = field(default=0, compare=False)
     """Entries that stay although their files were not found, since those may only be out of reach."""
     offline_folders: list[Path] = field(default_factory=list, compare=False)
@@ -166,6 +167,7 @@ class IndexInfo:
     text: bool = field(default=False, compare=False)
     """Whether `add` describes every picture for words."""
     text_model: str | None = field(default=None, compare=False)
+    items: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

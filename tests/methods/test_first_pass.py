@@ -75,3 +75,13 @@ def test_an_index_keeps_the_signs_of_stored_and_of_newer_rows(index, library, mo
         table = index._store.table(view)
     assert [len(each) for each in table.signs] == [20, 2]
     np.testing.assert_array_equal(np.vstack(table.signs), signs_of(np.vstack(table.blocks)))
+
+
+@pytest.mark.parametrize("share", [0.9, 0.5, 0.2, 0.001])
+def test_allowing_some_rows_is_the_same_as_having_only_those(share):
+    rng = np.random.default_rng(0)
+    noise, allowed = DENSE.layout.pack(*rng.normal(size=(2, 9000, 252)).astype(np.float32)), rng.random(9000) < share
+    query, only = DENSE.combine(noise[:1], (0.5, 0.5)), noise[allowed]
+    places, scores = rank(DENSE, query, [only], 600, signs=[signs_of(only)])
+    found = rank(DENSE, query, [noise], 600, signs=[signs_of(noise)], allowed=allowed)
+    np.testing.assert_array_equal(found, (np.flatnonzero(allowed)[places], scores))

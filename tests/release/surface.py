@@ -10,7 +10,7 @@ from fastapi import FastAPI
 import lookalike
 from lookalike.cli import app
 from lookalike.methods.registry import BUILT_IN
-from lookalike.web import browsing_routes, finding_routes
+from lookalike.web.app import ROUTERS
 from lookalike.web.schema import PREFIX
 
 
@@ -49,7 +49,7 @@ def flags():
 
 def routes():
     api = FastAPI()
-    for router in (browsing_routes.router, finding_routes.router):
+    for router in ROUTERS:
         api.include_router(router, prefix=PREFIX)
     description = api.openapi()
     for path, operations in description["paths"].items():

@@ -41,8 +41,7 @@ def test_the_posterior_is_that_of_the_formula():
     rows, truth = library(60)
     process = guide._Process(np.arange(10), np.arange(10, 60), rows, 7)
     observed = [*range(10), *(process.take_best(truth[10:]) for _ in range(7))]
-    centred = unit(rows - rows.mean(axis=0)).astype(float)
-    kernel = np.exp(guide._SHARPNESS * (centred @ centred.T - 1))
+    kernel = np.exp(guide._SHARPNESS * (rows.astype(float) @ rows.T - 1))
     across = kernel[observed, 10:]
     solved = np.linalg.solve(kernel[np.ix_(observed, observed)] + guide._NOISE * np.eye(17), across)
     np.testing.assert_allclose(process.predict(truth), guide._targets(truth[observed]) @ solved, atol=1e-3)

@@ -39,13 +39,13 @@ class Site:
         return self.api.post("uploads", params={"name": Path(path).name}, content=Path(path).read_bytes())
 
 
-def start(stack, index_path, folder=None, host="127.0.0.1", port=0, update=True, **settings):
+def start(stack, index_path, folder=None, host="127.0.0.1", port=0, update=True, access=None, **settings):
     index = stack.enter_context(Index(index_path, **settings))
     library = stack.enter_context(Library(index, folder))
     if folder and update:
         library.updater.run()
     listener = stack.enter_context(listen(host, port))
-    url = stack.enter_context(serving(library, listener, host))
+    url = stack.enter_context(serving(library, listener, host, access))
     base = f"http://127.0.0.1:{listener.getsockname()[1]}/api/v1/"
     api = stack.enter_context(httpx.Client(base_url=base, timeout=PATIENCE_SECONDS, trust_env=False))
     return Site(url, library, api)

@@ -102,3 +102,16 @@ def test_each_view_fits_a_phone_and_names_its_controls(site, visit, query):
     lines = [line.strip() for line in page.locator("body").aria_snapshot().splitlines()]
     roles = ("button", "link", "slider", "combobox", "radio", "img", "dialog")
     assert [line for line in lines if line.startswith(tuple(f"- {role}" for role in roles)) and '"' not in line] == []
+
+
+def test_items_are_shown_and_their_keys_and_attributes_stay_text(serve, visit, tmp_path):
+    site, markup = serve(), "<img src=x onerror=alert(1)>"
+    picture = save_scene(tmp_path / "a.jpg", 1)
+    site.library.index.put_many([(markup, picture, {"<b>": markup}), ("../x\0", picture)])
+    page = visit(site, "?like=1&view=1")
+    expect(page.locator("#viewer-name")).to_have_text(markup)
+    expect(page.locator("dd.attributes")).to_have_text(f"<b>: {markup}")
+    page.goto(site.url)
+    expect(page.locator(".tile img")).to_have_count(2)
+    page.goto(f"{site.url}?mode=duplicates")
+    expect(page.locator(".group .place")).to_have_text(["An item"] * 2)

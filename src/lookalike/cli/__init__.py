@@ -1,11 +1,11 @@
 """The command line: parse, call the library, present. Commands import the library only when they run."""
 
-import inspect
 import os
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, cast
+from inspect import Parameter, signature
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -15,10 +15,12 @@ from lookalike.cli import (
     demo,
     duplicates,
     evaluate,
+    every_picture,
     explain,
     forget,
     index,
     info,
+    items,
     keep_apart,
     locate,
     new,
@@ -27,8 +29,10 @@ from lookalike.cli import (
     tidy,
     train,
 )
+from lookalike.cli.options import FILTER_OPTIONS
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
 from lookalike.common.first_run import allow_helpers
+from lookalike.common.typed import parse_filter
 
 _INTERRUPTED = 130
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.
@@ -37,19 +41,25 @@ _UsageError = cast(type[typer.BadParameter], typer.BadParameter.__mro__[1])
 _Verbose = Annotated[bool, typer.Option("--verbose", help="Log each step on standard error.")]
 
 
-def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
-    """Every command takes `--verbose`, which none of them needs to know."""
+def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Every command takes `--verbose`, which none of them needs to know. One with `where` takes a filter's flags."""
+    own = signature(command)
+    filters = FILTER_OPTIONS if "where" in own.parameters else {}
 
     @wraps(command)
-    def run(*, verbose: bool = False, **arguments: object) -> None:
+    def run(*, verbose: bool = False, **arguments: Any) -> None:
         if verbose:
             show_steps(True)
+        if filters:
+            arguments["where"] = parse_filter(**{name: arguments.pop(name) for name in filters})
         command(**arguments)
 
-    own = inspect.signature(command)
-    option = inspect.Parameter("verbose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=_Verbose)
-    run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
-    run.__annotations__ = {**command.__annotations__, "verbose": _Verbose}
+    parameters = [each for each in own.parameters.values() if each.name not in filters]
+    for name, annotation in {**filters, "verbose": _Verbose}.items():
+        default = None if name in filters else False
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
+    run.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
 
 
@@ -69,6 +79,12 @@ for command in (
     keep_apart.keep_apart,
     index.index,
     serve.serve,
+    items.put,
+    items.put_many,
+    items.delete,
+    items.keys,
+    every_picture.neighbours,
+    every_picture.export,
     explain.explain,
     evaluate.evaluate,
     train.train,
@@ -76,7 +92,7 @@ for command in (
     forget.forget,
     demo.demo,
 ):
-    app.command()(_with_verbose(command))
+    app.command()(_with_shared_options(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -51,6 +51,6 @@ def demo(
         started = time.perf_counter()
         matches = index.search(query, within=scope)
         warn(f"Searched for {query} in {1000 * (time.perf_counter() - started):.0f} ms:")
-    show_matches(matches, as_json, as_csv)
-    draw_matches(sheet, [query], matches)
+        show_matches(matches, as_json, as_csv)
+        draw_matches(sheet, index, [query], matches)
     warn(f"To search by eye: {shlex.join(['lookalike', 'serve', folder, '--index', index_path])}")

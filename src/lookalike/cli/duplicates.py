@@ -8,11 +8,11 @@ from typing import Annotated
 from typer import Option
 
 import lookalike
-from lookalike import ArgumentError, DuplicateGroup, GroupFile, StoreError
+from lookalike import ArgumentError, DuplicateGroup, Filter, GroupFile, StoreError
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask, refresh, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
 from lookalike.common.paths import absolute
 from lookalike.common.text import byte_size, counted
 from lookalike.drawing.tables import group_rows
@@ -27,6 +27,7 @@ class Kind(StrEnum):
 def duplicates(
     folders: options.InOption = None,
     within: options.WithinOption = None,
+    where: Filter | None = None,
     against: options.AgainstOption = None,
     prefer: options.PreferOption = None,
     similar: Annotated[bool, Option("--similar", help="Also group bursts, retakes and variants.")] = False,
@@ -57,6 +58,7 @@ def duplicates(
             least = 1 if kind is Kind.IDENTICAL else min_score
             groups = index.duplicates(
                 within=scope,
+                where=where,
                 against=against,
                 min_score=least,
                 similar=similar or kind is Kind.SIMILAR,
@@ -85,7 +87,8 @@ def prepare_reference(
         refresh(index, [against])
     if not (reference := index.folders(within=against)):
         raise StoreError(f"the index holds nothing in {against}; run `lookalike index` on it first")
-    if index.folders(within=within).keys() <= reference.keys():
+    has_items = not within and index.info(check=False).items
+    if index.folders(within=within).keys() <= reference.keys() and not has_items:
         raise ArgumentError(f"there are no pictures outside {against} to compare with it")
 
 
@@ -106,8 +109,8 @@ def _show(groups: Sequence[DuplicateGroup]) -> None:
 
 def _line(file: GroupFile, mark: str) -> str:
     sizes = f"{f'{file.width}×{file.height}':>11}  {byte_size(file.bytes or 0):>8}"
-    note = "  (offline)" if file.offline else "  (link)" if file.link else ""
-    return f"  {mark:<5}  {'spare' if file.spare else 'keep':<5}  {sizes}  {file.path}{note}  [{file.reason}]"
+    note = "  (link)" if file.link and not file.offline else note_on(file)
+    return f"  {mark:<5}  {'spare' if file.spare else 'keep':<5}  {sizes}  {file.key}{note}  [{file.reason}]"
 
 
 def _spare_bytes(files: Sequence[GroupFile]) -> int:

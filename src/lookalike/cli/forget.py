@@ -16,6 +16,7 @@ def forget(
     offline: Annotated[
         bool, Option("--offline", help="Only files that are out of reach, in PATH or anywhere, until they are back.")
     ] = False,
+    wait: options.WaitOption = 0,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
@@ -30,7 +31,7 @@ def forget(
     """
     if not paths and not offline:
         raise ArgumentError("name a folder or a file to forget, or give --offline")
-    with open_existing(index_path, method) as index:
+    with open_existing(index_path, method, wait=wait) as index:
         removed = index.forget(*paths or (), offline=offline)
     if as_json:
         print_json({"removed": removed})

@@ -46,6 +46,7 @@ def index(
     scheduler: Annotated[
         str | None, Option("--scheduler", metavar="ADDRESS", help="Describe the pictures on this Dask cluster.")
     ] = None,
+    wait: options.WaitOption = 0,
     method: options.MethodOption = None,
     vocabulary: options.VocabularyOption = None,
     model: options.ModelOption = None,
@@ -70,7 +71,13 @@ def index(
             workers = workers or threads
         started = time.monotonic()
         opened = open_index(
-            index_path, method, vocabulary=vocabulary, model=model, keypoints=keypoints, text_model=text_model
+            index_path,
+            method,
+            vocabulary=vocabulary,
+            model=model,
+            keypoints=keypoints,
+            text_model=text_model,
+            wait=wait,
         )
         with opened, progress_bar() as progress:
             report = opened.add(
@@ -100,6 +107,7 @@ def _warn_of_versions(info: IndexInfo) -> None:
             warn(
                 f"{change} waits for {missing} that could not be read; "
                 "run `lookalike index` when they are back, or after `lookalike forget --offline`"
+                + ("; an item must first be put again" if info.items else "")
             )
     if info.newer_version and "upgrade" not in info.described:
         warn(f"version {info.newer_version} of {info.method} exists; `lookalike index --upgrade` moves the index to it")

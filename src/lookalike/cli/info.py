@@ -32,6 +32,7 @@ def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
     if facts.pictures_without_keypoints:
         keypoints += f"; missing for {counted(facts.pictures_without_keypoints, 'picture')} (`index --keypoints`)"
     newer = f"; version {facts.newer_version} exists: `index --upgrade`" if facts.newer_version else ""
+    items = f"{counted(facts.items, 'item')}, " if facts.items else ""
     lines = [
         ("index", f"{facts.path} (format {facts.format_version}, {byte_size(facts.bytes_on_disk)})"),
         ("method", f"{facts.method} (version {facts.method_version}{newer})"),
@@ -39,7 +40,7 @@ def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
         ("model", facts.model and f"{facts.model} ({facts.model_digest})"),
         ("keypoints", keypoints),
         ("words", facts.text_model and f"{facts.text_model}, for {'every picture' if facts.text else 'what is asked'}"),
-        ("holds", f"{counted(facts.files, 'file')}, {counted(facts.pictures, 'distinct picture')}"),
+        ("holds", f"{counted(facts.files, 'file')}, {items}{counted(facts.pictures, 'distinct picture')}"),
         ("described", ", ".join(f"{count:,} for {name}" for name, count in facts.described.items())),
         *(("folder", f"{path}{' (offline)' if path in facts.offline_folders else ''}") for path in facts.folders),
         *(("forgotten", path) for path in facts.forgotten),

@@ -1,22 +1,31 @@
 """`lookalike locate`."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, BadParameter
 
+from lookalike import Filter, Location
 from lookalike.cli import options
+from lookalike.cli.each import EachOption, OnError, OnErrorOption, ask_each, pictures_of
 from lookalike.cli.opening import open_to_ask, warn_of_missing_keypoints
-from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.cli.search import tile_of
+from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
 from lookalike.drawing.tables import location_rows
 
 
 def locate(
-    image: Annotated[str, Argument(metavar="IMAGE", help="A crop, an edited copy, a screenshot, or another shot.")],
+    images: Annotated[
+        list[str], Argument(metavar="IMAGE", help="A crop, an edited copy, a screenshot, or another shot.")
+    ],
+    each: EachOption = False,
+    on_error: OnErrorOption = OnError.SKIP,
     folders: options.InOption = None,
     top: options.TopOption = 10,
     region: options.RegionOption = None,
     within: options.WithinOption = None,
+    where: Filter | None = None,
     sheet: options.SheetOption = None,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
@@ -37,24 +46,38 @@ def locate(
     box = options.parse_region(region)
     if sheet is not None:
         check_drawing(sheet)
-    with open_to_ask(index_path, method, folders, within, [image], box) as (index, scope):
-        found = index.locate(image, top=top, region=box, within=scope)
+    if each:
+        pictures = pictures_of(images, region=region, sheet=sheet)
+    elif len(images) > 1:
+        raise BadParameter("give one IMAGE, or several with --each")
+    with open_to_ask(index_path, method, folders, within, () if each else images, box) as (index, scope):
+        ask = partial(index.locate, top=top, region=box, within=scope, where=where)
+        if each:
+            ask_each(pictures, ask, on_error, line=_line, rows=location_rows if as_csv else None, as_json=as_json)
+        else:
+            _show(found := ask(images[0]), as_json, as_csv)
         warn_of_missing_keypoints(index)
+        if sheet is not None:
+            from lookalike.drawing.sheet import contact_sheet
+
+            tiles = [
+                tile_of(index, hit, f"{n}.  {hit.kind}  {hit.score:.3f}", hit.box) for n, hit in enumerate(found, 1)
+            ]
+            write_picture(sheet, contact_sheet([tile_of(index, images[0], "where is this?", box)], tiles))
+            warn(f"drew {sheet}")
+
+
+def _show(found: Sequence[Location], as_json: bool, as_csv: bool) -> None:
     if as_json:
         print_json(found)
     elif as_csv:
         print_csv(location_rows(found))
+    elif not found:
+        warn("no verified match; `lookalike search` finds pictures that only look alike")
     else:
         for match in found:
-            place = ",".join(map(str, match.box))
-            say(
-                f"{match.score:.3f}  {match.kind:<6}  {place:<19}  {match.path}{'  (offline)' if match.offline else ''}"
-            )
-        if not found:
-            warn("no verified match; `lookalike search` finds pictures that only look alike")
-    if sheet is not None:
-        from lookalike.drawing.sheet import Tile, contact_sheet
+            say(_line(match))
 
-        tiles = [Tile(hit.path, f"{rank}.  {hit.kind}  {hit.score:.3f}", hit.box) for rank, hit in enumerate(found, 1)]
-        write_picture(sheet, contact_sheet([Tile(Path(image), "where is this?", box)], tiles))
-        warn(f"drew {sheet}")
+
+def _line(match: Location) -> str:
+    return f"{match.score:.3f}  {match.kind:<6}  {','.join(map(str, match.box)):<19}  {match.key}{note_on(match)}"

@@ -52,7 +52,7 @@ def open_to_ask(
     with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
             refresh(index, folders)
-        if not index.entries(within=scope, limit=1):
+        if not index.entries(within=scope, limit=1, items=True):
             if folders:
                 raise StoreError(f"there are no readable pictures in {', '.join(scope or ())}")
             where = f"holds nothing in {', '.join(scope)}" if scope else "is empty"

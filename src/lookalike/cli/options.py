@@ -28,6 +28,8 @@ TextModelOption = Annotated[
     str | None, Option("--text-model", metavar="NAME", help="For words: a SigLIP model, by name or folder.")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+JsonLinesOption = Annotated[bool, Option("--json", help="Print JSON, a line for each picture.")]
+WaitOption = Annotated[float, Option("--wait", metavar="SECONDS", min=0, help="How long to wait for another writer.")]
 CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 TopOption = Annotated[int, Option("--top", metavar="N", min=1, help="How many results.")]
 RegionOption = Annotated[
@@ -48,6 +50,23 @@ PreferOption = Annotated[
 SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
 WorkersOption = Annotated[int | None, Option("--workers", metavar="N", min=1, help="Threads. Default: all cores.")]
+
+FILTER_OPTIONS = {
+    "taken": Annotated[
+        str | None,
+        Option("--taken", metavar="DATES", help="Only what was taken in 2019, 2019-06..2021-06-30 or 2019.."),
+    ],
+    "camera": Annotated[
+        str | None, Option("--camera", metavar="NAME", help="Only from a camera with this in its name.")
+    ],
+    "min_side": Annotated[
+        int | None, Option("--min-side", metavar="N", min=0, help="Only with at least so many pixels each way.")
+    ],
+    "where": Annotated[
+        list[str] | None, Option("--where", metavar="NAME=VALUE", help="Only items with this attribute. Repeatable.")
+    ],
+}
+"""What a command's parameter `where` stands for."""
 
 
 def parse_region(text: str | None) -> tuple[int, int, int, int] | None:

@@ -1,21 +1,24 @@
 """`lookalike search`."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from lookalike import ArgumentError, Match
+from lookalike import ArgumentError, Entry, Filter, Match
 from lookalike.cli import options
+from lookalike.cli.each import EachOption, OnError, OnErrorOption, ask_each, pictures_of
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
+from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
 from lookalike.common.text import counted
 from lookalike.drawing.tables import match_rows
 
 if TYPE_CHECKING:
-    from lookalike import TextMatches
+    from lookalike import Index, TextMatches
+    from lookalike.drawing.sheet import Tile
 
 
 def search(
@@ -29,6 +32,11 @@ def search(
         int | None,
         Option("--budget", metavar="N", min=0, help="For --text: how many more pictures the model sees. Default: 400."),
     ] = None,
+    keys: Annotated[
+        list[str] | None, Option("--key", metavar="KEY", help="Ask with the item that has this key. Repeatable.")
+    ] = None,
+    each: EachOption = False,
+    on_error: OnErrorOption = OnError.SKIP,
     folders: options.InOption = None,
     top: options.TopOption = 10,
     region: options.RegionOption = None,
@@ -36,6 +44,7 @@ def search(
         list[str] | None, Option("--unlike", metavar="IMAGE", help="Less like this one. Repeatable.")
     ] = None,
     within: options.WithinOption = None,
+    where: Filter | None = None,
     weights: Annotated[
         str | None, Option("--weights", metavar="MACRO:MICRO", help="Colour and layout against fine detail.")
     ] = None,
@@ -60,27 +69,35 @@ def search(
     if sheet is not None:
         check_drawing(sheet)
     like, unlike = images or [], unlike or []
-    _check_question(like, text, weights=weights, budget=budget, text_model=text_model)
+    _check_question(bool(like or keys), text, weights=weights, budget=budget, text_model=text_model)
+    if each:
+        pictures = pictures_of(like, text=text, key=keys, region=region, sheet=sheet, unlike=unlike or None)
+        with open_to_ask(index_path, method, folders, within) as (index, scope):
+            ask = partial(index.search, top=top, within=scope, where=where, weights=parts)
+            ask_each(pictures, ask, on_error, line=_line, rows=match_rows if as_csv else None, as_json=as_json)
+        return
     asked = [*like, *unlike]
     with open_to_ask(index_path, method, folders, within, asked, box, text_model=text_model) as (index, scope):
+        examples: list[str | Entry] = [*like, *(_item(index, key) for key in keys or ())]
+        shared: dict[str, Any] = {"top": top, "region": box, "unlike": unlike, "within": scope, "where": where}
         if text is None:
-            matches = index.search(like, top=top, region=box, unlike=unlike, within=scope, weights=parts)
+            matches = index.search(examples, weights=parts, **shared)
         else:
             with progress_bar() as progress:
-                matches = index.search_text(
-                    text, top=top, within=scope, budget=budget, like=like, unlike=unlike, region=box, progress=progress
-                )
+                matches = index.search_text(text, like=examples, budget=budget, progress=progress, **shared)
             _say_what_was_seen(matches)
-    show_matches(matches, as_json, as_csv)
-    if sheet is not None:
-        draw_matches(sheet, like, matches, box, unlike, text)
+        if where and not matches:
+            warn("no picture passes the filter")
+        show_matches(matches, as_json, as_csv)
+        if sheet is not None:
+            draw_matches(sheet, index, examples, matches, box, unlike, text)
 
 
 def _check_question(
-    like: Sequence[str], text: str | None, *, weights: str | None, budget: int | None, text_model: str | None
+    has_pictures: bool, text: str | None, *, weights: str | None, budget: int | None, text_model: str | None
 ) -> None:
     """A slip should not have to wait for the indexing."""
-    if text is None and not like:
+    if text is None and not has_pictures:
         raise BadParameter("give an IMAGE, or words with --text")
     if text is None and (budget, text_model) != (None, None):
         raise ArgumentError("--budget and --text-model are for a search with --text")
@@ -88,6 +105,12 @@ def _check_question(
         raise ArgumentError("--text needs some words")
     if text is not None and weights is not None:
         raise ArgumentError("--weights is for a search without --text")
+
+
+def _item(index: "Index", key: str) -> Entry:
+    if not (found := index.item(key)):
+        raise ArgumentError(f"no item has the key {key!r:.60}")
+    return found
 
 
 def _say_what_was_seen(matches: "TextMatches") -> None:
@@ -108,12 +131,17 @@ def show_matches(matches: Sequence[Match], as_json: bool, as_csv: bool) -> None:
         print_csv(match_rows(matches))
     else:
         for match in matches:
-            say(f"{match.score:.3f}  {match.path}{'  (offline)' if match.offline else ''}")
+            say(_line(match))
+
+
+def _line(match: Match) -> str:
+    return f"{match.score:.3f}  {match.key}{note_on(match)}"
 
 
 def draw_matches(
     sheet: str,
-    like: Sequence[str],
+    index: "Index",
+    like: Sequence[str | Entry],
     matches: Sequence[Match],
     region: tuple[int, int, int, int] | None = None,
     unlike: Sequence[str] = (),
@@ -122,8 +150,20 @@ def draw_matches(
     from lookalike.drawing.output import write_picture
     from lookalike.drawing.sheet import Tile, contact_sheet
 
-    queries = [Tile(Path(image), "like this", region) for image in like]
+    queries = [tile_of(index, each, "like this", region) for each in like]
     queries += [Tile(Path(image), "unlike this") for image in unlike]
-    results = [Tile(match.path, f"{rank}.  {match.score:.3f}") for rank, match in enumerate(matches, 1)]
+    results = [tile_of(index, match, f"{rank}.  {match.score:.3f}") for rank, match in enumerate(matches, 1)]
     write_picture(sheet, contact_sheet(queries, results, text))
     warn(f"drew {sheet}")
+
+
+def tile_of(
+    index: "Index", shown: str | Entry | Match, label: str, box: tuple[int, int, int, int] | None = None
+) -> "Tile":
+    """An item or an offline file is drawn from its stored thumbnail."""
+    from lookalike.drawing.sheet import Tile
+
+    if isinstance(shown, str):
+        return Tile(Path(shown), label, box)
+    stored = (shown.path or index.item(shown.key)) if shown.offline or not shown.path else None
+    return Tile.of(shown, label, box, index.thumbnail(stored) if stored else None)

@@ -29,10 +29,19 @@ def serve(
         str, Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, visitors need a token.")
     ] = "127.0.0.1",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
+    allow_changes: Annotated[
+        bool, Option("--allow-changes", help="Let requests that carry the token put and delete items.")
+    ] = False,
+    host_names: Annotated[
+        list[str] | None,
+        Option("--host-name", metavar="NAME", help="Also answer to this name, as behind a proxy. Repeatable."),
+    ] = None,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
 ) -> None:
     """Search by eye, in a web page.
+
+    The variable LOOKALIKE_TOKEN sets a token, which every request then needs.
 
     \b
     Example:
@@ -40,13 +49,15 @@ def serve(
     """
     import webbrowser
 
+    from lookalike.web.guard import Access
     from lookalike.web.library import Library
     from lookalike.web.server import listen, serving
 
+    access = Access.of(host_names or (), os.environ.get("LOOKALIKE_TOKEN"), allow_changes)
     if not index_exists(index_path, method):  # A slip should leave no empty index behind.
-        if folder is None:
+        if folder is None and not allow_changes:
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
-        if not os.path.isdir(absolute(folder)):
+        if folder is not None and not os.path.isdir(absolute(folder)):
             raise ArgumentError(f"{folder} is not a folder")
     for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
         signal.signal(stop, signal.default_int_handler)
@@ -54,7 +65,7 @@ def serve(
         listen(host, port) as listener,
         open_index(index_path, method) as index,
         Library(index, folder) as library,
-        serving(library, listener, host) as url,
+        serving(library, listener, host, access) as url,
     ):
         say(url)
         with output_errors():

@@ -13,8 +13,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from lookalike import ArgumentError
-from lookalike.common.spreadsheet import as_csv
+from lookalike import ArgumentError, GroupFile, Match
+from lookalike.common.spreadsheet import csv_chunks
 from lookalike.common.text import counted, os_reason, printable
 
 
@@ -64,12 +64,22 @@ def print_json(value: object) -> None:
         print(json.dumps(value, default=_plain, indent=2))
 
 
-def print_csv(rows: Iterable[Sequence[object]]) -> None:
+def print_json_line(value: object) -> None:
     with output_errors():
-        sys.stdout.flush()
-        data = memoryview(as_csv(rows))
-        while data:  # An unbuffered stream may take only a part.
-            data = data[sys.stdout.buffer.write(data) :]
+        print(json.dumps(value, default=_plain), flush=True)
+
+
+def print_csv(rows: Iterable[Sequence[object]]) -> None:
+    for chunk in csv_chunks(rows):
+        with output_errors():
+            sys.stdout.flush()
+            data = memoryview(chunk)
+            while data:  # An unbuffered stream may take only a part.
+                data = data[sys.stdout.buffer.write(data) :]
+
+
+def note_on(result: Match | GroupFile) -> str:
+    return "  (item)" if result.path is None else "  (offline)" if result.offline else ""
 
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:
@@ -82,7 +92,7 @@ def with_named_skips(report: Any) -> dict[str, object]:
     return {**vars(report), "skipped": [{"path": path, "reason": reason} for path, reason in report.skipped]}
 
 
-def warn_of_skips(skipped: Sequence[tuple[Path, str]]) -> None:
+def warn_of_skips(skipped: Sequence[tuple[Path | str, str]]) -> None:
     """Files that wait for an extra get one line between them."""
     waiting = Counter(reason for _, reason in skipped if "pip install" in reason)
     for path, reason in skipped:

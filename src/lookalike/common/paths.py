@@ -74,7 +74,7 @@ def identity(path: bytes | Path) -> tuple[int, int] | None:
     """What all names of one file or folder share. None if it is out of reach, or its file system does not tell."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return (status.st_dev, status.st_ino) if status.st_ino else None
 

@@ -1,19 +1,29 @@
 """CSV that a spreadsheet opens rightly."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 # Where the list separator is a semicolon, Excel also starts a new cell after one, or after a line break.
 _FORMULA = re.compile(r'(^|[;\r\n])(?=[\s"]*[=+\-@])')
+_ROWS_AT_ONCE = 1000
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     """UTF-8 with a byte order mark, which Excel needs. Text that would be a formula gets an apostrophe before it."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+    return b"".join(csv_chunks(rows))
+
+
+def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """`as_csv`, a part at a time."""
+    remaining, encoder = iter(rows), codecs.getincrementalencoder("utf-8-sig")("backslashreplace")
+    while some := list(islice(remaining, _ROWS_AT_ONCE)):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_cell, row) for row in some)
+        yield encoder.encode(text.getvalue())
 
 
 def _cell(value: object) -> object:

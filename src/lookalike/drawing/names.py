@@ -21,15 +21,18 @@ _FONT_FOLDERS = (
 _NO_CHARACTER = "\U0010fffd"
 
 
-def short_name(path: Path) -> str:
+def short_name(path: Path | str) -> str:
+    """Text is an item's key."""
+    if isinstance(path, str):
+        return printable(path)
     return printable(f"{path.parent.name}/{path.name}" if path.parent.name else path.name)
 
 
 def draw_name(
-    draw: ImageDraw.ImageDraw, corner: tuple[int, int], path: Path, colour: str, size: int, width: int
+    draw: ImageDraw.ImageDraw, corner: tuple[int, int], path: Path | str, colour: str, size: int, width: int
 ) -> None:
     """Its start is left out if it is too wide. A character that no font has is written as its escape."""
-    name = unicodedata.normalize("NFC", short_name(path))
+    name = unicodedata.normalize("NFC", short_name(path)[-width // 2 :])
     _draw(draw, corner, (f"...{name[start:]}" if start else name for start in range(len(name))), colour, size, width)
 
 

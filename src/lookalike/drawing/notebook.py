@@ -11,7 +11,7 @@ from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.names import short_name
 from lookalike.drawing.sheet import Tile, tile_picture
 from lookalike.drawing.templates import render
-from lookalike.results import DuplicateGroup, Location, Match
+from lookalike.results import DuplicateGroup, GroupFile, Location, Match
 
 Row = tuple[list[dict[str, str]], str]
 """Some figures, and what is left out after them."""
@@ -36,15 +36,15 @@ def as_html(results: Sequence[object]) -> str | None:
 
 def _match_tile(rank: int, match: Match) -> Tile:
     if isinstance(match, Location):
-        return Tile(match.path, f"{rank}. {match.score:.3f} {match.kind}", match.box)
-    return Tile(match.path, f"{rank}. {match.score:.3f}")
+        return Tile.of(match, f"{rank}. {match.score:.3f} {match.kind}", match.box)
+    return Tile.of(match, f"{rank}. {match.score:.3f}")
 
 
 def _group(group: DuplicateGroup) -> Row:
     kinds = [f"{file.relation}, spare" if file.spare else file.relation for file in group.files]
     labels = [f"{score:.3f} {kind}" for score, kind in zip(group.scores, kinds or repeat(group.kind), strict=False)]
     labels[0] = "sharpest" if group.kind == "similar" else "best copy"
-    return _row(list(map(Tile, group.paths, labels)), _MOST_IN_GROUP, "file")
+    return _row(list(map(Tile.of, group.files or map(GroupFile, group.paths), labels)), _MOST_IN_GROUP, "file")
 
 
 def _row(tiles: Sequence[Tile], most: int, noun: str) -> Row:

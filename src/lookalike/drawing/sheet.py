@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,6 +14,7 @@ from lookalike.drawing.names import draw_name, draw_words
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 from lookalike.media.picture import Region
+from lookalike.results import Entry, GroupFile, Match
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 
@@ -25,10 +28,21 @@ _HEADING_HEIGHT = 30
 
 @dataclass(frozen=True)
 class Tile:
-    path: Path
+    path: Path | str
+    """Text is an item's key."""
     label: str
     box: Region | None = None
     """Drawn on the picture; in pixels of the upright original."""
+    thumbnail: bytes | None = None
+    """It is drawn in place of the file."""
+    width: int | None = None
+    """Of the original."""
+
+    @classmethod
+    def of(
+        cls, result: Entry | Match | GroupFile, label: str, box: Region | None = None, thumbnail: bytes | None = None
+    ) -> Self:
+        return cls(result.path or result.key, label, box, thumbnail, result.width if thumbnail else None)
 
 
 def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str | None = None) -> Image.Image:
@@ -54,17 +68,18 @@ def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str |
 
 def tile_picture(tile: Tile) -> Image.Image:
     well = Image.new("RGB", _PICTURE, WELL)
-    try:
-        picture = decode(tile.path, _PICTURE[0])
-    except PictureError:
-        centre = (_PICTURE[0] / 2, _PICTURE[1] / 2)
-        ImageDraw.Draw(well).text(centre, "offline or unreadable", FAINT_INK, ImageFont.load_default(15), "mm")
+    source, picture = tile.thumbnail or (tile.path if isinstance(tile.path, Path) else None), None
+    with suppress(PictureError):
+        picture = decode(source, _PICTURE[0]) if source else None
+    if not picture:
+        centre, why = (_PICTURE[0] / 2, _PICTURE[1] / 2), "offline or unreadable" if source else "an item"
+        ImageDraw.Draw(well).text(centre, why, FAINT_INK, ImageFont.load_default(15), "mm")
         return well
     scale = min(_PICTURE[0] / picture.width, _PICTURE[1] / picture.height)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     image = Image.fromarray(picture.pixels).resize(size, Image.Resampling.LANCZOS)
     if tile.box:
-        x, y, width, height = (value * scale for value in tile.box)
+        x, y, width, height = (value * size[0] / (tile.width or picture.width) for value in tile.box)
         left, top = min(max(x, 0), size[0] - 1), min(max(y, 0), size[1] - 1)
         corners = (left, top, min(x + width, size[0] - 1), min(y + height, size[1] - 1))
         ImageDraw.Draw(image).rectangle(corners, outline=ACCENT, width=3)

@@ -1,5 +1,6 @@
 """Results as rows of a table, for the command line and the web page alike."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from lookalike.common.text import printable
@@ -7,13 +8,13 @@ from lookalike.results import DuplicateGroup, Facts, Location, Match, TidyReport
 
 Row = Sequence[object]
 
-_FACTS = ("width", "height", "bytes", "taken", "camera", "page", "time", "key")
+_FACTS = ("width", "height", "bytes", "taken", "camera", "page", "time", "key", "attributes")
 
 
 def match_rows(matches: Sequence[Match]) -> Iterator[Row]:
     yield "rank", "score", "path", "offline", *_FACTS
     for rank, match in enumerate(matches, 1):
-        yield rank, round(match.score, 6), printable(match.path), _yes_or_no(match.offline), *_facts(match)
+        yield rank, round(match.score, 6), printable(match.path or ""), _yes_or_no(match.offline), *_facts(match)
 
 
 def location_rows(locations: Sequence[Location]) -> Iterator[Row]:
@@ -25,7 +26,7 @@ def group_rows(groups: Sequence[DuplicateGroup]) -> Iterator[Row]:
     yield "group", "kind", "best", "score", "path", "offline", "link", "relation", "spare", "reason", *_FACTS
     for number, group in enumerate(groups, 1):
         for place, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
-            lead = number, group.kind, _yes_or_no(not place), round(score, 4), printable(file.path)
+            lead = number, group.kind, _yes_or_no(not place), round(score, 4), printable(file.path or "")
             advice = file.relation, _yes_or_no(file.spare), file.reason
             yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *advice, *_facts(file)
 
@@ -39,7 +40,8 @@ def tidy_rows(report: TidyReport) -> Iterator[Row]:
 
 
 def _facts(result: Facts) -> Iterator[object]:
-    values = (getattr(result, name) for name in _FACTS)
+    attributes = json.dumps(dict(result.attributes), ensure_ascii=False) if result.attributes else None
+    values = (*(getattr(result, name) for name in _FACTS[:-1]), attributes)
     return (printable(value) if isinstance(value, str) else value for value in values)
 
 

@@ -78,7 +78,7 @@ class Candidate:
 
     @classmethod
     def of(cls, record: bytes, look: bytes, files: Sequence[FilePicture], is_preferred: bool = False) -> Self:
-        file, names = files[0], tuple({os.path.basename(each.path) for each in files})
+        file, names = files[0], tuple({os.path.basename(each.path) for each in files if not each.is_item})
         facts = file.hash, parsed(Metadata, file.metadata), (file.width, file.height), file.size
         return cls(record, look, *facts, min(each.stamp[1] for each in files), names, is_preferred)
 

@@ -15,6 +15,7 @@ from lookalike.duplicates.comparison import Comparison
 from lookalike.duplicates.linking import Links, Pair, link
 from lookalike.matching import inverted_file, keypoints
 from lookalike.results import Progress, ProgressCallback
+from lookalike.search.scope import Selection
 from lookalike.store.records import FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View
@@ -33,12 +34,21 @@ _BEST_PROPOSALS, _PROPOSALS = 12, 16
 class Contents:
     """They are numbered by path, so no result depends on an id."""
 
-    def __init__(self, store: Store, scope: Scope | None, prefer: Scope | None, progress: ProgressCallback) -> None:
+    def __init__(
+        self,
+        store: Store,
+        selection: Selection,
+        prefer: Scope | None,
+        progress: ProgressCallback,
+        *,
+        items: bool = False,
+    ) -> None:
         self.store, self.prefer, self._progress = store, prefer, progress
         progress(Progress("reading", 0, 0))
         by_picture: dict[int, list[FilePicture]] = defaultdict(list)
         with store.read() as view:
-            for file in view.files(scope):
+            listed = view.files(selection.scope) + (view.items() if items and not selection.scope else [])
+            for file in filter(selection.passes, listed):
                 by_picture[file.picture_id].append(file)
             self.files = sorted(by_picture.values(), key=lambda files: min(file.path for file in files))
             self._segments = store.postings(view.keypoints_set).segments(view)

@@ -18,12 +18,13 @@ from lookalike.duplicates.question import Question
 from lookalike.duplicates.rules import CopyRules, SimilarRules
 from lookalike.duplicates.similar import resemblance
 from lookalike.errors import ArgumentError
+from lookalike.filters import Filter, conditions_of
 from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
-from lookalike.search.scope import resolve_scope
+from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
 from lookalike.store.store import Store
-from lookalike.store.view import View
+from lookalike.store.view import View, entry_order
 
 
 def duplicates(
@@ -33,6 +34,8 @@ def duplicates(
     against: Folders | None,
     prefer: Folders,
     progress: ProgressCallback,
+    where: Filter | None = None,
+    items: bool = True,
     min_score: float | None = None,
     similar: bool = False,
     confirm: bool = True,
@@ -42,16 +45,18 @@ def duplicates(
     with store.read() as view:
         scope, reference, preferred = (resolve_scope(view, folders) for folders in (within, against, prefer))
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
-    contents, findings = Contents(store, both, preferred, progress), Findings(store.folder, store.writable)
+    selection = Selection(both, conditions_of(where))
+    contents = Contents(store, selection, preferred, progress, items=items)
+    findings = Findings(store.folder, store.writable)
     question = Question(contents, Presence(contents, read=confirm), findings, kept_apart(), reference, min_score or 0)
     try:
         copies, alike = _groups(question, similar)
     finally:
-        findings.save(None if both else {files[0].hash for files in contents.files})
+        findings.save(None if any(selection) else {files[0].hash for files in contents.files})
     with store.read() as view:
         lister = Lister(question, view)
         found = [[lister.copies(*each) for each in copies.items()], [lister.similar(*each) for each in alike.items()]]
-    return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: each.group.paths[0])]
+    return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: entry_order(each.files[0]))]
 
 
 def _groups(question: Question, similar: bool) -> tuple[Groups, Groups]:

@@ -13,11 +13,17 @@ from lookalike.duplicates.presence import State
 from lookalike.duplicates.question import Question
 from lookalike.results import DuplicateGroup, GroupFile, Relation
 from lookalike.search.facts import facts_of
-from lookalike.store.records import FilePicture
+from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.view import View
 
 _IDENTICAL = Comparison(1.0, Preference(), True, (True, True), is_confirmed=True)
-_WHY_BY_NAME = "it is within reach", "it is no link", "it is in a preferred folder", "it has the plainer name"
+_WHY_BY_NAME = (
+    "it is within reach",
+    "it is a file",
+    "it is no link",
+    "it is in a preferred folder",
+    "it has the plainer name",
+)
 
 
 class Listed(NamedTuple):
@@ -91,9 +97,10 @@ class Lister:
         prefer, state = self._question.contents.prefer, self._question.presence.state(file)
         return (
             state.value,
+            file.is_item,
             2 if os.path.islink(file.path) else self._real_path(file.path) != file.path,
             not (prefer and file.path in prefer),
-            copy_signs(os.path.basename(file.path), names),
+            0 if file.is_item else copy_signs(os.path.basename(file.path), names),
         )
 
     def _follows(self, first: FilePicture, file: FilePicture) -> bool:
@@ -111,7 +118,7 @@ class Lister:
             return compared.choice.why if compared.choice.lead > 0 else "nothing tells it from the next"
         ranks = (self._rank(file, _shortest_name([first, second])) for file in (first, second))
         whys = (why for why, ours, theirs in zip(_WHY_BY_NAME, *ranks, strict=True) if ours != theirs)
-        return next(whys, "it comes first by path")
+        return next(whys, f"it comes first by {'key' if first.is_item else 'path'}")
 
     def _relation(self, file: FilePicture, compared: Comparison) -> Relation:
         if compared.same_pixels:
@@ -125,6 +132,8 @@ class Lister:
         self, first: FilePicture, file: FilePicture, relation: Relation, compared: Comparison
     ) -> Iterator[str]:
         states = self._question.presence.state(first), self._question.presence.state(file)
+        if file.is_item:
+            yield "it is an item, whose original is not kept"
         if states[1] is State.OFFLINE:
             yield "it is offline"
         if os.path.islink(file.path):
@@ -132,7 +141,7 @@ class Lister:
         if self._has_other_name(file):
             yield "a link leads to it"
         if states[0] is State.OFFLINE:
-            yield "the first is offline"
+            yield "the first is an item" if first.is_item else "the first is offline"
         if states != (State.READ, State.READ) or not compared.is_confirmed:
             yield "the two were not compared in full"
         if relation == "better":
@@ -154,18 +163,20 @@ class Lister:
 
     def _find_link_targets(self, picture_id: int) -> set[bytes]:
         """The files with more than one name, among those of a picture anywhere in the index."""
-        paths = [file.path for file in self._view.files_of(picture_id)]
+        paths = [file.path for file in self._view.files_of(picture_id) if not file.is_item]
         counts = Counter(os.path.realpath(path) if os.path.islink(path) else self._real_path(path) for path in paths)
         return {path for path, count in counts.items() if count > 1}
 
     def _real_path(self, path: bytes) -> bytes:
         """Through linked folders, but not through a link that the file itself is."""
+        if path.startswith(ITEM_MARK):
+            return path
         directory, name = os.path.split(path)
         return os.path.join(self._real_directory(directory), name)
 
 
 def _shortest_name(files: list[FilePicture]) -> list[bytes]:
-    return sorted((os.path.basename(file.path) for file in files), key=len)[:1]
+    return sorted((os.path.basename(file.path) for file in files if not file.is_item), key=len)[:1]
 
 
 def _why_spare(first: FilePicture, file: FilePicture, relation: Relation) -> str:

@@ -24,7 +24,7 @@ from lookalike.media.decode import read_picture
 from lookalike.media.files import content_hash, open_file
 from lookalike.media.walk import find_pictures, is_clutter
 from lookalike.results import Progress, ProgressCallback
-from lookalike.search.scope import resolve_scope
+from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
 from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View
@@ -42,7 +42,7 @@ def new(
     if target and as_directory(target).startswith(card):
         raise ArgumentError(f"the folder to copy to must lie outside {root}")
     reference = _refreshed(index, against, card, progress)
-    library = _Library(Contents(index.store, reference, None, progress), reference, card)
+    library = _Library(Contents(index.store, Selection(reference, None), None, progress), reference, card)
     paths = [path for path in paths if path not in reference]
     held = library.contents.each("comparing", library.holds, paths, 4, min(worker_count(), MOST_THREADS))
     lacking = [path for path, is_held in zip(paths, held, strict=True) if not is_held]

@@ -21,6 +21,7 @@ class State(Enum):
     """Its bytes are those that were indexed."""
     UNREAD = auto()
     OFFLINE = auto()
+    """Or it is an item."""
     GONE = auto()
     """Deleted, or it holds something else now."""
 
@@ -38,7 +39,7 @@ class Presence:
         states = list(self._contents.each("reading", lambda _, file: state_of(file, self._read), files, 64))
         self._states.update((file.entry_id, state) for file, state in zip(files, states, strict=True))
         self._paths_read.update((file.hash, file.path) for file in files if self.state(file) is State.READ)
-        if missing := [file for file in files if self.state(file) is State.OFFLINE]:
+        if missing := [file for file in files if self.state(file) is State.OFFLINE and not file.is_item]:
             with self._contents.store.read() as view:
                 self._states.update((file.entry_id, State.GONE) for file in _deleted(view, missing))
 

@@ -62,6 +62,7 @@ def in_turns(
     write_all: Callable[[list[Item]], object],
     report: Callable[[int], object],
     between_turns: Callable[[], object] = lambda: None,
+    is_full: Callable[[list[Item]], bool] = lambda waiting: False,
 ) -> None:
     """What has come is written even if the run is interrupted."""
     waiting: list[Item] = []
@@ -76,7 +77,7 @@ def in_turns(
         report(done)
         for batch in batches:
             waiting += batch
-            if time.monotonic() >= due or len(waiting) >= _COMMIT_FILES:
+            if time.monotonic() >= due or len(waiting) >= _COMMIT_FILES or is_full(waiting):
                 flush()
                 between_turns()
                 due = time.monotonic() + _COMMIT_SECONDS

@@ -57,7 +57,7 @@ def add(
             successors.begin_upgrade(index)
         with store.edit() as edit:
             targets = register(edit, paths, globs, max_pixels)
-            _store_wishes(edit, index, points)
+            store_wishes(edit, index, points)
         if text is not None:
             text_rows.store_wish(index, bool(text))
         successors.promote(store)
@@ -108,7 +108,7 @@ def _checked_limit(max_pixels: float | None) -> int | None:
     return limit
 
 
-def _store_wishes(edit: Edit, index: OpenIndex, points: int | None) -> None:
+def store_wishes(edit: Edit, index: OpenIndex, points: int | None) -> None:
     """What the index was opened with, and the number of points."""
     if points:
         successors.begin_points(edit, points)

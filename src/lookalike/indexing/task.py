@@ -59,7 +59,7 @@ class VocabularyNeeded(Exception):
     """The worker does not have a set's vocabulary yet."""
 
 
-class _Read(NamedTuple):
+class Read(NamedTuple):
     hash: bytes
     size: int
     picture: Picture
@@ -77,15 +77,20 @@ def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = No
         read.append((_read_preview if task.previews else _read)(job.path, job.max_pixels))
         if stop and stop.is_set():
             return []
-    pictures = [each.picture for each in read if isinstance(each, _Read)]
-    descriptors = {each.id: iter(_describe(pictures, each, method_for)) for each in task.sets if pictures}
+    contents = iter(describe_read([each for each in read if isinstance(each, Read)], task.sets, method_for))
+    return [next(contents) if isinstance(each, Read) else each for each in read]
 
-    def content(each: _Read) -> Content:
+
+def describe_read(read: Sequence[Read], sets: Sequence[DescriptorSet], method_for: MethodFor) -> list[Content]:
+    pictures = [each.picture for each in read]
+    descriptors = {each.id: iter(_describe(pictures, each, method_for)) for each in sets if pictures}
+
+    def content(each: Read) -> Content:
         own = {set_id: next(found) for set_id, found in descriptors.items()}
         described = DescribedPicture(each.picture.width, each.picture.height, own)
         return Content(each.hash, each.size, each.metadata, (described,))
 
-    return [content(each) if isinstance(each, _Read) else each for each in read]
+    return list(map(content, read))
 
 
 def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Content | Failed]:
@@ -95,23 +100,23 @@ def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Con
     return perform(task, methods.__getitem__)
 
 
-def _read(path: bytes, max_pixels: int) -> _Read | Failed:
+def _read(path: bytes, max_pixels: int) -> Read | Failed:
     try:
         with open_file(path) as file:
             picture, metadata = read_picture(file, path, max_pixels=max_pixels)
-            return _Read(content_hash(file), file.tell(), picture, metadata)
+            return Read(content_hash(file), file.tell(), picture, metadata)
     except PictureError as error:
         return Failed(error.reason, isinstance(error, UnreachableError), isinstance(error, UnknownFormatError))
 
 
-def _read_preview(path: bytes, max_pixels: int) -> _Read | Failed:
+def _read_preview(path: bytes, max_pixels: int) -> Read | Failed:
     from lookalike.media.preview import read_preview
 
     try:
         with open_file(path) as file:
             picture, metadata = read_preview(file, max_pixels)
             digest = content_hash(file)
-            return _Read(blake3(b"preview" + digest).digest(len(digest)), file.tell(), picture, metadata)
+            return Read(blake3(b"preview" + digest).digest(len(digest)), file.tell(), picture, metadata)
     except PictureError as error:
         return Failed(error.reason)
 

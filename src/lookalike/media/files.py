@@ -19,6 +19,7 @@ from lookalike.media.stamps import HAS_PLACEHOLDERS, is_placeholder
 
 READ_WHOLE_BYTES = 32 * 2**20
 MOST_STREAM_BYTES = 2**30
+HASH_BYTES = 20
 _BLOCK_BYTES = 2**18
 
 
@@ -81,7 +82,7 @@ def content_hash(file: BinaryIO) -> bytes:
     hasher = blake3()
     while chunk := file.read(4 * _BLOCK_BYTES):
         hasher.update(chunk)
-    return hasher.digest(20)
+    return hasher.digest(HASH_BYTES)
 
 
 def hash_file(path: Name) -> bytes:

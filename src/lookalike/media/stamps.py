@@ -26,7 +26,7 @@ def current_stamp(path: bytes) -> Stamp | None:
     """None if the file is offline."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return None if is_placeholder(status) else stamp_of(path, status)
 

@@ -1,5 +1,6 @@
 """Finding the picture files below a folder. Paths are bytes here, as in the catalogue."""
 
+import logging
 import os
 import re
 import stat
@@ -15,6 +16,8 @@ from lookalike.errors import ArgumentError
 from lookalike.media.formats import HEAD_BYTES, format_of, is_picture_name, lacks_extension
 from lookalike.media.stamps import HAS_PLACEHOLDERS, Stamp, is_placeholder, stamp_of
 from lookalike.media.volumes import Trail, Volumes, is_link
+
+log = logging.getLogger(__name__)
 
 CATALOGUE_NAME = "lookalike.sqlite"
 """A folder with this file in it is an index."""
@@ -126,6 +129,14 @@ def may_be_picture(path: bytes) -> bool:
         return True
     with open(path, "rb", buffering=0) as file:
         return format_of(file.read(HEAD_BYTES)) is not None
+
+
+def list_pictures(folder: UserPath) -> list[Path]:
+    """The picture files in a folder and below it, sorted. A subfolder that cannot be read is logged as a warning."""
+    _, paths, problems = find_pictures(folder)
+    for path, reason in problems.items():
+        log.warning("skipped %s: %s", as_path(path), reason)
+    return sorted(map(as_path, paths))
 
 
 def find_pictures(folder: UserPath) -> tuple[Path, list[bytes], dict[bytes, str]]:

@@ -1,20 +1,22 @@
 """Finding a query's best rows in a large library from their signs, which take an eighth of the bytes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.threads import ordered_map
+from lookalike.common.threads import thread_pool
+from lookalike.methods.blocks import take_rows
 from lookalike.methods.protocol import Method, Positions, Rows, Scores, Signs
 
 MOST_SCANNED = 50_000
 """Up to so many rows, scoring them all is about as quick."""
 
 _FEWEST_PICKED, _PICKED_SHARE = 15_000, 0.025
-_SAMPLED_PICKS = 300
-_ROWS_AT_ONCE = 2**17
+_SAMPLED_PICKS, _SAMPLE_MARGIN = 300, 1.4
+_ROWS_AT_ONCE, _SCORED_AT_ONCE = 2**17, 2**12
 
 
 def signs_of(rows: Rows) -> Signs:
@@ -29,27 +31,37 @@ def promising(
     allowed: NDArray[np.bool_] | None,
     workers: int,
 ) -> tuple[Positions, Scores] | None:
-    """The allowed rows whose signs agree best, in rising order, and their true scores. None if all should be scored."""
-    if (total := sum(map(len, signs))) <= MOST_SCANNED:
+    """The allowed rows whose signs agree best, in rising order, and their true scores. None if all should be scored.
+
+    Which they are depends on the allowed rows alone, and not on their order.
+    """
+    total = sum(map(len, signs))
+    if not total or (count := total if allowed is None else np.count_nonzero(allowed)) <= MOST_SCANNED:
         return None
-    wanted = max(_FEWEST_PICKED, int(_PICKED_SHARE * total))
+    wanted = min(count, max(_FEWEST_PICKED, int(_PICKED_SHARE * count)))
     starts, stride = np.cumsum([0, *map(len, signs)]).tolist(), max(1, wanted // _SAMPLED_PICKS)
+    chunks = [(number, start) for number, each in enumerate(signs) for start in range(0, len(each), _ROWS_AT_ONCE)]
 
     def agreement(number: int, part: slice) -> NDArray[np.int16]:
-        found = method.score_signs(query, np.ascontiguousarray(signs[number][part]))
-        return found if allowed is None else np.where(allowed[starts[number] : starts[number + 1]][part], found, -1)
+        """From 1 up, and 0 for a row that is not allowed."""
+        found = method.score_signs(query, np.ascontiguousarray(signs[number][part])) + np.int16(1)
+        return found if allowed is None else found * allowed[starts[number] : starts[number + 1]][part]
+
+    def reaching(floor: int, chunk: tuple[int, int]) -> tuple[Positions, NDArray[np.int16]]:
+        number, start = chunk
+        found = agreement(number, slice(start, start + _ROWS_AT_ONCE))
+        places = np.flatnonzero(found >= floor)
+        return starts[number] + start + places, found[places]
 
     sample = np.concatenate([agreement(number, slice(None, None, stride)) for number in range(len(signs))])
-    place = max(0, len(sample) - wanted // stride)
-    floor = max(0, int(np.partition(sample, place)[place]))
-
-    def pick(chunk: tuple[int, int]) -> tuple[Positions, Scores]:
-        number, start = chunk
-        places = start + np.flatnonzero(agreement(number, slice(start, start + _ROWS_AT_ONCE)) >= floor)
-        return starts[number] + places, method.score(query, blocks[number].take(places, axis=0))
-
-    chunks = [(number, start) for number, each in enumerate(signs) for start in range(0, len(each), _ROWS_AT_ONCE)]
-    picks = ordered_map(pick, chunks, workers) if workers > 1 else map(pick, chunks)
-    positions, scores = map(np.concatenate, zip(*picks, strict=True))
-    # The sample misleads if the rows repeat at its stride.
-    return (positions, scores) if not floor or len(positions) > wanted // 2 else None
+    place = max(0, len(sample) - int(_SAMPLE_MARGIN * wanted / stride))
+    with thread_pool(workers) as pool:
+        each: Any = pool.map if workers > 1 else map
+        # The sample misleads if the rows repeat at its stride.
+        for floor in (max(1, int(np.partition(sample, place)[place])), 1):
+            positions, agreements = map(np.concatenate, zip(*each(partial(reaching, floor), chunks), strict=True))
+            if len(positions) >= wanted:
+                break
+        positions = positions[agreements >= np.partition(agreements, -wanted)[-wanted]]
+        parts = np.array_split(positions, 1 + len(positions) // _SCORED_AT_ONCE)
+        return positions, np.concatenate(list(each(lambda part: method.score(query, take_rows(blocks, part)), parts)))

@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from lookalike.common.threads import ordered_map, worker_count
 from lookalike.errors import ArgumentError
-from lookalike.methods.first_pass import promising
+from lookalike.methods import first_pass
+from lookalike.methods.blocks import take_rows
 from lookalike.methods.protocol import Method, Positions, Rows, Scores, Signs, Weights
 
 _BYTES_PER_THREAD = 8 * 2**20  # Less than this is scanned before another thread has started.
 _LEFT_OUT = -1
+_NARROW = 3
+"""If at most one row in so many is allowed, copying those out costs less than scanning the rest."""
 _CLEARLY_NEARER = 0.8
 """Of the distance to the query. A wrong result lies close to it, so at 1 half of the right ones would go too."""
 _DEMOTION = np.float32(2**-12)
@@ -59,7 +62,12 @@ def rank(
     workers, picked = worker_count(workers), None
     if first is not None and allowed is not None and not allowed[first]:
         first = None
-    if found := promising(method, query, blocks, signs, allowed, workers):
+    if allowed is not None and np.count_nonzero(allowed) <= min(first_pass.MOST_SCANNED, len(allowed) // _NARROW):
+        few = np.flatnonzero(allowed)
+        place = None if first is None else int(np.searchsorted(few, first))
+        places, scores = rank(method, query, [take_rows(blocks, few)], top, unlike=unlike, first=place, workers=workers)
+        return few[places], scores
+    if found := first_pass.promising(method, query, blocks, signs, allowed, workers):
         picked = _including(found[0][_best(found[1], method.shortlist + 1)], first)
     if picked is not None and top <= method.shortlist and not unlike:
         place = None if first is None else int(np.searchsorted(picked, first))
@@ -146,15 +154,3 @@ def _reranked(
         scores = np.minimum(scores * (ceiling / np.float32(best_outside)), ceiling)
     scores[inside] = renewed[inverse]
     return scores
-
-
-def take_rows(blocks: Sequence[Rows], positions: Positions) -> Rows:
-    """The rows at `positions`, which count through `blocks`."""
-    if positions.max(initial=0) < len(blocks[0]):
-        return blocks[0].take(positions, axis=0)
-    taken, start = np.empty((len(positions), blocks[0].shape[1]), blocks[0].dtype), 0
-    for block in blocks:
-        here = (positions >= start) & (positions < start + len(block))
-        taken[here] = block[positions[here] - start]
-        start += len(block)
-    return taken

@@ -2,30 +2,59 @@
 
 import operator
 import os
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from lookalike.common.paths import Folders, UserPath, as_path
+from lookalike.common.paths import Folders, Scope, UserPath, as_path
 from lookalike.errors import ArgumentError
+from lookalike.filters import Filter
 from lookalike.media.files import content_hash, is_encoded, open_source
 from lookalike.media.picture import Source
 from lookalike.results import Entry
 from lookalike.search.examples import find_file
 from lookalike.search.facts import as_entry
-from lookalike.search.scope import resolve_scope
-from lookalike.store.records import FilePicture
+from lookalike.search.scope import resolve_scope, select
+from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
+_FILTERED_AT_ONCE = 1000
 
-def entries(store: Store, within: Folders | None, after: Entry | None, limit: int | None) -> list[Entry]:
+
+def entries(
+    store: Store, within: Folders | None, where: Filter | None, after: Entry | None, limit: int | None, items: bool
+) -> list[Entry]:
     if limit is not None and not (hasattr(limit, "__index__") and 0 <= limit < 2**63):
         raise ArgumentError(f"limit must be a whole number that is not negative, not {limit!r}")
     if not isinstance(after, Entry | None):
         raise ArgumentError(f"after must be an entry, not {type(after).__name__}")
-    start = os.fsencode(after.path) if after else b""
+    start = b"" if not after else os.fsencode(after.path) if after.path else ITEM_MARK + after.key.encode()
     with store.read() as view:
-        files = view.files(resolve_scope(view, within), start, None if limit is None else operator.index(limit))
-        return list(map(as_entry, files))
+        selection, most = select(view, within, where), None if limit is None else operator.index(limit)
+        page = _FILTERED_AT_ONCE if selection.conditions else most
+        found = filter(selection.passes, _listed(view, selection.scope, start, page, items))
+        return list(map(as_entry, islice(found, most)))
+
+
+def _listed(view: View, scope: Scope | None, after: bytes, page: int | None, items: bool) -> Iterator[FilePicture]:
+    """The files, and then perhaps the items, read a page at a time."""
+    while not after.startswith(ITEM_MARK):
+        yield from (found := view.files(scope, after, page))
+        after = found[-1].path if len(found) == page else ITEM_MARK
+    while items and not scope and (found := view.items(after.removeprefix(ITEM_MARK), page)):
+        yield from found
+        after = found[-1].path
+
+
+def item(store: Store, key: bytes) -> Entry | None:
+    with store.read() as view:
+        return as_entry(found) if (found := view.item(key)) else None
+
+
+def keys(store: Store) -> list[str]:
+    with store.read() as view:
+        return [key.decode() for key, _, _ in view.item_keys()]
 
 
 def entry(store: Store, which: int | Source) -> Entry | None:

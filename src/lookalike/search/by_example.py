@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.common.paths import Folders, path_order
+from lookalike.common.paths import Folders
 from lookalike.errors import ArgumentError
+from lookalike.filters import Filter
 from lookalike.media.picture import Region
 from lookalike.methods.ranking import checked_weights, rank
 from lookalike.results import Match
 from lookalike.search.examples import Query, Stored, example_rows, resolve_example
 from lookalike.search.facts import facts_of
-from lookalike.search.scope import resolve_scope
+from lookalike.search.scope import select
 from lookalike.store.opening import OpenIndex
 from lookalike.store.records import FilePicture
+from lookalike.store.view import entry_order
 
 
 def checked_top(top: int) -> int:
@@ -31,6 +33,7 @@ def search(
     region: Region | None = None,
     unlike: Sequence[Query] = (),
     within: Folders | None = None,
+    where: Filter | None = None,
     weights: Sequence[float] | None = None,
     workers: int | None = None,
 ) -> list[Match]:
@@ -41,7 +44,7 @@ def search(
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
         method = index.method(view.search_set)
-        parts, scope = checked_weights(method, weights), resolve_scope(view, within)
+        parts, selection = checked_weights(method, weights), select(view, within, where)
         examples = [resolve_example(view, source, region) for source in like]
         opposites = [resolve_example(view, source) for source in unlike]
         liked, unliked = (example_rows(store, view, method, each) for each in (examples, opposites))
@@ -56,15 +59,15 @@ def search(
             top,
             signs=table.signs,
             unlike=[method.combine(row[None], parts) for row in unliked],
-            allowed=table.allowed(view, scope),
+            allowed=selection.allowed(store, view, table),
             first=first if first >= 0 else None,
             workers=workers,
         )
         scored = zip(table.picture_ids(positions).tolist(), scores.tolist(), strict=True)
-        hits = [(file, score) for picture_id, score in scored for file in view.files_of(picture_id, scope)]
+        hits = [(file, score) for picture_id, score in scored for file in selection.files_of(view, picture_id)]
 
-        def order(hit: tuple[FilePicture, float]) -> tuple[bool, bool, float, list[str]]:
+        def order(hit: tuple[FilePicture, float]) -> tuple[bool, bool, float, object]:
             is_own = hit[0].picture_id == own.picture_id
-            return not is_own, not (is_own and hit[0].path == own.own_path), -hit[1], path_order(hit[0].path)
+            return not is_own, not (is_own and hit[0].path == own.own_path), -hit[1], entry_order(hit[0])
 
         return [Match(score=score, **facts_of(file)) for file, score in sorted(hits, key=order)[:top]]

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from lookalike.common.paths import Scope
 from lookalike.matching import hamming_embedding, inverted_file
 from lookalike.matching.hamming_embedding import Codes
 from lookalike.matching.keypoints import Features
 from lookalike.methods.protocol import Method, Rows
 from lookalike.methods.ranking import rank
+from lookalike.search.scope import Selection
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -21,10 +21,10 @@ _MOST_CHECKS = 1000
 
 
 class Candidates:
-    def __init__(self, store: Store, view: View, scope: Scope | None) -> None:
+    def __init__(self, store: Store, view: View, selection: Selection) -> None:
         self._store, self._view = store, view
         self._table = store.table(view)
-        self._allowed = self._table.allowed(view, scope)
+        self._allowed = selection.allowed(store, view, self._table)
 
     def by_points(self, features: Features, effort: float = 1) -> list[int]:
         """`effort` is the share of the usual postings that may be read."""

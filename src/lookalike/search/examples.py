@@ -1,6 +1,7 @@
 """From the picture that a user asks with, to what is stored about it or else to its pixels."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from lookalike.common.paths import UserPath, absolute, as_path, spellings
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode, read_picture
-from lookalike.media.files import content_hash, is_encoded, open_source
+from lookalike.media.files import content_hash, is_encoded, open_source, rereadable
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
 from lookalike.media.stamps import current_stamp
 from lookalike.methods.protocol import Method, Rows, checked_rows
@@ -33,9 +34,19 @@ class Stored:
 Example = Stored | Picture
 
 
+def as_queries(pictures: Any) -> list[Query]:
+    """From one picture, several, or None."""
+    if pictures is None:
+        return []
+    are_several = isinstance(pictures, Sequence) and not is_encoded(pictures)
+    return list(map(rereadable, pictures if are_several else [pictures]))
+
+
 def resolve_example(view: View, query: Query, region: Region | None = None, side: int = DECODE_SIDE) -> Example:
     if isinstance(query, Entry) and region is None and (file := view.file(query.id)) and file.hash.hex() == query.hash:
         return Stored(file.picture_id, file.path)
+    if isinstance(query, Entry) and query.path is None and region is None:
+        raise PictureError("that item has been replaced or deleted", query.key)
     source = source_of(query)
     if not is_encoded(source):
         return decode(source, side, region=region)
@@ -63,7 +74,11 @@ def find_stored(view: View, query: Query) -> Stored | None:
 
 
 def source_of(query: Query) -> Source:
-    return query.path if isinstance(query, Entry) else query
+    if not isinstance(query, Entry):
+        return query
+    if query.path is None:
+        raise PictureError("this needs the picture itself, and an item's original is not kept", query.key)
+    return query.path
 
 
 def find_file(view: View, path: UserPath) -> FilePicture | None:

@@ -8,7 +8,7 @@ from lookalike.common.paths import as_path
 from lookalike.media.metadata import Metadata
 from lookalike.media.stamps import is_offline
 from lookalike.results import Entry
-from lookalike.store.records import FilePicture, parsed
+from lookalike.store.records import ITEM_MARK, FilePicture, parsed
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -17,14 +17,15 @@ def facts_of(file: FilePicture) -> dict[str, Any]:
     """The fields that every result has. Call it while a view is open, which names damage as such."""
     metadata: Metadata = parsed(Metadata, file.metadata)
     return {
-        "path": as_path(file.path),
-        "offline": is_offline(file.path),
-        "key": os.fsdecode(file.path),
+        "path": None if file.is_item else as_path(file.path),
+        "offline": not file.is_item and is_offline(file.path),
+        "key": file.path.removeprefix(ITEM_MARK).decode() if file.is_item else os.fsdecode(file.path),
         "width": file.width,
         "height": file.height,
-        "bytes": file.size,
+        "bytes": file.size or None,
         "taken": metadata.taken,
         "camera": metadata.camera,
+        "attributes": parsed(dict, file.attributes) if file.attributes else {},
         "page": file.page,
         "time": file.time,
     }

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from lookalike.common.paths import Folders, absolute, path_order
+from lookalike.common.paths import Folders, absolute
 from lookalike.errors import PictureError
+from lookalike.filters import Filter
 from lookalike.matching import keypoints
 from lookalike.matching.keypoints import Features
 from lookalike.matching.localisation import Placement, localise
@@ -17,16 +18,16 @@ from lookalike.media.decode import decode
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source, shrink
 from lookalike.media.stamps import is_offline
 from lookalike.methods.protocol import Method, Rows, checked_rows
-from lookalike.results import Location
+from lookalike.results import Entry, Location
 from lookalike.search.by_example import checked_top
 from lookalike.search.candidates import Candidates
-from lookalike.search.examples import Example, Query, Stored, example_rows, find_stored, resolve_example, source_of
+from lookalike.search.examples import Example, Query, Stored, example_rows, find_stored, resolve_example
 from lookalike.search.expansion import expanded
 from lookalike.search.facts import facts_of
-from lookalike.search.scope import resolve_scope
+from lookalike.search.scope import select
 from lookalike.store.opening import OpenIndex
 from lookalike.store.store import Store
-from lookalike.store.view import View
+from lookalike.store.view import View, entry_order
 
 _DECODE_SIDE = 700
 _BY_ROW = 20
@@ -41,7 +42,7 @@ class _Query:
     size: tuple[int, int]
     row: Rows
     features: Features | None
-    """None for an offline entry without keypoints."""
+    """None for an item or an offline file without keypoints."""
     picture: Picture | None = None
 
 
@@ -52,11 +53,13 @@ def locate(
     top: int,
     region: Region | None = None,
     within: Folders | None = None,
+    where: Filter | None = None,
 ) -> list[Location]:
-    top, source, store = checked_top(top), source_of(query), index.store
+    top, store = checked_top(top), index.store
+    source = query.path if isinstance(query, Entry) else query
     name = source if isinstance(source, str | os.PathLike) else None
     with store.read() as view:
-        method, scope = index.method(view.search_set), resolve_scope(view, within)
+        method, selection = index.method(view.search_set), select(view, within, where)
         # Without keypoints only equal rows can match, and they need the same decoding.
         side = _DECODE_SIDE if view.keypoints_set.is_wanted else DECODE_SIDE
         example = resolve_example(view, query, region, side)
@@ -64,27 +67,27 @@ def locate(
         asked = _prepare(store, view, method, example, source)
         features = asked.features
         is_blank = min(asked.size) < _SMALLEST_SIDE or bool(features and not len(features.codes))
-        placements = {} if is_blank else _placements(view, Candidates(store, view, scope), method, asked)
+        placements = {} if is_blank else _placements(view, Candidates(store, view, selection), method, asked)
         if own.picture_id and (region or not is_blank):
             left, upper = (max(0, int(each)) for each in region[:2]) if region else (0, 0)
             placements[own.picture_id] = Placement("copy", 1.0, (left, upper, *asked.size))
-        found = [(file, seen) for picture, seen in placements.items() for file in view.files_of(picture, scope)]
+        found = [(file, seen) for picture, seen in placements.items() for file in selection.files_of(view, picture)]
         is_poor = features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE)
         if not found and (is_blank or is_poor):
             raise PictureError("the query has too little detail to be located; try a larger part of the picture", name)
-        found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, path_order(item[0].path)))
+        found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, entry_order(item[0])))
         return [
             Location(score=seen.score, box=seen.box, kind=seen.kind, **facts_of(file)) for file, seen in found[:top]
         ]
 
 
-def _prepare(store: Store, view: View, method: Method[Any], example: Example, source: Source) -> _Query:
+def _prepare(store: Store, view: View, method: Method[Any], example: Example, source: Source | None) -> _Query:
     if isinstance(example, Picture):
         picture = example
         row = checked_rows(method, [shrink(picture.pixels, 2 * DECODE_SIDE)])
     else:
         row = example_rows(store, view, method, [example])
-        if isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source))):
+        if source is None or (isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source)))):
             data = view.descriptor(view.keypoints_set, example.picture_id)
             return _Query(view.picture_size(example.picture_id), row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)

@@ -1,31 +1,15 @@
 """What an index holds as a whole."""
 
 import os
-from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from lookalike.common.paths import Scope, as_path, path_order
+from lookalike.common.paths import Scope, as_path
 from lookalike.errors import StoreError
 from lookalike.matching import DEFAULT_POINTS
-from lookalike.methods.ranking import take_rows
 from lookalike.methods.registry import versions_of
 from lookalike.results import IndexInfo
-from lookalike.store.opening import OpenIndex
 from lookalike.store.records import KEYPOINTS_ROLE, TEXT_ROLE, TEXT_THUMBNAIL_ROLE
 from lookalike.store.store import Store
 from lookalike.store.view import View
-
-
-def descriptors(index: OpenIndex) -> tuple[list[Path], NDArray[np.float32]]:
-    with index.store.read() as view:
-        files = sorted(view.files(), key=lambda file: path_order(file.path))
-        method, table = index.method(view.search_set), index.store.table(view)
-    positions = table.positions(np.array([file.picture_id for file in files], np.int64))
-    present = positions >= 0  # Another process may have collected a content since.
-    paths = [as_path(file.path) for file, is_present in zip(files, present, strict=True) if is_present]
-    return paths, method.as_floats(take_rows(table.blocks, positions[present]))
 
 
 def info(store: Store, check: bool) -> IndexInfo:
@@ -52,7 +36,8 @@ def info(store: Store, check: bool) -> IndexInfo:
             model=rows.settings.model,
             model_digest=rows.settings.model_digest,
             keypoints=bool(keypoints.is_wanted),
-            files=view.entry_count(),
+            files=view.entry_count() - (items := view.item_count()),
+            items=items,
             pictures=pictures,
             pictures_without_keypoints=pictures - described[KEYPOINTS_ROLE],
             folders=list(map(as_path, folders)),

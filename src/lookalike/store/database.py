@@ -21,7 +21,7 @@ from lookalike.store.errors import cannot_write, damaged, store_errors
 from lookalike.store.migrations import VIEWS
 from lookalike.store.schema import APPLICATION_ID, FORMAT_VERSION
 
-_BUSY_SECONDS = 10
+_BUSY_SECONDS, _MOST_BUSY_SECONDS = 10, 10**6  # SQLite counts milliseconds in 32 bits.
 _LOG_LIMIT_BYTES = 2**25
 
 
@@ -34,8 +34,8 @@ class _Connection(sqlite3.Connection):
 class Database:
     """Lends connections to any thread. Where nothing can be written, it still opens for reading."""
 
-    def __init__(self, folder: Path, readonly: bool) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, readonly: bool, wait: float) -> None:
+        self.folder, self._patience = folder, min(max(wait, _BUSY_SECONDS), _MOST_BUSY_SECONDS)
         self._idle: list[_Connection] = []
         self._closed = False
         self._identity: str | None = None
@@ -59,11 +59,13 @@ class Database:
             raise
 
     @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, write: bool = False, durable: bool = False) -> Iterator[sqlite3.Connection]:
         """An older catalogue is read through views, and written as it is."""
         with store_errors(self.folder):
             while True:
                 with self.connection() as connection:
+                    if write:  # With a log, NORMAL can lose the last commits to a power cut, but never the index.
+                        connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                     is_current = _format_of(connection) == connection.format_version
                     if is_current:
@@ -123,10 +125,9 @@ class Database:
         file = identity(self._file)
         if not os.path.exists(self._file):
             raise StoreError(f"the index {self.folder} was deleted, or its drive unplugged, while it was open")
-        connection = _open(file_uri(self._file, self._mode))
+        connection = _open(file_uri(self._file, self._mode), self._patience)
         try:
-            # With a write-ahead log, NORMAL can lose the last commits to a power cut, but never the index.
-            connection.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {_LOG_LIMIT_BYTES}")
+            connection.execute(f"PRAGMA journal_size_limit = {_LOG_LIMIT_BYTES}")
             connection.file, connection.format_version = file, _format_of(connection)
             self._check(connection)
             if with_views and connection.format_version < FORMAT_VERSION:
@@ -188,9 +189,9 @@ def new_catalogue(folder: Path) -> Iterator[sqlite3.Connection]:
     draft.replace(target)
 
 
-def _open(uri: str) -> _Connection:
+def _open(uri: str, patience: float = _BUSY_SECONDS) -> _Connection:
     connection = sqlite3.connect(
-        uri, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection, uri=True
+        uri, timeout=patience, isolation_level=None, check_same_thread=False, factory=_Connection, uri=True
     )
     connection.create_function("crc32", 1, lambda data: zlib.crc32(data) if isinstance(data, bytes) else -1)
     connection.text_factory = lambda text: text.decode(errors="replace")

@@ -1,13 +1,14 @@
 """Changing the catalogue, within one transaction."""
 
 import json
+import time
 import zlib
 from dataclasses import replace
 
 from lookalike.common.paths import Scope, split
 from lookalike.media.metadata import Metadata
 from lookalike.media.stamps import Stamp
-from lookalike.store.records import Content, DescriptorSet, Failure, Folder, as_json
+from lookalike.store.records import ITEMS, Content, DescriptorSet, Failure, Folder, as_json
 from lookalike.store.schema import FACTS_CHECKSUM, FACTS_SET, descriptor_table
 from lookalike.store.view import View, ranges
 
@@ -92,6 +93,15 @@ class Edit(View):
         directory_id = known.id if known else self._insert("directories VALUES (NULL, ?, ?)", directory, trail)
         values = directory_id, name, *stamp, content_id, added_by_name
         self._insert("entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)", *values)
+
+    def put_item(self, key: bytes, digest: bytes, attributes: str | None) -> None:
+        self.remove_item(key)
+        columns = "NULL, ?, ?, size, ?, 0, id, 0, NULL, ?"
+        values = ITEMS, key, time.time_ns() // 1000, attributes, digest
+        self.sql(f"INSERT INTO entries SELECT {columns} FROM contents WHERE hash = ?", *values)
+
+    def remove_item(self, key: bytes) -> int:
+        return self.sql("DELETE FROM entries WHERE directory_id = ? AND name = ?", ITEMS, key).rowcount
 
     def restamp(self, entry_id: int, stamp: Stamp) -> None:
         self.sql("UPDATE entries SET size = ?, modified = ?, changed = ? WHERE id = ?", *stamp, entry_id)

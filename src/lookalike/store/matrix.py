@@ -1,7 +1,7 @@
 """A set's rows as a matrix to scan: a memory-mapped base, and the few newer rows from the catalogue."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 
 _LONGEST_TAIL = 1024
 _BATCH_BYTES = 2**23
-_REMEMBERED_SCOPES = 8
+_REMEMBERED_MASKS = 16
 
 
 class RowTable:
@@ -28,7 +28,7 @@ class RowTable:
 
     def __init__(self, blocks: Sequence[Rows], signs: Sequence[Signs], picture_ids: tuple[Ids, Ids]) -> None:
         self.blocks, self.signs, self.ids = blocks, signs, picture_ids
-        self._masks: LRUCache[Scope | None, Mask | None] = LRUCache(_REMEMBERED_SCOPES)
+        self._masks: LRUCache[Hashable, Mask | None] = LRUCache(_REMEMBERED_MASKS)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -55,11 +55,14 @@ class RowTable:
 
     def allowed(self, view: View, scope: Scope | None) -> Mask | None:
         """Which rows belong to a file in `scope`; None for all. `view` is the one that gave this table."""
+        return self.remembered(scope, lambda: self._mask(view, scope))
+
+    def remembered(self, key: Hashable, make: Callable[[], Mask | None]) -> Mask | None:
         # `cachedmethod` would make a cycle, and the files would stay mapped, so undeletable on Windows, after closing.
-        return cached(self._masks, key=lambda _, scope: scope, lock=self._lock)(self._mask)(view, scope)
+        return cached(self._masks, key=lambda: key, lock=self._lock)(make)()
 
     def _mask(self, view: View, scope: Scope | None) -> Mask | None:
-        is_narrow = scope is not None and view.has_files_outside(scope)
+        is_narrow = scope is not None and view.has_entries_outside(scope)
         marked = view.picture_ids(scope) if scope and is_narrow else view.unused_picture_ids()
         if not is_narrow and not len(marked):
             return None

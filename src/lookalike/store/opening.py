@@ -10,7 +10,7 @@ import numpy as np
 
 from lookalike.common.paths import UserPath, absolute, as_path, resolved
 from lookalike.common.user_folders import data_folder
-from lookalike.errors import StoreError, VocabularyError
+from lookalike.errors import ArgumentError, StoreError, VocabularyError
 from lookalike.matching import KEYPOINTS, KEYPOINTS_VERSION
 from lookalike.methods.protocol import Method, Model
 from lookalike.methods.registry import (
@@ -67,7 +67,10 @@ class OpenIndex:
         readonly: bool,
         progress: ProgressCallback,
         text_model: UserPath | None = None,
+        wait: float = 0,
     ) -> None:
+        if not (isinstance(wait, int | float) and wait >= 0):
+            raise ArgumentError(f"wait must be a number of seconds that is not negative, not {wait!r}")
         self.text_model_name = None if text_model is None else _model_name(text_model)
         self._text: TextMethod | None = None
         self._loading_text = threading.Lock()
@@ -81,7 +84,7 @@ class OpenIndex:
                 raise StoreError(f"there is no index at {folder}")
             made = load_method(name, words, Model(self.model_name) if self.model_name else None)
             self._create(folder, made)
-        self.store = Store(folder, readonly)
+        self.store = Store(folder, readonly, float(wait))
         try:
             with self.store.read() as view:
                 stored, keypoints_set = view.search_set, view.keypoints_set

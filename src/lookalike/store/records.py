@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, field
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from lookalike.media.metadata import Metadata
@@ -10,6 +11,11 @@ from lookalike.media.stamps import Stamp
 
 SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
 TEXT_ROLE, TEXT_THUMBNAIL_ROLE = "text", "text-thumbnails"
+
+ITEMS = 0
+"""The directory of every item."""
+ITEM_MARK = b"\0"
+"""With its key after it, this stands for an item's path. No system takes that for a file's, whatever the key."""
 
 UNKNOWN_TRAIL, UNKNOWN_MOUNT = "", "mount"
 """The trails of directories from format 1. It knew only whether one lay on another drive than its added folder."""
@@ -90,7 +96,7 @@ class Failure(NamedTuple):
 
 
 class FilePicture(NamedTuple):
-    """An indexed file with one of its pictures: all that a result tells."""
+    """An indexed file or an item, with one of its pictures: all that a result tells."""
 
     entry_id: int
     path: bytes
@@ -104,6 +110,10 @@ class FilePicture(NamedTuple):
     time: float | None
     width: int
     height: int
+
+    @property
+    def is_item(self) -> bool:
+        return self.path.startswith(ITEM_MARK)
 
 
 @dataclass(frozen=True)
@@ -124,6 +134,11 @@ class Content:
     size: int
     metadata: Metadata
     pictures: tuple[DescribedPicture, ...]
+
+    def only_for(self, set_ids: Set[int]) -> "Content":
+        kept = ({id: data for id, data in each.descriptors.items() if id in set_ids} for each in self.pictures)
+        pairs = zip(self.pictures, kept, strict=True)
+        return replace(self, pictures=tuple(replace(each, descriptors=own) for each, own in pairs))
 
 
 def as_json(value: Metadata | SetSettings) -> str:

@@ -11,6 +11,7 @@ from lookalike.errors import IndexBusyError, StoreError
 from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.results import ProgressCallback, ignore_progress
 from lookalike.store import soundness
+from lookalike.store.columns import Columns
 from lookalike.store.database import Database, new_catalogue
 from lookalike.store.derived import DerivedFiles
 from lookalike.store.edit import Edit
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _WRITER_LOCK = "writer.lock"
 _PROBE_SECONDS = 0.2
-"""A writer waits so long in any case, since `is_free` holds the lock for a moment."""
+"""A writer waits so long in any case, since a search by words or a `delete` holds the lock for a moment."""
 _CREATION_SECONDS = 30
 _MOST_FREE_SHARE = 0.3
 """Until this much of the file is free, it is left for new pictures. Vacuuming writes all the rest anew."""
@@ -61,9 +62,9 @@ def create_store(folder: Path, sets: Sequence[tuple[DescriptorSet, bytes | None]
 
 
 class Store:
-    def __init__(self, folder: Path, readonly: bool = False) -> None:
-        self.folder = folder
-        self._database = Database(folder, readonly)
+    def __init__(self, folder: Path, readonly: bool = False, wait: float = 0) -> None:
+        self.folder, self._wait = folder, wait
+        self._database, self.columns = Database(folder, readonly, wait), Columns()
         self._matrices: dict[int, RowMatrix] = {}
         self._postings: dict[int, Postings] = {}
 
@@ -87,14 +88,13 @@ class Store:
             yield View(connection)
 
     @contextmanager
-    def writing(self, progress: ProgressCallback = ignore_progress) -> Iterator[None]:
+    def writing(self, progress: ProgressCallback = ignore_progress, *, waits: bool = True) -> Iterator[None]:
         """Be the one writer, for any number of edits. An older catalogue is migrated first."""
-        if not self._database.writable:
-            raise StoreError(f"the index {self.folder} is read-only, or its disk is full, so it cannot be changed")
-        self.format_version()  # An index that is gone or replaced must not get a lock file.
+        self._check_writable()
+        seconds = _PROBE_SECONDS + self._wait if waits else 0
         with ExitStack() as held:
             try:
-                locked = held.enter_context(try_lock(self.folder / _WRITER_LOCK, _PROBE_SECONDS))
+                locked = held.enter_context(try_lock(self.folder / _WRITER_LOCK, seconds))
             except OSError as error:
                 raise StoreError(f"cannot write to the index {self.folder}: {os_reason(error)}") from error
             if not locked:
@@ -102,6 +102,18 @@ class Store:
             if self.format_version() < FORMAT_VERSION:
                 self._migrate(progress)
             yield
+
+    def prepare_to_edit(self) -> None:
+        """For an edit that needs no writer's lock: one that adds descriptors, or changes items."""
+        if self._check_writable() < FORMAT_VERSION:
+            with self.writing():
+                pass
+
+    def collect_if_free(self) -> None:
+        """Delete unused contents, unless a writer is at work, who may yet use them and collects them at its end."""
+        with suppress(IndexBusyError), self.writing(waits=False), self.edit() as edit:
+            edit.collect_unused()
+        self.catch_up()
 
     def is_free(self) -> bool:
         """Whether it can be written, and no writer is at work."""
@@ -112,9 +124,9 @@ class Store:
         return False
 
     @contextmanager
-    def edit(self) -> Iterator[Edit]:
-        """One transaction of the writer's."""
-        with self._database.transaction(write=True) as connection:
+    def edit(self, *, durable: bool = False) -> Iterator[Edit]:
+        """One transaction. A `durable` one survives a power cut."""
+        with self._database.transaction(write=True, durable=durable) as connection:
             changes = connection.total_changes
             yield Edit(connection)
             if connection.total_changes != changes:
@@ -128,7 +140,7 @@ class Store:
         """Otherwise the index answers as it is."""
         if self._database.writable and self.format_version() < FORMAT_VERSION:
             try:
-                with self.writing(progress):
+                with self.writing(progress, waits=False):
                     pass
             except StoreError as error:
                 log.info("the index stays in its older format for now: %s", error)
@@ -168,6 +180,12 @@ class Store:
     def close(self) -> None:
         self._database.close()
         self._unmap()
+
+    def _check_writable(self) -> int:
+        """Gives the format. An index that is gone or replaced raises here, before it could get a lock file."""
+        if not self._database.writable:
+            raise StoreError(f"the index {self.folder} is read-only, or its disk is full, so it cannot be changed")
+        return self.format_version()
 
     def _remove_orphans(self) -> bool:
         """Delete the derived files of sets that have left the catalogue. True if there were any."""

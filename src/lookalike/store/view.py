@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from lookalike.common.paths import Scope, path_order, split
 from lookalike.media.stamps import Stamp
 from lookalike.store.records import (
+    ITEM_MARK,
+    ITEMS,
     KEYPOINTS_ROLE,
     SEARCH_ROLE,
     Commit,
@@ -36,8 +38,9 @@ _WITH_PICTURES = "CROSS JOIN pictures ON pictures.content_id = entries.content_i
 _WITH_FIRST_PICTURES = (
     "CROSS JOIN pictures ON pictures.id = (SELECT min(id) FROM pictures WHERE content_id = entries.content_id)"
 )
-_BY_PICTURE = f"""pictures CROSS JOIN entries ON entries.content_id = pictures.content_id
-    CROSS JOIN directories ON directories.id = directory_id {_WITH_CONTENTS}"""
+_WITH_ANY_DIRECTORY = "LEFT JOIN directories ON directories.id = directory_id"
+_BY_PICTURE = f"pictures CROSS JOIN entries ON entries.content_id = pictures.content_id {_WITH_ANY_DIRECTORY}"
+_FILES_AND_ITEMS = f"entries {_WITH_ANY_DIRECTORY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
 _FILES = f"{_BY_DIRECTORY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
 
 _STAMPED = "entries.id, path, name, entries.size, modified, changed"
@@ -52,6 +55,10 @@ def ranges(scope: Scope | None) -> list[tuple[bytes, bytes]]:
     if scope is None:
         return [_EVERY_PATH]
     return [(directory, directory[:-1] + bytes([directory[-1] + 1])) for directory in scope.directories]
+
+
+def entry_order(file: FilePicture) -> tuple[bool, list[str]]:
+    return (True, [file.path.decode()]) if file.is_item else (False, path_order(file.path))
 
 
 @lru_cache(64)
@@ -174,7 +181,7 @@ class View:
 
     def directories_of(self, picture_ids: Ids) -> list[tuple[bytes, Ids]]:
         """Each directory that holds some of these pictures, with those."""
-        chosen = "pictures.id IN (SELECT value FROM json_each(?))"
+        chosen = "pictures.id IN (SELECT value FROM json_each(?)) AND path IS NOT NULL"
         statement = f"SELECT path, group_concat(pictures.id) FROM {_BY_PICTURE} WHERE {chosen} GROUP BY directory_id"
         found = self.sql(statement, json.dumps(picture_ids.tolist()))
         return [(path, np.fromstring(text, np.int64, sep=",")) for path, text in found]
@@ -193,15 +200,35 @@ class View:
     # Files, with their facts
 
     def files_of(self, picture_id: int, scope: Scope | None = None) -> list[FilePicture]:
-        """The files that hold a picture, in order of path."""
-        found = [
-            file for file in self._files(_BY_PICTURE, "pictures.id = ?", picture_id) if not scope or file.path in scope
-        ]
-        return sorted(found, key=lambda file: path_order(file.path)) if len(found) > 1 else found
+        """The files that hold a picture, in order of path, and then the items. Those lie in no scope."""
+        found = self._files(f"{_BY_PICTURE} {_WITH_CONTENTS}", "pictures.id = ?", picture_id)
+        found = [file for file in found if not scope or file.path in scope]
+        return sorted(found, key=entry_order) if len(found) > 1 else found
 
     def file(self, entry_id: int) -> FilePicture | None:
-        tables = f"{_BY_ENTRY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
-        return next(iter(self._files(tables, "entries.id = ?", entry_id)), None)
+        return next(iter(self._files(_FILES_AND_ITEMS, "entries.id = ?", entry_id)), None)
+
+    def item(self, key: bytes) -> FilePicture | None:
+        return next(iter(self._files(_FILES_AND_ITEMS, "directory_id = ? AND name = ?", ITEMS, key)), None)
+
+    def items(self, after: bytes = b"", limit: int | None = None) -> list[FilePicture]:
+        """In order of key."""
+        condition = "directory_id = ? AND name > ? ORDER BY name LIMIT ?"
+        return self._files(_FILES_AND_ITEMS, condition, ITEMS, after, -1 if limit is None else limit)
+
+    def item_keys(self) -> Iterator[tuple[bytes, int, str | None]]:
+        """In order, each with its picture and its attributes."""
+        tables = f"entries {_WITH_FIRST_PICTURES}"
+        return self.sql(f"SELECT name, pictures.id, attributes FROM {tables} WHERE directory_id = ? ORDER BY 1", ITEMS)
+
+    def item_count(self) -> int:
+        return int(self.value("SELECT count(*) FROM entries WHERE directory_id = ?", ITEMS))
+
+    def paths(self, scope: Scope | None) -> Iterator[tuple[bytes, int]]:
+        """Of the files, each with its first picture."""
+        tables = f"{_BY_DIRECTORY} {_WITH_FIRST_PICTURES}"
+        found = self._over(scope, f"SELECT path, name, pictures.id FROM {tables} WHERE {_IN_RANGE}")
+        return ((directory + name, picture_id) for directory, name, picture_id in found)
 
     def file_at(self, path: bytes) -> FilePicture | None:
         return next(iter(self._files(_FILES, "path = ? AND name = ?", *split(path))), None)
@@ -255,7 +282,9 @@ class View:
     def has_files(self, scope: Scope | None = None) -> bool:
         return any(self.value(f"SELECT 1 FROM directories WHERE {_IN_RANGE} LIMIT 1", *each) for each in ranges(scope))
 
-    def has_files_outside(self, scope: Scope) -> bool:
+    def has_entries_outside(self, scope: Scope) -> bool:
+        if self.items(limit=1):
+            return True
         ends = [_EVERY_PATH[0], *(end for each in ranges(scope) for end in each), _EVERY_PATH[1]]
         gaps = zip(ends[::2], ends[1::2], strict=True)
         return any(self.value(f"SELECT 1 FROM directories WHERE {_IN_RANGE} LIMIT 1", *gap) for gap in gaps)
@@ -310,4 +339,4 @@ class View:
 
     def _files(self, tables: str, condition: str, *parameters: object) -> list[FilePicture]:
         found = self.sql(f"SELECT {_FILE_PICTURE} FROM {tables} WHERE {condition}", *parameters)
-        return [FilePicture(row[0], row[1] + row[2], row[3:6], *row[6:]) for row in found]
+        return [FilePicture(row[0], (row[1] or ITEM_MARK) + row[2], row[3:6], *row[6:]) for row in found]

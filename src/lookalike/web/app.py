@@ -12,11 +12,12 @@ from starlette.types import ASGIApp
 
 from lookalike import ArgumentError, LookalikeError, PictureError
 from lookalike.common.text import printable
-from lookalike.web import browsing_routes, finding_routes
+from lookalike.web import browsing_routes, finding_routes, item_routes
 from lookalike.web.guard import Access, Guard
 from lookalike.web.library import Library
 from lookalike.web.schema import PREFIX, Problem
 
+ROUTERS = browsing_routes.router, finding_routes.router, item_routes.router
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -24,7 +25,7 @@ def create_app(library: Library, access: Access) -> ASGIApp:
     # FastAPI's own documentation pages would load scripts from outside.
     app = FastAPI(title="Lookalike", version="1", docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.library = library
-    for router in (browsing_routes.router, finding_routes.router):
+    for router in ROUTERS:
         app.include_router(router, prefix=PREFIX, responses={"4XX": {"model": Problem}})
     for kind in (Refusal, LookalikeError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _as_problem)

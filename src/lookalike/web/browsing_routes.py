@@ -7,13 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 
 from lookalike.common.text import printable
 from lookalike.web import uploads
-from lookalike.web.parameters import Count, FolderId, IdInPath, Served
+from lookalike.web.parameters import BINARY, BODY_IS_A_PICTURE, Count, Filtering, FolderId, IdInPath, Served
 from lookalike.web.schema import Folder, Page, Picture, Status
 from lookalike.web.thumbnails import SIDES
 
 router = APIRouter()
-
-_BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
 @router.get("/status")
@@ -49,12 +47,13 @@ def folders(library: Served) -> list[Folder]:
 @router.get("/pictures")
 def pictures(
     library: Served,
+    where: Filtering,
     folder: FolderId = None,
     after: Annotated[int | None, Query(ge=0, lt=2**63, description="The last page's `next`.")] = None,
     limit: Count = 100,
 ) -> Page:
-    """One page of the pictures, by folder and then by name."""
-    entries = library.page(folder, after, limit + 1)
+    """One page of the pictures, by folder and then by name; then the items."""
+    entries = library.page(folder, after, limit + 1, where)
     last = str(entries[limit - 1].id) if len(entries) > limit else None
     return Page(pictures=[Picture.of(entry) for entry in entries[:limit]], next=last)
 
@@ -65,7 +64,7 @@ def picture(library: Served, id: IdInPath) -> Picture:
     return Picture.of(library.item(id))
 
 
-@router.get("/pictures/{id}/thumbnail", response_class=Response, responses={200: {"content": {"image/jpeg": _BINARY}}})
+@router.get("/pictures/{id}/thumbnail", response_class=Response, responses={200: {"content": {"image/jpeg": BINARY}}})
 def thumbnail(library: Served, id: IdInPath, request: Request, size: Literal["small", "large"] = "small") -> Response:
     """The picture as an upright JPEG, at most 480 or 1,920 pixels long."""
     jpeg, is_stand_in = library.thumbnails.get(library.item(id), SIDES[size])
@@ -74,11 +73,7 @@ def thumbnail(library: Served, id: IdInPath, request: Request, size: Literal["sm
     return Response(jpeg, headers=headers, media_type="image/jpeg")
 
 
-@router.post(
-    "/uploads",
-    status_code=201,
-    openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": _BINARY}}},
-)
+@router.post("/uploads", status_code=201, openapi_extra=BODY_IS_A_PICTURE)
 async def upload(
     library: Served,
     request: Request,

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from lookalike import DuplicateGroup, Index, Progress
+from lookalike import DuplicateGroup, Filter, Index, Progress
+
+_Question = tuple[Path | None, Filter | None]
 
 _KEPT_JOBS = 4
 
@@ -24,30 +26,30 @@ class Job:
 class DuplicateFinder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._running: dict[Path | None, Job] = {}
-        self._jobs: LRUCache[Path | None, Job] = LRUCache(_KEPT_JOBS)
+        self._running: dict[_Question, Job] = {}
+        self._jobs: LRUCache[_Question, Job] = LRUCache(_KEPT_JOBS)
         self._lock = threading.Lock()
         self._turn = threading.Lock()
 
-    def job(self, within: Path | None, *, renew: bool) -> Job:
-        """The latest job for a folder. With `renew`, one that is out of date is run again."""
-        revision = self._index.revision
+    def job(self, within: Path | None, where: Filter | None, *, renew: bool) -> Job:
+        """The latest job for a folder and a filter. With `renew`, one that is out of date is run again."""
+        revision, question = self._index.revision, (within, where)
         with self._lock:
-            job = self._running.get(within) or self._jobs.get(within)
+            job = self._running.get(question) or self._jobs.get(question)
             if not job or (renew and job.was_shown and (job.revision != revision or job.groups.exception())):
-                job = self._running[within] = Job(revision)
-                threading.Thread(target=self._run, args=[job, within], daemon=True).start()
+                job = self._running[question] = Job(revision)
+                threading.Thread(target=self._run, args=[job, question], daemon=True).start()
         return job
 
-    def _run(self, job: Job, within: Path | None) -> None:
+    def _run(self, job: Job, question: _Question) -> None:
         def note(progress: Progress) -> None:
             job.progress = progress
 
         try:
             with self._turn:
-                job.groups.set_result(self._index.duplicates(within=within, progress=note))
+                job.groups.set_result(self._index.duplicates(within=question[0], where=question[1], progress=note))
         except Exception as error:
             job.groups.set_exception(error)
         with self._lock:
-            if self._running.get(within) is job:
-                self._jobs[within] = self._running.pop(within)
+            if self._running.get(question) is job:
+                self._jobs[question] = self._running.pop(question)

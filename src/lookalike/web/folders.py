@@ -23,6 +23,7 @@ class Branch(NamedTuple):
 class FolderTree:
     revision: int
     files: int
+    """And items."""
     lacks_keypoints: bool
     branches: dict[str, Branch]
     """By id; each comes just before those inside it."""
@@ -42,4 +43,5 @@ class FolderTree:
             blake3(folder).hexdigest(8): Branch(as_path(folder), depths[folder], totals[folder])
             for folder in sorted(totals, key=path_order)
         }
-        return cls(revision, sum(own.values()), not info.keypoints or info.pictures_without_keypoints > 0, branches)
+        pictures = sum(own.values()) + (0 if served else info.items)
+        return cls(revision, pictures, not info.keypoints or info.pictures_without_keypoints > 0, branches)

@@ -3,12 +3,18 @@
 import ipaddress
 import re
 import secrets
-from dataclasses import dataclass
+import socket
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
 
+from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lookalike import ArgumentError
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -22,6 +28,9 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_NO_TOKEN = "this server needs its token; open the address that `lookalike serve` printed"
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_RIGHTS = "lookalike.rights"
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?")
 
 
@@ -30,14 +39,39 @@ class Access:
     names: frozenset[str] = frozenset({"localhost"})
     """What the server may be called. Any other name could be a stranger's, pointed at this machine."""
     token: str | None = None
-    """Set if the server can be reached from other machines."""
     cookie: str = "lookalike"
+    allows_changes: bool = False
+    reading_is_open: bool = False
+    """Only changes need the token."""
+
+    @classmethod
+    def of(cls, names: Iterable[str], token: str | None, allows_changes: bool) -> Self:
+        """What the user asked for. A name or a token of their own means that others can reach the server."""
+        own = set()
+        for name in names:
+            if not (parts := _HOST.fullmatch(name.lower())):
+                raise ArgumentError(f"{name!r} is not a host name such as photos.example.com")
+            own.add(parts["address"] or parts["name"])
+        if token and not re.fullmatch("[!-~]+", token):
+            raise ArgumentError("LOOKALIKE_TOKEN may have only ASCII letters, digits and signs")
+        is_private = not (own or token)
+        token = token or (None if is_private and not allows_changes else _new_token())
+        return cls(frozenset({"localhost", *own}), token, allows_changes=allows_changes, reading_is_open=is_private)
+
+    def on_network(self) -> Self:
+        machine = socket.gethostname().lower()
+        names = self.names | {machine, f"{machine}.local"}
+        return replace(self, names=names, token=self.token or _new_token(), reading_is_open=False)
+
+    @property
+    def guards_reading(self) -> bool:
+        return self.token is not None and not self.reading_is_open
 
     def knows(self, host: str) -> bool:
         if not (parts := _HOST.fullmatch(host)):
             return False
         try:
-            return ipaddress.ip_address(parts["address"] or parts["name"]).is_loopback or self.token is not None
+            return ipaddress.ip_address(parts["address"] or parts["name"]).is_loopback or self.guards_reading
         except ValueError:
             return parts["name"] in self.names
 
@@ -69,17 +103,30 @@ class Guard:
             return _refusal(403, "this server does not answer to that host name")
         # A browser sends no Origin for an image, but says whose page asks. A link to the page itself is harmless.
         is_from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_page
-        if is_from_elsewhere or headers.get("origin", f"http://{host}").lower() != f"http://{host}":
+        own = [f"http://{host}", *[f"https://{host}"] * access.guards_reading]  # A proxy may add TLS.
+        is_own_origin = headers.get("origin", own[0]).lower() in own
+        if is_from_elsewhere or not is_own_origin:
             return _refusal(403, "this server does not answer other sites")
         if access.token and is_page and access.admits(request.query_params.get("token")):
             welcome = RedirectResponse("/", 303)  # The token leaves the address bar.
             welcome.set_cookie(access.cookie, access.token, httponly=True, samesite="lax")
             return welcome
-        bearer = headers.get("authorization", "").removeprefix("Bearer ")
-        if access.admits(bearer) or access.admits(request.cookies.get(access.cookie)):
-            return None
-        detail = "this server needs its token; open the address that `lookalike serve` printed"
-        return _refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        tokens = bearer.strip() if scheme.lower() == "bearer" else None, request.cookies.get(access.cookie)
+        request.scope[_RIGHTS] = access.allows_changes, (has_token := any(map(access.admits, tokens)))
+        return None if has_token or not access.guards_reading else _refusal(401, _NO_TOKEN, _CHALLENGE)
+
+
+async def require_right_to_change(request: Request) -> None:
+    are_allowed, has_token = request.scope[_RIGHTS]
+    if not are_allowed:
+        raise HTTPException(403, "this server changes nothing; start it with --allow-changes")
+    if not has_token:
+        raise HTTPException(401, _NO_TOKEN, _CHALLENGE)
+
+
+def _new_token() -> str:
+    return secrets.token_urlsafe(24)
 
 
 def _refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> Response:

@@ -11,7 +11,7 @@ import numpy as np
 from fastapi import HTTPException
 from numpy.typing import NDArray
 
-from lookalike import Entry, Index, Picture, decode
+from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, decode
 from lookalike.common.paths import UserPath, as_path, resolved
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree
@@ -73,12 +73,13 @@ class Library:
             raise HTTPException(404, "that picture is not in the index; it may have been moved, edited or deleted")
         return entry
 
-    def entries_at(self, paths: Iterable[Path]) -> list[Entry | None]:
-        return [self._if_served(self.index.entry(path)) for path in paths]
+    def entries_of(self, results: Iterable[Match | GroupFile]) -> list[Entry | None]:
+        index = self.index
+        return [self._if_served(index.entry(each.path) if each.path else index.item(each.key)) for each in results]
 
-    def page(self, folder_id: str | None, after: int | None, limit: int) -> list[Entry]:
-        within = self.within(folder_id)
-        return self.index.entries(within=within, after=None if after is None else self.entry(after), limit=limit)
+    def page(self, folder_id: str | None, after: int | None, limit: int, where: Filter | None = None) -> list[Entry]:
+        within, last = self.within(folder_id), None if after is None else self.entry(after)
+        return self.index.entries(within=within, where=where, after=last, limit=limit, items=True)
 
     def example(self, picture_id: str, region: Region | None = None) -> Entry | NDArray[np.uint8]:
         """What to search with. A whole indexed picture needs no file, so it may be offline."""
@@ -89,10 +90,13 @@ class Library:
 
     def pixels(self, picture_id: str, region: Region | None = None) -> NDArray[np.uint8]:
         item = self.item(picture_id)
+        if not item.path:
+            raise HTTPException(409, "an item's original is not kept, and this needs the picture itself")
         return self._decoded(item.path, region, item.hash if isinstance(item, Entry) else None).pixels
 
     def _if_served(self, entry: Entry | None) -> Entry | None:
-        return entry if entry and (self.folder is None or entry.path.is_relative_to(self.folder)) else None
+        is_inside = not self.folder or (entry and entry.path and entry.path.is_relative_to(self.folder))
+        return entry if is_inside else None
 
 
 def _decode(file: Path, region: Region | None, version: str | None) -> Picture:

@@ -1,16 +1,26 @@
-"""What requests may say. Each value is an id or a bounded number: none is a path or an address."""
+"""What requests may say. No value is a path or an address."""
 
+import threading
 from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
 from pydantic import StringConstraints
 
+from lookalike import Filter
+from lookalike.common.threads import worker_count
+from lookalike.common.typed import parse_filter
 from lookalike.web.library import Library, Region
+from lookalike.web.uploads import check_size
 
 Weights = tuple[float, float]
 
 MOST_RESULTS = 1000
 MOST_EXAMPLES = 32
+BINARY = {"schema": {"type": "string", "format": "binary"}}
+BODY_IS_A_PICTURE = {"requestBody": {"required": True, "content": {"application/octet-stream": BINARY}}}
+
+cores = threading.Semaphore(worker_count())
+"""More questions at once would take more memory, and no less time."""
 
 PictureId = Annotated[str, StringConstraints(pattern="^([0-9]{1,18}|u[0-9a-f]{24})$")]
 
@@ -41,6 +51,30 @@ async def _weights(
     return None if macro is None else (macro, 1 - macro)
 
 
+async def _filter(
+    taken: Annotated[
+        str | None, Query(description="A year, month or day, or a range of them: 2019..2021-06, 2019.. or ..2019.")
+    ] = None,
+    camera: Annotated[str | None, Query(description="A part of the camera's name.")] = None,
+    min_side: Annotated[int | None, Query(ge=0, description="The fewest pixels of the shorter side.")] = None,
+    where: Annotated[
+        list[str] | None, Query(max_length=MOST_RESULTS, description="NAME=VALUE: an item's attribute. Repeatable.")
+    ] = None,
+) -> Filter | None:
+    return parse_filter(taken, camera, min_side, where)
+
+
+async def _body(request: Request) -> bytes:
+    check_size(int(request.headers.get("content-length", 0)))
+    body = bytearray()
+    async for chunk in request.stream():
+        check_size(len(body) + len(chunk))
+        body += chunk
+    return bytes(body)
+
+
+Body = Annotated[bytes, Depends(_body)]
+Filtering = Annotated[Filter | None, Depends(_filter)]
 Served = Annotated[Library, Depends(_library)]
 Part = Annotated[Region | None, Depends(_region)]
 Weighting = Annotated[Weights | None, Depends(_weights)]

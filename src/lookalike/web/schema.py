@@ -26,7 +26,7 @@ class Picture(Model):
     """It stands for one version of one file, or for an upload."""
     name: str
     path: str | None = None
-    """None for an upload. Control characters and bytes that are not UTF-8 are written as escapes."""
+    """None for an upload or an item. Control characters and bytes that are not UTF-8 are written as escapes."""
     size: int
     """In bytes."""
     width: int
@@ -39,6 +39,7 @@ class Picture(Model):
     thumbnail: str
     """The address of a small JPEG. Add `&size=large` for a large one."""
     key: str | None = None
+    """An item's key, exactly as it was put; for a file, its path."""
     bytes: int
     """The same as `size`."""
     taken: datetime | None = None
@@ -53,11 +54,12 @@ class Picture(Model):
         # The version lets a browser keep the thumbnail, though another index may use the same id.
         version = item.hash[:16] if isinstance(item, Entry) else item.id
         facts = {"id": str(item.id), "thumbnail": f"{PREFIX}/pictures/{item.id}/thumbnail?v={version}", **more}
-        facts |= {"width": item.width, "height": item.height, "size": item.bytes, "bytes": item.bytes}
+        facts |= {"width": item.width, "height": item.height, "size": item.bytes or 0, "bytes": item.bytes or 0}
         if isinstance(item, Upload):
             return cls(name=printable(item.name), **facts)
-        texts = {"name": item.path.name, "path": item.path, "key": item.key, "camera": item.camera}
+        texts = {"name": item.path.name if item.path else item.key, "path": item.path, "camera": item.camera}
         facts |= {name: printable(text) for name, text in texts.items() if text}
+        facts["key"] = printable(item.key) if item.path else item.key
         facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes", "page", "time")}
         return cls(captured=item.taken, **facts)
 

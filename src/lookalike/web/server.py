@@ -2,11 +2,12 @@
 
 import errno
 import ipaddress
-import secrets
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from urllib.parse import quote
 
 import uvicorn
 
@@ -35,16 +36,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(library: Library, listener: socket.socket, host: str) -> Iterator[str]:
+def serving(library: Library, listener: socket.socket, host: str, access: Access | None = None) -> Iterator[str]:
     """Answers requests until the block ends, and gives the address to open. `host` is what `listen` was given."""
     bound, port = listener.getsockname()[:2]
-    address, names, token = ipaddress.ip_address(bound), {"localhost", host.lower()}, None
-    if not address.is_loopback:
-        machine = socket.gethostname().lower()
-        names |= {machine, f"{machine}.local"}
-        token = secrets.token_urlsafe(24)
+    address, access = ipaddress.ip_address(bound), access or Access()
     # Cookies ignore the port, so two servers on one machine need two names.
-    app = create_app(library, Access(frozenset(names), token, f"lookalike-{port}"))
+    access = replace(access, names=access.names | {host.lower()}, cookie=f"lookalike-{port}")
+    access = access if address.is_loopback else access.on_network()
+    app, token = create_app(library, access), quote(access.token or "", safe="")
     config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False, server_header=False)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener.dup()]], daemon=True)

@@ -17,7 +17,7 @@ CACHE_BYTES = 64_000_000
 class Thumbnail(NamedTuple):
     jpeg: bytes
     is_stand_in: bool
-    """The file could not be read, so this is the tiny picture that the index keeps with the keypoints."""
+    """There is no file to read, so this is the tiny picture that the index keeps with the keypoints."""
 
 
 class Thumbnails:
@@ -35,5 +35,7 @@ class Thumbnails:
             raise
 
     def _make(self, item: Entry | Upload, side: int) -> bytes:
+        if not item.path:
+            raise PictureError("an item has a thumbnail only in an index with keypoints")
         with self._decoders:
             return as_jpeg(decode(item.path, side).pixels, side)

@@ -44,14 +44,14 @@ class Uploads:
         self._lock = threading.Lock()
 
     async def receive(self, chunks: AsyncIterable[bytes], name: str, announced_size: int) -> Upload:
-        _check_size(announced_size)
+        check_size(announced_size)
         upload_id, size = f"u{secrets.token_hex(12)}", 0
         ending = re.search(r"\.[A-Za-z0-9]{3}\Z", name)  # It tells a RAW file.
         path = Path(self._folder.name, upload_id + (ending[0] if ending else ""))
         try:
             with path.open("wb") as file:
                 async for chunk in chunks:
-                    _check_size(size := size + len(chunk))
+                    check_size(size := size + len(chunk))
                     file.write(chunk)
             picture = await run_in_threadpool(self._decode, path)
         except BaseException as error:
@@ -76,6 +76,6 @@ class Uploads:
         self._folder.cleanup()
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MOST_BYTES:
         raise HTTPException(413, f"the file is over the limit of {MOST_BYTES // 10**6} MB")

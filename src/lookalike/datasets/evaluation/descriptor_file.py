@@ -42,7 +42,8 @@ def read_descriptors(file: str | os.PathLike[str], metric: Metric, folder: Label
         raise ArgumentError(f"in {path}, `descriptors` must be a matrix of numbers, with one row per path")
     if len(paths) != len(descriptors):
         raise ArgumentError(f"{path} has {len(paths)} paths but {len(descriptors)} rows of descriptors")
-    names = [PurePath(os.fsdecode(name)).as_posix() for name in paths.tolist()]
+    own = {place: name for place, path in enumerate(paths.tolist()) if (name := _name_within(folder.root, path))}
+    names, descriptors = list(own.values()), descriptors[list(own)]
     if not (finite := np.isfinite(descriptors).all(axis=1)).all():
         raise ArgumentError(f"in {path}, the descriptor of {names[finite.argmin()]} holds NaN or infinity")
     row_of_name = {name: row for row, name in enumerate(names)}
@@ -50,11 +51,20 @@ def read_descriptors(file: str | os.PathLike[str], metric: Metric, folder: Label
         raise ArgumentError(f"{path} lists {Counter(names).most_common(1)[0][0]} more than once")
     for picture, name in zip(folder.paths, folder.names, strict=True):
         if name not in row_of_name and _is_readable(picture):
-            raise ArgumentError(f"{path} has no descriptor for {name}; its paths must be relative to {folder.root}")
+            raise ArgumentError(
+                f"{path} has no descriptor for {name}; its paths must be absolute, or relative to {folder.root}"
+            )
     for name in sorted(row_of_name.keys() - folder.names):
         if not os.path.lexists(folder.root / name):
             raise ArgumentError(f"{path} lists {name}, which is not in {folder.root}")
     return DescriptorFile(path, metric, metric.prepare(descriptors), row_of_name)
+
+
+def _name_within(root: Path, path: str | bytes) -> str | None:
+    """None for what an export holds besides: items, and the files of other folders."""
+    if not (named := PurePath(os.fsdecode(path))).is_absolute():
+        return named.as_posix() if path else None
+    return named.relative_to(root).as_posix() if named.is_relative_to(root) else None
 
 
 def _arrays(path: Path) -> tuple[NDArray[Any], NDArray[Any]]:

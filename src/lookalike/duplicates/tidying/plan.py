@@ -53,7 +53,9 @@ def make_plan(groups: Sequence[Listed], added_folders: Sequence[bytes], target: 
                 picture = Parcel(file.path, file.hash, file.size, files[0].path, files[0].hash)
                 parcels = [picture, *_travelling(picture, sidecars, gone)]
             except (_MustStayError, OSError) as error:
-                plan.left.append(Left(shown.path, os_reason(error) if isinstance(error, OSError) else str(error)))
+                plan.left.append(
+                    Left(as_path(file.path), os_reason(error) if isinstance(error, OSError) else str(error))
+                )
                 continue
             root = next((each for each in enclosing(file.path) if each in roots), next(enclosing(file.path)))
             if target:

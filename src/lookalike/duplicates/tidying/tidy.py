@@ -34,7 +34,7 @@ def tidy(
     if apply and not trash and move_to is None:
         raise ArgumentError("to apply the plan, say where the spare files go: --move-to DIR, or --trash")
     target = None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
-    groups = duplicates(store, within=within, against=against, prefer=prefer, progress=progress)
+    groups = duplicates(store, within=within, against=against, prefer=prefer, items=False, progress=progress)
     with store.read() as view:
         plan = make_plan(groups, [folder.path for folder in view.folders()], target)
     moved = [parcel for step in plan.steps for parcel in step.parcels]

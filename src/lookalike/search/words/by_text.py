@@ -6,8 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from lookalike.common.paths import Folders, path_order
+from lookalike.common.paths import Folders
 from lookalike.errors import ArgumentError, PictureError
+from lookalike.filters import Filter
 from lookalike.indexing.text import describe
 from lookalike.media.decode import decode
 from lookalike.media.picture import Picture, Region
@@ -18,14 +19,14 @@ from lookalike.results import Match, ProgressCallback
 from lookalike.search.by_example import checked_top
 from lookalike.search.examples import Query, resolve_example, source_of
 from lookalike.search.facts import facts_of
-from lookalike.search.scope import resolve_scope
+from lookalike.search.scope import select
 from lookalike.search.words.describing import describe_promising
 from lookalike.search.words.matches import TextMatches
 from lookalike.search.words.seen import Seen
 from lookalike.store.opening import OpenIndex
 from lookalike.store.records import TEXT_ROLE
 from lookalike.store.store import Store
-from lookalike.store.view import Ids, View
+from lookalike.store.view import Ids, View, entry_order
 
 DEFAULT_BUDGET = 400
 _FEEDBACK_PICTURES = 30
@@ -40,6 +41,7 @@ def search_text(
     region: Region | None,
     top: int,
     within: Folders | None,
+    where: Filter | None,
     budget: int | None,
     progress: ProgressCallback,
 ) -> TextMatches:
@@ -49,9 +51,9 @@ def search_text(
     if region is not None and len(like) != 1:
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
-        scope, cheap = resolve_scope(view, within), index.method(view.search_set)
+        selection, cheap = select(view, within, where), index.method(view.search_set)
         method = index.text_method(view.find_set(TEXT_ROLE))
-        words, seen = method.embed_text(text), Seen(store, view, scope, method)
+        words, seen = method.embed_text(text), Seen(store, view, selection, method)
         liked, unliked = _rows(store, view, method, like, region), _rows(store, view, method, unlike)
     query = method.ask(words, liked)
     cosines = seen.cosines(query)
@@ -61,8 +63,8 @@ def search_text(
     best = _best(cosines, top)
     with store.read() as view:
         scored = zip(best.tolist(), method.as_scores(cosines[best]).tolist(), strict=True)
-        hits = [(file, score) for picture_id, score in scored for file in view.files_of(picture_id, scope)]
-        hits.sort(key=lambda hit: (-hit[1], path_order(hit[0].path)))
+        hits = [(file, score) for picture_id, score in scored for file in selection.files_of(view, picture_id)]
+        hits.sort(key=lambda hit: (-hit[1], entry_order(hit[0])))
         matches = TextMatches(Match(score=score, **facts_of(file)) for file, score in hits[:top])
     matches.seen, matches.pictures = int(np.count_nonzero(~np.isnan(cosines))), len(seen.pictures)
     matches.kept = is_kept
@@ -99,4 +101,4 @@ def _row(store: Store, view: View, method: TextMethod, query: Query, region: Reg
         return checked_rows(method, [decode(source_of(query)).pixels]).ravel()
     for found in next(describe(store, method, np.array([example.picture_id]), 1)):
         return found.row
-    raise PictureError("it is offline, and the index has no thumbnail of it", source_of(query))
+    raise PictureError("an example is offline or an item, and the index has no thumbnail of it")

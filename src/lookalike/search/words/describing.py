@@ -11,10 +11,10 @@ from lookalike.errors import StoreError
 from lookalike.indexing import gaps, text
 from lookalike.indexing.commit import in_turns
 from lookalike.indexing.text import TextRow
+from lookalike.methods.blocks import take_rows
 from lookalike.methods.compact import Floats
 from lookalike.methods.neural.text import TextMethod, TextQuery
 from lookalike.methods.protocol import Method
-from lookalike.methods.ranking import take_rows
 from lookalike.results import Progress, ProgressCallback
 from lookalike.search.words.guide import Guide
 from lookalike.search.words.seen import Seen
@@ -23,7 +23,8 @@ from lookalike.store.view import Ids
 
 log = logging.getLogger(__name__)
 
-_FEWEST_ROUNDS, _LARGEST_ROUND = 24, 8
+_SMALLEST_ROUND = 4
+"""Smaller rounds learn no sooner, and leave cores waiting."""
 _RETURNED_SHARE = 0.25
 """At least so much of a budget may go on the best pictures that are back after being seen as thumbnails."""
 
@@ -54,7 +55,7 @@ def describe_promising(
             yield unseen
             return
         guide, left = Guide(rows_of, unseen, guided), guided
-        size = max(worker_count(), min(_LARGEST_ROUND, guided // _FEWEST_ROUNDS))
+        size = max(worker_count(), _SMALLEST_ROUND)
         while left:
             yield (chosen := guide.choose(cosines, min(size, left)))
             left -= len(chosen)

@@ -1,7 +1,7 @@
 """Choosing which pictures the model should look at, from the cheap rows that every picture has.
 
 A Gaussian process over those rows predicts the model's score, and the pictures with the highest upper confidence
-bound come next: GP-BUCB, after Desautels, Krause and Burdick (2014). The settings were tuned on `phrases.TUNING`.
+bound come next: GP-BUCB, after Desautels, Krause and Burdick (2014).
 """
 
 from collections.abc import Callable
@@ -11,11 +11,11 @@ import numpy as np
 from lookalike.methods.compact import Floats, unit
 from lookalike.store.view import Ids
 
-_SAMPLED_SHARE = 0.1
+_SAMPLED_SHARE = 0.08
 """So much of a budget goes on a spread-out sample, unless as many pictures have been seen before."""
-_OPTIMISM = 5
+_OPTIMISM = 7
 """Standard deviations that are added to a prediction at first. They fall to none as the budget is spent."""
-_SHARPNESS = 0.5
+_SHARPNESS = 1.5
 """The kernel is exp(this × (cosine − 1))."""
 _NOISE = 0.05
 _EMPHASIS = 0.3
@@ -83,7 +83,6 @@ class _Process:
 
     def __init__(self, known: Ids, candidates: Ids, rows: Floats, picks: int) -> None:
         rows = unit(rows)
-        rows = unit(rows - rows.mean(axis=0))
         count, self.room = len(known), min(picks, len(candidates))
         self._observed, self._candidates, self._rows = known.tolist(), candidates, rows[count:]
         self._is_taken = np.zeros(len(candidates), bool)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.common.paths import Scope
 from lookalike.indexing.text import TextRow
 from lookalike.methods.compact import Floats
 from lookalike.methods.neural.text import TextMethod, TextQuery
 from lookalike.methods.protocol import Rows
+from lookalike.search.scope import Selection
 from lookalike.store.records import TEXT_ROLE, TEXT_THUMBNAIL_ROLE
 from lookalike.store.store import Store
 from lookalike.store.view import Ids, View
@@ -17,9 +17,9 @@ from lookalike.store.view import Ids, View
 class Seen:
     """The stored rows at one commit, and those made since. A later row of a picture outdates an earlier one."""
 
-    def __init__(self, store: Store, view: View, scope: Scope | None, method: TextMethod) -> None:
+    def __init__(self, store: Store, view: View, selection: Selection, method: TextMethod) -> None:
         self._method, self.table = method, store.table(view)
-        ids, allowed = np.concatenate(self.table.ids), self.table.allowed(view, scope)
+        ids, allowed = np.concatenate(self.table.ids), selection.allowed(store, view, self.table)
         self.pictures = ids if allowed is None else ids[allowed]
         self._blocks: list[tuple[Ids, Rows, str]] = []
         for role in (TEXT_THUMBNAIL_ROLE, TEXT_ROLE):

@@ -4,7 +4,7 @@ export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${coun
 export const dimensions = ({ width, height }) => `${width} × ${height}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const date = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-export const folderOf = ({ path, name }) => path.slice(0, -name.length - 1);
+export const folderOf = ({ path, name }) => path?.slice(0, -name.length - 1) ?? "An item";
 export const lastPart = (path) => path.split(/[/\\]/).pop() || path;
 
 /** The server writes its messages as clauses. */

@@ -15,7 +15,7 @@ export function tile(picture, { refinable = false, badge, caption } = {}) {
     {
       class: "frame",
       href: addressOf(searchFrom(id)),
-      title: picture.path,
+      title: picture.path ?? name,
       "aria-label": `Search from ${name}${offline ? ", offline" : ""}`,
     },
     ...pictureWithBox(picture, picture.thumbnail),

@@ -84,14 +84,18 @@ async function showScene(route, explaining) {
 }
 
 function showDetails() {
-  const { name, path, score, size, captured, modified, offline } = picture;
+  const { name, path, score, size, captured, modified, offline, key, attributes } = picture;
   const facts = {
     Score: score?.toFixed(3),
-    Size: `${dimensions(picture)} · ${byteSize(size)}`,
+    Size: `${dimensions(picture)}${size ? ` · ${byteSize(size)}` : ""}`,
     Taken: captured && date(captured),
     Modified: modified && date(modified),
     Offline: offline && "The file cannot be reached now. Is its drive plugged in?",
     Path: path,
+    Item: key && !path && "Its original is not kept; this is a small stand-in.",
+    Attributes: Object.entries(attributes)
+      .map(([name, value]) => `${name}: ${value}`)
+      .join(" · "),
   };
   $("viewer-name").textContent = name;
   const pair = ([term, value]) =>
