@@ -244,3 +244,13 @@ def test_processes_create_and_fill_one_index_and_a_kill_loses_nothing_that_retur
     with Index(shutil.copytree(tmp_path / "index", tmp_path / "copy")) as index:
         assert set(returned) <= set(index.keys())
         assert index.info().sound
+
+
+def test_the_revision_rises_even_when_the_derived_files_start_afresh(index):
+    index.put_many((str(seed), jpeg(seed)) for seed in range(3))
+    with index._store.read() as old:
+        before = old.commit.number
+        index.delete("0", "1")
+        index.put_many((str(seed), jpeg(seed)) for seed in range(3, 6))
+        assert index.revision > before
+        assert max(np.concatenate(index._store.table(old).ids)) == 3

@@ -8,7 +8,7 @@ from typing import Self
 
 from lookalike.common.lazy import lazy_property
 from lookalike.matching.keypoints import Features, unpack
-from lookalike.media.metadata import Metadata
+from lookalike.media.metadata import Metadata, capture_time
 from lookalike.store.records import FilePicture, parsed
 
 _LONGEST_BURST_SECONDS = 60
@@ -106,7 +106,7 @@ class Candidate:
 
 
 def _are_far_apart(first: str | None, second: str | None) -> bool:
-    ours, theirs = Metadata(captured=first).taken, Metadata(captured=second).taken
+    ours, theirs = capture_time(first or ""), capture_time(second or "")
     return bool(ours and theirs and abs((ours - theirs).total_seconds()) >= _LONGEST_BURST_SECONDS)
 
 

@@ -32,12 +32,15 @@ class Metadata:
 
     @property
     def taken(self) -> datetime | None:
-        """To the second, by the camera's clock."""
-        text = self.captured or ""
-        try:  # Cameras and editors differ in what they put between the numbers.
-            return datetime.fromisoformat(f"{text[:4]}-{text[5:7]}-{text[8:10]} {text[11:19] or '00:00'}")
-        except ValueError:
-            return None
+        return capture_time(self.captured or "")
+
+
+def capture_time(text: str) -> datetime | None:
+    """To the second, by the camera's clock."""
+    try:  # Cameras and editors differ in what they put between the numbers.
+        return datetime.fromisoformat(f"{text[:4]}-{text[5:7]}-{text[8:10]} {text[11:19] or '00:00'}")
+    except ValueError:
+        return None
 
 
 def exif_tags(source: Image.Image | Image.Exif | bytes) -> Tags:

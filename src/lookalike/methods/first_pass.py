@@ -15,7 +15,7 @@ MOST_SCANNED = 50_000
 """Up to so many rows, scoring them all is about as quick."""
 
 _FEWEST_PICKED, _PICKED_SHARE = 15_000, 0.025
-_SAMPLED_PICKS, _SAMPLE_MARGIN = 300, 1.4
+_SAMPLED_PICKS, _SAMPLE_MARGIN = 300, 1.3
 _ROWS_AT_ONCE, _SCORED_AT_ONCE = 2**17, 2**12
 
 
@@ -43,9 +43,9 @@ def promising(
     chunks = [(number, start) for number, each in enumerate(signs) for start in range(0, len(each), _ROWS_AT_ONCE)]
 
     def agreement(number: int, part: slice) -> NDArray[np.int16]:
-        """From 1 up, and 0 for a row that is not allowed."""
-        found = method.score_signs(query, np.ascontiguousarray(signs[number][part])) + np.int16(1)
-        return found if allowed is None else found * allowed[starts[number] : starts[number + 1]][part]
+        """It is -1 for a row that is not allowed. `np.where` would take several times as long."""
+        found = method.score_signs(query, np.ascontiguousarray(signs[number][part]))
+        return found if allowed is None else (found + 1) * allowed[starts[number] : starts[number + 1]][part] - 1
 
     def reaching(floor: int, chunk: tuple[int, int]) -> tuple[Positions, NDArray[np.int16]]:
         number, start = chunk
@@ -58,7 +58,7 @@ def promising(
     with thread_pool(workers) as pool:
         each: Any = pool.map if workers > 1 else map
         # The sample misleads if the rows repeat at its stride.
-        for floor in (max(1, int(np.partition(sample, place)[place])), 1):
+        for floor in (max(0, int(np.partition(sample, place)[place])), 0):
             positions, agreements = map(np.concatenate, zip(*each(partial(reaching, floor), chunks), strict=True))
             if len(positions) >= wanted:
                 break

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from lookalike.filters import Conditions, comparable
-from lookalike.media.metadata import Metadata
+from lookalike.media.metadata import capture_time
 from lookalike.store.matrix import Mask
 from lookalike.store.records import ITEMS, Commit, parsed
 from lookalike.store.view import Ids, View
@@ -78,12 +79,12 @@ class Columns:
     def _picture_tests(self, view: View, conditions: Conditions, last: int) -> Iterator[Mask]:
         def metadata(field: str, *ids: int) -> Iterator[tuple[int, str]]:
             value = f"CASE WHEN json_valid(metadata) THEN json_extract(metadata, '$.{field}') END"
-            return view.sql(f"SELECT pictures.id, {value} AS fact FROM {_NEW_PICTURES} AND fact IS NOT NULL", *ids)
+            return filter(itemgetter(1), view.sql(f"SELECT pictures.id, {value} FROM {_NEW_PICTURES}", *ids))
 
         if conditions.taken:
             self._taken.extend(
                 last,
-                lambda *ids: ((id, _moment(Metadata(captured=text).taken)) for id, text in metadata("captured", *ids)),
+                lambda *ids: ((id, _moment(capture_time(text))) for id, text in metadata("captured", *ids)),
             )
             yield self._taken.values >= _moment(conditions.taken[0])
             yield self._taken.values <= _moment(conditions.taken[1])
@@ -154,4 +155,4 @@ def _last_id(view: View, table: str) -> int:
 
 
 def _moment(when: datetime | None) -> int:
-    return 0 if when is None else 1 + (when - datetime.min) // timedelta(microseconds=1)
+    return 0 if when is None else 1 + (when - datetime.min) // timedelta.resolution

@@ -160,7 +160,8 @@ class Edit(View):
         ):
             return False
         self.sql("DELETE FROM unused")
-        self.sql("DELETE FROM commits")
+        # Numbers must go on rising: readers tell by them whether a derived file is newer than their view.
+        self.sql("DELETE FROM commits WHERE number < ?", self._insert("commits DEFAULT VALUES"))
         return True
 
     def _note_checksums(self, content_id: int | None) -> None:
