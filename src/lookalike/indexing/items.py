@@ -6,6 +6,7 @@ They take SQLite's own short lock and never the writer's, so any number of progr
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,11 +50,15 @@ class _Refused(NamedTuple):
     reason: str
 
 
+_Found = tuple[_Given, bytes, Read | None]
+"""With its hash, and its pixels unless the index has all of it."""
+
+
 def put(index: OpenIndex, key: str, picture: Source, attributes: Mapping[str, Value] | None) -> None:
     given = _checked(key, picture, attributes)
     _prepare(index)
     with index.store.read() as view:
-        described = _describe(index, view, given)
+        described = _describe_one(index, view, given)
     _write_all(index, [described])
 
 
@@ -64,16 +69,12 @@ def put_many(index: OpenIndex, items: Iterable[Item], workers: int | None, progr
     counts, skipped, failures = Counter[str](), list[tuple[Path | str, str]](), list[Exception]()
     _prepare(index)
 
-    def describe(batch: list[_Given | _Refused]) -> list[_Described | _Refused]:
-        with index.store.read() as view:
-            return [_describe_or_refuse(index, view, each) for each in batch]
-
     def write(outcomes: list[_Described | _Refused]) -> None:
         skipped.extend(each for each in outcomes if isinstance(each, _Refused))
         counts.update(_write_all(index, [each for each in outcomes if isinstance(each, _Described)]))
 
     in_turns(
-        ordered_map(describe, _batches(items, failures), workers),
+        ordered_map(partial(_describe_batch, index), _batches(items, failures), workers),
         write,
         lambda done: progress(Progress("putting", done, total)),
         is_full=lambda waiting: (
@@ -132,30 +133,50 @@ def _prepare(index: OpenIndex) -> None:
             store_wishes(edit, index, None)
 
 
-def _describe_or_refuse(index: OpenIndex, view: View, given: _Given | _Refused) -> _Described | _Refused:
-    try:
-        return given if isinstance(given, _Refused) else _describe(index, view, given)
-    except (ArgumentError, PictureError) as error:
-        return _Refused(given.key.decode(), str(error))
+def _describe_batch(index: OpenIndex, batch: Sequence[_Given | _Refused]) -> list[_Described | _Refused]:
+    found, refused = list[_Found](), list[_Refused]()
+    with index.store.read() as view:
+        wanted = _wanted(view)
+        for given in batch:
+            if isinstance(given, _Refused):
+                refused.append(given)
+                continue
+            try:
+                found.append(_read(view, wanted, given))
+            except (ArgumentError, PictureError) as error:
+                refused.append(_Refused(given.key.decode(), str(error)))
+    return [*_describe(index, wanted, found), *refused]
 
 
-def _describe(index: OpenIndex, view: View, given: _Given) -> _Described:
+def _describe_one(index: OpenIndex, view: View, given: _Given) -> _Described:
+    wanted = _wanted(view)
+    return _describe(index, wanted, [_read(view, wanted, given)])[0]
+
+
+def _read(view: View, wanted: Sequence[DescriptorSet], given: _Given) -> _Found:
     with given.picture.opened() as (digest, size, decode):
-        if not (lacking := _lacking(view, digest)):
-            return _Described(given, digest, None)
-        (content,) = describe_read([Read(digest, size, *decode())], lacking, index.method)
-    return _Described(given, digest, content)
+        return given, digest, None if _has_all(view, wanted, digest) else Read(digest, size, *decode())
 
 
-def _lacking(view: View, digest: bytes) -> list[DescriptorSet]:
+def _describe(index: OpenIndex, wanted: Sequence[DescriptorSet], found: Sequence[_Found]) -> list[_Described]:
+    contents = iter(describe_read([read for _, _, read in found if read], wanted, index.method))
+    return [_Described(given, digest, next(contents) if read else None) for given, digest, read in found]
+
+
+def _wanted(view: View) -> list[DescriptorSet]:
+    return [each for each in view.sets() if each.is_wanted]
+
+
+def _has_all(view: View, wanted: Sequence[DescriptorSet], digest: bytes) -> bool:
     picture_id = view.first_picture_id(digest)
-    return [each for each in view.sets() if each.is_wanted and not (picture_id and view.descriptor(each, picture_id))]
+    return picture_id is not None and all(view.descriptor(each, picture_id) for each in wanted)
 
 
 def _write_all(index: OpenIndex, items: Sequence[_Described]) -> list[str]:
     """How each is counted."""
     with index.store.edit(durable=True) as edit:
-        counted = [_write(index, edit, each) for each in items]
+        wanted = _wanted(edit)
+        counted = [_write(index, edit, wanted, each) for each in items]
     if "updated" in counted:
         index.store.collect_if_free()
     else:
@@ -163,14 +184,15 @@ def _write_all(index: OpenIndex, items: Sequence[_Described]) -> list[str]:
     return counted
 
 
-def _write(index: OpenIndex, edit: Edit, item: _Described) -> str:
-    # Another program may have changed the sets, or collected the content, since this was described.
-    while True:
-        if item.content:
-            edit.put_content(item.content.only_for({each.id for each in edit.sets()}))
-        if not _lacking(edit, item.hash):
-            break
-        item = _describe(index, edit, item.given)
+def _write(index: OpenIndex, edit: Edit, wanted: Sequence[DescriptorSet], item: _Described) -> str:
+    set_ids = {each.id for each in wanted}
+    is_current = (
+        item.content.pictures[0].descriptors.keys() == set_ids if item.content else _has_all(edit, wanted, item.hash)
+    )
+    if not is_current:  # Another program has changed the sets, or collected the content, since this was described.
+        item = _describe_one(index, edit, item.given)
+    if item.content:
+        edit.put_content(item.content)
     key, attributes, _ = item.given
     before = edit.item(key)
     if before and (before.hash, before.attributes) == (item.hash, attributes):

@@ -2,8 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lookalike.media.metadata import Metadata
@@ -134,11 +133,6 @@ class Content:
     size: int
     metadata: Metadata
     pictures: tuple[DescribedPicture, ...]
-
-    def only_for(self, set_ids: Set[int]) -> "Content":
-        kept = ({id: data for id, data in each.descriptors.items() if id in set_ids} for each in self.pictures)
-        pairs = zip(self.pictures, kept, strict=True)
-        return replace(self, pictures=tuple(replace(each, descriptors=own) for each, own in pairs))
 
 
 def as_json(value: Metadata | SetSettings) -> str:
