@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -27,7 +28,8 @@ EachOption = Annotated[
 OnErrorOption = Annotated[OnError, Option("--on-error", help="For --each: what a picture that cannot be used does.")]
 
 
-class _Answer(NamedTuple):
+@dataclass(frozen=True)
+class _Answer:
     query: Path
     matches: Sequence[Any]
     error: str | None = None
@@ -74,7 +76,7 @@ def ask_each(
         return
     for each in answers:
         if as_json:
-            print_json_line(each._asdict())
+            print_json_line(each)
         elif not each.error:
             for text in (each.query, *(f"  {line(match)}" for match in each.matches)):
                 say(text)

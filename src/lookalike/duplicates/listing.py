@@ -49,7 +49,7 @@ class Lister:
             if (digest := self._question.hash(number)) in self._question.apart.get(digest, ()):
                 files = files[: number != leader]
             rest += [(compared, file) for file in files]
-        rest.sort(key=lambda item: (-item[0].score, self._rank(item[1], [])[:2], path_order(item[1].path)))
+        rest.sort(key=lambda item: (-item[0].score, self._rank(item[1], [])[:3], path_order(item[1].path)))
         if not rest:
             return None
         listed = [GroupFile(link=os.path.islink(first.path), reason=self._why(first, rest), **facts_of(first))]
