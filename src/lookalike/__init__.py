@@ -20,6 +20,7 @@ from lookalike.results import (
     Entry,
     GroupFile,
     IndexInfo,
+    Label,
     Location,
     Match,
     Progress,
@@ -27,6 +28,8 @@ from lookalike.results import (
 )
 
 if TYPE_CHECKING:
+    from lookalike.datasets.audit.results import AuditReport, Leak, WrongLabel
+    from lookalike.datasets.audit.run import audit
     from lookalike.datasets.evaluation.results import ClassScores, EvaluationReport, MethodScores
     from lookalike.datasets.evaluation.run import evaluate
     from lookalike.datasets.training import TrainReport, train
@@ -43,6 +46,7 @@ __version__ = "1.1.0"
 __all__ = [
     "AddReport",
     "ArgumentError",
+    "AuditReport",
     "ClassScores",
     "DuplicateGroup",
     "Entry",
@@ -53,6 +57,8 @@ __all__ = [
     "Index",
     "IndexBusyError",
     "IndexInfo",
+    "Label",
+    "Leak",
     "Location",
     "LookalikeError",
     "Match",
@@ -68,6 +74,8 @@ __all__ = [
     "TrainReport",
     "UnavailableError",
     "VocabularyError",
+    "WrongLabel",
+    "audit",
     "decode",
     "evaluate",
     "explain",
@@ -77,15 +85,19 @@ __all__ = [
 
 # Imported on first use, since they bring NumPy, OpenCV and Numba with them.
 _MODULES = {
+    "AuditReport": "datasets.audit.results",
     "ClassScores": "datasets.evaluation.results",
     "EvaluationReport": "datasets.evaluation.results",
     "Explanation": "search.explain",
     "Index": "index",
+    "Leak": "datasets.audit.results",
     "Method": "methods.protocol",
     "MethodScores": "datasets.evaluation.results",
     "Picture": "media.picture",
     "TextMatches": "search.words.matches",
     "TrainReport": "datasets.training",
+    "WrongLabel": "datasets.audit.results",
+    "audit": "datasets.audit.run",
     "decode": "media.decode",
     "evaluate": "datasets.evaluation.run",
     "explain": "search.explain",

@@ -20,6 +20,7 @@ from lookalike.results import (
     DuplicateGroup,
     Entry,
     IndexInfo,
+    Label,
     Location,
     Match,
     ProgressCallback,
@@ -34,6 +35,7 @@ from lookalike.store.store import store_exists
 
 # Most calls import their code when they are made, so that a search starts sooner.
 if TYPE_CHECKING:
+    from lookalike.categories.examples import Examples
     from lookalike.indexing.items import Item
     from lookalike.search.explain import Explanation
     from lookalike.search.words.matches import TextMatches
@@ -346,6 +348,25 @@ class Index:
         from lookalike.duplicates.apart import keep_apart
 
         keep_apart(self._store, paths, undo)
+
+    def classify(
+        self,
+        examples: "Examples | Sequence[str]",
+        *,
+        within: Folders | None = None,
+        where: Filter | None = None,
+        min_confidence: float = 0,
+        copy_to: UserPath | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> list[Label]:
+        """A class for each file, in order of path, and then for each item.
+
+        `examples` is a folder of class folders, or a mapping from a name to pictures. A list of words needs no
+        examples, but the model of `search_text`. With `copy_to`, the files are copied into a folder for each class.
+        """
+        from lookalike.categories.classify import classify
+
+        return classify(self._open, examples, within, where, min_confidence, copy_to, progress or ignore_progress)
 
     def explain(self, first: Query, second: Query, *, weights: Sequence[float] | None = None) -> "Explanation":
         """Like `lookalike.explain`, with this index's method and vocabulary."""

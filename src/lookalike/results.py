@@ -67,6 +67,18 @@ class Location(Match):
 
 
 @dataclass(frozen=True)
+class Label(Facts):
+    """The class that a picture seems to belong to."""
+
+    path: Path | None
+    label: str | None
+    """None if it is less sure than was asked for, or the picture could not be looked at."""
+    confidence: float
+    """The chance that the best class is right, if the picture belongs to any of them."""
+    offline: bool = False
+
+
+@dataclass(frozen=True)
 class GroupFile(Facts):
     """One file of a `DuplicateGroup`."""
 

@@ -18,7 +18,7 @@ DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 # A part may import those before it, and none after.
 LAYERS = """
-    errors filters results common media methods matching store drawing demo indexing search duplicates index
+    errors filters results common media methods matching store drawing demo indexing search duplicates categories index
     datasets web cli __main__ __init__
 """.split()  # noqa: SIM905
 # These know nothing of how an index works.

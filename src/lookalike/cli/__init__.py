@@ -12,6 +12,8 @@ import typer
 import lookalike
 from lookalike import LookalikeError
 from lookalike.cli import (
+    audit,
+    classify,
     demo,
     duplicates,
     evaluate,
@@ -77,6 +79,8 @@ for command in (
     tidy.undo,
     new.new,
     keep_apart.keep_apart,
+    classify.classify,
+    audit.audit,
     index.index,
     serve.serve,
     items.put,

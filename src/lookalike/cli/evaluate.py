@@ -1,6 +1,7 @@
 """`lookalike evaluate`."""
 
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -15,6 +16,12 @@ if TYPE_CHECKING:
     from lookalike import ClassScores, EvaluationReport, MethodScores
 
 _MEASURES = ("ARR", "ANMRR", "mAP", "P@10")
+
+
+class Rerank(StrEnum):
+    ON = "on"
+    OFF = "off"
+    BOTH = "both"
 
 
 def evaluate(
@@ -35,11 +42,23 @@ def evaluate(
     seed: options.SeedOption = 0,
     model: options.ModelOption = None,
     descriptors: Annotated[
-        str | None, Option("--descriptors", metavar="FILE.npz", help="Also score your own `paths` and `descriptors`.")
+        list[str] | None,
+        Option("--descriptors", metavar="FILE.npz", help="Also score your own `paths` and `descriptors`. Repeatable."),
     ] = None,
     metric: Annotated[
-        str | None,
+        list[str] | None,
         Option("--metric", metavar="NAME", help="For those: cosine (default), euclidean, manhattan, chi2 or hamming."),
+    ] = None,
+    truth: Annotated[
+        str | None,
+        Option("--truth", metavar="FILE", help="Queries and their answers, as JSON or CSV. No classes needed."),
+    ] = None,
+    queries: Annotated[int | None, Option("--queries", metavar="N", min=1, help="Ask with a seeded sample.")] = None,
+    classify: Annotated[
+        int | None, Option("--classify", metavar="K", min=1, help="Also the accuracy from K examples of each class.")
+    ] = None,
+    rerank: Annotated[
+        Rerank | None, Option("--rerank", help="Treat all rows alike. Default: as each method's search does.")
     ] = None,
     report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
     per_class: Annotated[bool, Option("--per-class", help="Also print each class's figures.")] = False,
@@ -67,6 +86,10 @@ def evaluate(
             descriptors=descriptors,
             metric=metric,
             report=report,
+            truth=truth,
+            queries=queries,
+            classify=classify,
+            rerank=rerank.value if rerank else None,
             workers=workers,
             progress=progress,
         )
@@ -86,17 +109,29 @@ def _print_tables(result: "EvaluationReport", per_class: bool) -> None:
         rows = [(name, *_figures(each), f"{each.pictures:,}") for name, each in scores.classes.items()]
         _print_table([(scores.title, *_MEASURES, "pictures"), *rows])
         say()
-    rows = [(scores.title, *_figures(scores), _vocabulary(scores)) for scores in result.scores]
-    _print_table([("method", *_MEASURES, "vocabulary"), *rows])
-    say(f"pictures: {result.pictures:,}; classes: {len(result.scores[0].classes):,}")
+    rows = [
+        (each.title, *_figures(each), *_accuracy(each), "yes" if each.reranked else "no", _vocabulary(each))
+        for each in result.scores
+    ]
+    _print_table(
+        [("method", *_MEASURES, *["accuracy"] * len(_accuracy(result.scores[0])), "re-ranked", "vocabulary"), *rows]
+    )
+    counts = {"pictures": result.pictures, "classes": len(result.scores[0].classes)}
+    counts["queries"] = result.queries * (result.queries != result.pictures)
+    say("; ".join(f"{name}: {count:,}" for name, count in counts.items() if count))
 
 
 def _csv_rows(result: "EvaluationReport", per_class: bool) -> Iterator[Sequence[object]]:
-    yield "method", "class", "pictures", "arr", "anmrr", "map", "p10"
+    yield "method", "class", "pictures", "arr", "anmrr", "map", "p10", "reranked", "accuracy"
     for scores in result.scores:
+        title, way = printable(scores.title), "yes" if scores.reranked else "no"
         for name, each in scores.classes.items() if per_class else ():
-            yield printable(scores.title), printable(name), each.pictures, each.arr, each.anmrr, each.map, each.p10
-        yield printable(scores.title), "(all)", result.pictures, scores.arr, scores.anmrr, scores.map, scores.p10
+            yield title, printable(name), each.pictures, each.arr, each.anmrr, each.map, each.p10, way, None
+        yield title, "(all)", result.queries, scores.arr, scores.anmrr, scores.map, scores.p10, way, scores.accuracy
+
+
+def _accuracy(scores: "MethodScores") -> list[str]:
+    return [] if scores.accuracy is None else [f"{scores.accuracy:.3f}"]
 
 
 def _figures(scores: "ClassScores | MethodScores") -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from lookalike import ArgumentError, Entry, Filter, Match
+from lookalike import ArgumentError, Entry, Filter, Label, Match
 from lookalike.cli import options
 from lookalike.cli.each import EachOption, OnError, OnErrorOption, ask_each, pictures_of
 from lookalike.cli.opening import open_to_ask
@@ -158,7 +158,7 @@ def draw_matches(
 
 
 def tile_of(
-    index: "Index", shown: str | Entry | Match, label: str, box: tuple[int, int, int, int] | None = None
+    index: "Index", shown: str | Entry | Match | Label, label: str, box: tuple[int, int, int, int] | None = None
 ) -> "Tile":
     """An item or an offline file is drawn from its stored thumbnail."""
     from lookalike.drawing.sheet import Tile

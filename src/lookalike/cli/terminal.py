@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from lookalike import ArgumentError, GroupFile, Match
+from lookalike import ArgumentError, GroupFile, Label, Match
 from lookalike.common.spreadsheet import csv_chunks
 from lookalike.common.text import counted, os_reason, printable
 
@@ -78,7 +78,7 @@ def print_csv(rows: Iterable[Sequence[object]]) -> None:
                 data = data[sys.stdout.buffer.write(data) :]
 
 
-def note_on(result: Match | GroupFile) -> str:
+def note_on(result: Match | GroupFile | Label) -> str:
     return "  (item)" if result.path is None else "  (offline)" if result.offline else ""
 
 

@@ -14,7 +14,7 @@ from lookalike.drawing.names import draw_name, draw_words
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 from lookalike.media.picture import Region
-from lookalike.results import Entry, GroupFile, Match
+from lookalike.results import Entry, GroupFile, Label, Match
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 
@@ -40,7 +40,11 @@ class Tile:
 
     @classmethod
     def of(
-        cls, result: Entry | Match | GroupFile, label: str, box: Region | None = None, thumbnail: bytes | None = None
+        cls,
+        result: Entry | Match | GroupFile | Label,
+        label: str,
+        box: Region | None = None,
+        thumbnail: bytes | None = None,
     ) -> Self:
         return cls(result.path or result.key, label, box, thumbnail, result.width if thumbnail else None)
 
@@ -49,9 +53,12 @@ def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str |
     heading = "Results" if results else "No results"
     if len(results) > _MOST_RESULTS:
         heading = f"The first {_MOST_RESULTS} of {len(results):,} results"
-    sections = [("Query" if words is None else f"Query: {words}", queries), (heading, results[:_MOST_RESULTS])]
+    return sheet_of([("Query" if words is None else f"Query: {words}", queries), (heading, results[:_MOST_RESULTS])])
+
+
+def sheet_of(sections: Sequence[tuple[str, Sequence[Tile]]]) -> Image.Image:
     cell = (_PICTURE[0] + _GAP, _PICTURE[1] + _CAPTION_HEIGHT + _GAP)
-    columns = min(_COLUMNS, max(len(queries), len(results), 2))
+    columns = min(_COLUMNS, max([2, *(len(tiles) for _, tiles in sections)]))
     heights = [_HEADING_HEIGHT + math.ceil(len(tiles) / columns) * cell[1] for _, tiles in sections]
     sheet = Image.new("RGB", (_GAP + columns * cell[0], _GAP + sum(heights)), PAPER)
     draw, top = ImageDraw.Draw(sheet), _GAP

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from lookalike.common.text import printable
-from lookalike.results import DuplicateGroup, Facts, Location, Match, TidyReport
+from lookalike.results import DuplicateGroup, Facts, Label, Location, Match, TidyReport
 
 Row = Sequence[object]
 
@@ -20,6 +20,13 @@ def match_rows(matches: Sequence[Match]) -> Iterator[Row]:
 def location_rows(locations: Sequence[Location]) -> Iterator[Row]:
     boxes = [("kind", "box_x", "box_y", "box_width", "box_height"), *((each.kind, *each.box) for each in locations)]
     return ((*row[:4], *box, *row[4:]) for row, box in zip(match_rows(locations), boxes, strict=True))
+
+
+def label_rows(labels: Sequence[Label]) -> Iterator[Row]:
+    yield "label", "confidence", "path", "offline", *_FACTS
+    for each in labels:
+        lead = printable(each.label or ""), round(each.confidence, 4), printable(each.path or "")
+        yield *lead, _yes_or_no(each.offline), *_facts(each)
 
 
 def group_rows(groups: Sequence[DuplicateGroup]) -> Iterator[Row]:

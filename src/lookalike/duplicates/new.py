@@ -8,22 +8,22 @@ from functools import cache
 from pathlib import Path
 
 from lookalike.common.paths import Folders, Scope, UserPath, absolute, as_directory, as_path
-from lookalike.common.text import counted, os_reason
+from lookalike.common.text import counted
 from lookalike.common.threads import worker_count
 from lookalike.duplicates.candidate import Candidate
 from lookalike.duplicates.contents import Contents
 from lookalike.duplicates.findings import Findings
 from lookalike.duplicates.judging import MOST_THREADS, Judge, estimate
 from lookalike.duplicates.presence import State, state_of
-from lookalike.duplicates.tidying.moving import copy, digest_of, free_names, writable_folder
-from lookalike.duplicates.tidying.sidecars import Sidecars
+from lookalike.duplicates.tidying.copying import copy_pictures
+from lookalike.duplicates.tidying.moving import writable_folder
 from lookalike.errors import ArgumentError, PictureError, StoreError
 from lookalike.indexing.run import add
 from lookalike.matching import keypoints
 from lookalike.media.decode import read_picture
 from lookalike.media.files import content_hash, open_file
 from lookalike.media.walk import find_pictures, is_clutter
-from lookalike.results import Progress, ProgressCallback
+from lookalike.results import ProgressCallback
 from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
 from lookalike.store.opening import OpenIndex
@@ -55,7 +55,7 @@ def new(
         )
     _warn_of_other_files(card, set(paths), reference)
     if target:
-        _copy(lacking, card, as_directory(target), progress)
+        copy_pictures([(path, os.path.dirname(as_directory(target) + path[len(card) :])) for path in lacking], progress)
     return sorted(map(as_path, [*lacking, *problems]))
 
 
@@ -137,24 +137,4 @@ def _warn_of_other_files(card: bytes, pictures: set[bytes], reference: Scope) ->
         log.warning(
             "not compared, since they are no pictures: %s",
             ", ".join(f"{n:,} {kind}" for kind, n in others.most_common()),
-        )
-
-
-def _copy(pictures: list[bytes], card: bytes, target: bytes, progress: ProgressCallback) -> None:
-    """With their sidecars. What is there already, from an earlier run, is not copied again."""
-    sidecars, failures = Sidecars(), []
-    for number, picture in enumerate(pictures, 1):
-        try:
-            wanted = {source: digest_of(source) for source in (picture, *sidecars.of(picture))}
-            names = free_names([target + source[len(card) :] for source in wanted], set(), list(wanted.values()))
-            for (source, digest), name in zip(wanted.items(), names, strict=True):
-                if not os.path.lexists(name):
-                    copy(source, name, digest or b"")
-        except OSError as error:
-            failures.append(f"{as_path(picture)}: {os_reason(error)}")
-            log.warning("not copied: %s", failures[-1])
-        progress(Progress("copying", number, len(pictures)))
-    if failures:
-        raise PictureError(
-            f"{counted(len(failures), 'picture')} of {len(pictures):,} could not be copied; the first was {failures[0]}"
         )

@@ -24,7 +24,11 @@ class CosineMethod(Method[CompactQuery]):
         """How much each part counts. They sum to 1."""
 
     def as_floats(self, rows: Rows) -> Floats:
-        return self.layout.as_floats(rows, self._shares(self.default_weights))
+        return self.unit_vectors(rows, self.default_weights)
+
+    def unit_vectors(self, rows: Rows, weights: Weights | None) -> Floats:
+        """Their cosines give the scores at these weights."""
+        return self.layout.as_floats(rows, self._shares(weights))
 
     def combine(self, like: Rows, weights: Weights | None) -> CompactQuery:
         return self.layout.query(like, self._shares(weights))

@@ -62,7 +62,7 @@ def rescore(query: Floats, vectors: Floats, scores: Scores, settings: Diffusion)
     thinned = np.zeros((count, whole_tiles(width, _VECTOR_RUN)), np.float32)
     thinned[:, :width] = points[:, ::SMOOTHED_STEP]
     graph = _graph(_cosines(points), count, links, settings.reach)
-    points = unit(_smoothed(thinned, *graph, settings.rounds)[:, :width])
+    points = unit(smoothed(thinned, *graph, settings.rounds)[:, :width])
     agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
     renewed = scores.copy()
     renewed[others] **= (1 - settings.strength * agreement) / (1 - settings.strength)
@@ -131,7 +131,7 @@ def _best_and_nth(values: Shorts, n: int) -> tuple[int, int]:
 
 
 @kernel(fastmath={"contract"})
-def _smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
+def smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
     """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
     moved = np.empty_like(points)
     for _ in range(rounds):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.compiled import kernel
 from lookalike.common.threads import ordered_map
+from lookalike.methods.compact import Floats
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.products import multiply
 from lookalike.methods.protocol import Method, Rows, Scores
@@ -28,10 +29,18 @@ def nearest_others(
 ) -> tuple[Places, Scores]:
     """Best first, and among equals the earlier. Where there are too few others, the place is -1 and the score NaN."""
     places = np.full((count, top), -1, np.int32)
-    fill = _by_products if isinstance(method, CosineMethod) else _by_scans
-    scores = fill(method, rows_at, places, report)
+    if isinstance(method, CosineMethod):
+        scores = _by_products(lambda part: method.as_floats(rows_at(part)), method.row_width, places, report)
+    else:
+        scores = _by_scans(method, rows_at, places, report)
     scores[places < 0] = np.nan
     return places, scores
+
+
+def nearest_vectors(vectors: Floats, top: int) -> tuple[Places, Scores]:
+    """The same for more than `top` unit vectors. A score is (1 + cosine) / 2."""
+    places = np.full((len(vectors), top), -1, np.int32)
+    return places, _by_products(lambda part: vectors[part].copy(), vectors.shape[1], places, lambda done: None)
 
 
 def _by_scans(method: Method[Any], rows_at: RowsAt, places: Places, report: Callable[[int], object]) -> Scores:
@@ -50,16 +59,18 @@ def _by_scans(method: Method[Any], rows_at: RowsAt, places: Places, report: Call
     return scores
 
 
-def _by_products(method: Method[Any], rows_at: RowsAt, places: Places, report: Callable[[int], object]) -> Scores:
+def _by_products(
+    vectors_at: Callable[[slice], Floats], width: int, places: Places, report: Callable[[int], object]
+) -> Scores:
     """Cosines are symmetric, so each pair is multiplied once, and offered to both of its rows."""
     count = len(places)
     cosines, floors = np.full(places.shape, _NONE, np.int16), np.full(count, _NONE, np.int16)
     locks = [threading.Lock() for _ in range(0, count, _OUTER)]
 
     def shorts(start: int, end: int) -> Shorts:
-        found = np.zeros((whole_tiles(end - start, TILE_COLUMNS), whole_tiles(method.row_width, 2)), np.int16)
+        found = np.zeros((whole_tiles(end - start, TILE_COLUMNS), whole_tiles(width, 2)), np.int16)
         for at in range(start, end, _INNER):
-            vectors = method.as_floats(rows_at(slice(at, min(end, at + _INNER))))
+            vectors = vectors_at(slice(at, min(end, at + _INNER)))
             vectors *= 2**_BITS
             found[at - start :][: len(vectors), : vectors.shape[1]] = np.rint(vectors, out=vectors)
         return found

@@ -32,7 +32,7 @@ def test_the_table_says_which_vocabulary_was_used(line):
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert lines[-3].startswith("paper 0.7:0.3 0.750")
     assert "built-in" in lines[-3]
-    assert lines[-2:] == ["mine.npz (cosine) 1.000 0.000 1.000 0.100 -", "pictures: 4; classes: 2"]
+    assert lines[-2:] == ["mine.npz (cosine) 1.000 0.000 1.000 0.100 no -", "pictures: 4; classes: 2"]
     assert "b 1.000 0.000 1.000 0.100 2" in lines
 
 

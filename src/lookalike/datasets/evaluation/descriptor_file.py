@@ -4,6 +4,7 @@ import os
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from lookalike.common.paths import absolute
 from lookalike.common.text import os_reason
 from lookalike.datasets.evaluation.describing import Described
-from lookalike.datasets.evaluation.labelled import LabelledFolder
+from lookalike.datasets.evaluation.labelled import LabelledFolder, name_within
 from lookalike.datasets.evaluation.metrics import Floats, Metric
 from lookalike.errors import ArgumentError, PictureError
 from lookalike.media.decode import decode
@@ -42,7 +43,8 @@ def read_descriptors(file: str | os.PathLike[str], metric: Metric, folder: Label
         raise ArgumentError(f"in {path}, `descriptors` must be a matrix of numbers, with one row per path")
     if len(paths) != len(descriptors):
         raise ArgumentError(f"{path} has {len(paths)} paths but {len(descriptors)} rows of descriptors")
-    own = {place: name for place, path in enumerate(paths.tolist()) if (name := _name_within(folder.root, path))}
+    asked = set(folder.names)
+    own = {place: name for place, path in enumerate(paths.tolist()) if (name := _name_among(asked, folder.root, path))}
     names, descriptors = list(own.values()), descriptors[list(own)]
     if not (finite := np.isfinite(descriptors).all(axis=1)).all():
         raise ArgumentError(f"in {path}, the descriptor of {names[finite.argmin()]} holds NaN or infinity")
@@ -60,11 +62,10 @@ def read_descriptors(file: str | os.PathLike[str], metric: Metric, folder: Label
     return DescriptorFile(path, metric, metric.prepare(descriptors), row_of_name)
 
 
-def _name_within(root: Path, path: str | bytes) -> str | None:
+def _name_among(asked: Set[str], root: Path, path: str | bytes) -> str | None:
     """None for what an export holds besides: items, and the files of other folders."""
-    if not (named := PurePath(os.fsdecode(path))).is_absolute():
-        return named.as_posix() if path else None
-    return named.relative_to(root).as_posix() if named.is_relative_to(root) else None
+    name = name_within(root, PurePath(os.path.normpath(root / os.fsdecode(path))))
+    return name if path and (name in asked or not PurePath(name).is_absolute()) else None
 
 
 def _arrays(path: Path) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -40,6 +40,9 @@ class Metric(Method[Floats]):
     def describe(self, batch: Sequence[Pixels]) -> NoReturn:
         raise ArgumentError("a metric compares rows and cannot describe pictures")
 
+    def unit_vectors(self, rows: Rows, weights: Weights | None) -> Floats | None:
+        return rows if self._metric == _COSINE else None
+
     def combine(self, like: Rows, weights: Weights | None) -> Floats:
         query: Floats = like[0]
         return query

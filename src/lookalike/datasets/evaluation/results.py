@@ -1,6 +1,6 @@
 """What `evaluate` returns. These classes may gain fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -31,11 +31,16 @@ class MethodScores:
     """The vocabulary's digest."""
     vocabulary_source: str | None
     """One of "built-in", "file" and "trained"."""
+    reranked: bool = field(default=False, compare=False)
+    accuracy: float | None = field(default=None, compare=False)
+    """Of sorting the pictures from a few examples of each class, if that was asked for."""
+    variant: str = field(default="", compare=False)
+    """It is "re-ranked" or "plain", if the method is scored both ways."""
 
     @property
     def title(self) -> str:
         """The method with its weights, as tables name it."""
-        return f"{self.method} {ratio(self.weights)}".rstrip()
+        return " ".join(filter(None, (self.method, ratio(self.weights), self.variant)))
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class EvaluationReport:
     """Each loose or unreadable file, with the reason. They count in no class."""
     page: Path | None
     """The HTML page, if a report was asked for."""
+    queries: int = field(default=0, compare=False)
 
 
 def ratio(weights: tuple[float, ...] | None) -> str:

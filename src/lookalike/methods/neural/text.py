@@ -63,8 +63,8 @@ class TextMethod(CosineMethod):
         vector: Floats = unit(turned(self._tower().embed(text)))[0]
         return vector
 
-    def ask(self, words: Floats, like: Rows) -> TextQuery:
-        if not len(like):
+    def ask(self, words: Floats, like: Rows | None = None) -> TextQuery:
+        if like is None or not len(like):
             return self._query(words, 0)
         return self._query(words + _LIKE_WEIGHT * self.as_floats(like).mean(axis=0), _LIKE_WEIGHT * _SAME_KIND)
 
@@ -78,9 +78,12 @@ class TextMethod(CosineMethod):
         scores = scan(self, query.compact, [rows], worker_count())
         return (2 * scores - 1) * np.linalg.norm(query.vector) - np.float32(query.offset)
 
+    def logits(self, cosines: Floats) -> Floats:
+        return self._tower().logits(cosines)
+
     def as_scores(self, cosines: Floats) -> Scores:
         """0.5 where the model gives even odds that the words are the picture's caption."""
-        return np.asarray(1 / (1 + np.exp(-self._tower().logits(cosines) / _TEMPERATURE)), np.float32)
+        return np.asarray(1 / (1 + np.exp(-self.logits(cosines) / _TEMPERATURE)), np.float32)
 
     def _query(self, vector: Floats, offset: float) -> TextQuery:
         return TextQuery(vector, offset, self.layout.query_along([vector[None]], self._shares(None)))

@@ -14,3 +14,5 @@ export function byteSize(size) {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(1, size * 1.0005)) / 3));
   return `${Number((size / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB"][power]}`;
 }
+
+export const isItem = ({ key, path }) => Boolean(key) && !path;

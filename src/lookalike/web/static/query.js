@@ -2,7 +2,7 @@
 
 import { address, ask } from "./api.js";
 import { $, element, icon } from "./dom.js";
-import { dimensions, percent } from "./format.js";
+import { dimensions, isItem, percent } from "./format.js";
 import { middleRegion, showRegion, startRegion } from "./region.js";
 import { change, currentRoute } from "./route.js";
 import { firstAnswer, server } from "./status.js";
@@ -62,7 +62,7 @@ function showPicture(region) {
     ? `A part of ${dimensions({ width: region[2], height: region[3] })} pixels`
     : "Drag to search by a part";
   $("query-hint").textContent = picture.offline ? "Offline: searching by what the index knows" : hint;
-  $("part").hidden = picture.offline && !region;
+  $("part").hidden = (picture.offline || isItem(picture)) && !region;
   $("part").replaceChildren(icon(region ? "close" : "crop"), region ? "Use all" : "Select");
   $("part").ariaLabel = region ? "Use all of the picture" : "Select a part";
   showRegion(picture, region);

@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { $, element, icon } from "./dom.js";
-import { byteSize, date, dimensions } from "./format.js";
+import { byteSize, date, dimensions, isItem } from "./format.js";
 import { focusTile } from "./keys.js";
 import { shownPictures } from "./listing.js";
 import { failure, notice } from "./notices.js";
@@ -43,7 +43,7 @@ export async function showViewer() {
   if (currentRoute().view !== route.view) return;
   if (!found) return adjust({ view: null, why: null });
   picture = found;
-  const canExplain = Boolean(server.status?.can_explain) && route.like.length > 0 && !route.mode;
+  const canExplain = Boolean(server.status?.can_explain) && route.like.length > 0 && !route.mode && !isItem(picture);
   const explaining = canExplain && Boolean(route.why);
   $("why").hidden = !canExplain;
   $("why").ariaPressed = explaining;
@@ -84,7 +84,7 @@ async function showScene(route, explaining) {
 }
 
 function showDetails() {
-  const { name, path, score, size, captured, modified, offline, key, attributes } = picture;
+  const { name, path, score, size, captured, modified, offline, attributes } = picture;
   const facts = {
     Score: score?.toFixed(3),
     Size: `${dimensions(picture)}${size ? ` · ${byteSize(size)}` : ""}`,
@@ -92,7 +92,7 @@ function showDetails() {
     Modified: modified && date(modified),
     Offline: offline && "The file cannot be reached now. Is its drive plugged in?",
     Path: path,
-    Item: key && !path && "Its original is not kept; this is a small stand-in.",
+    Item: isItem(picture) && "Its original is not kept; this is a small stand-in.",
     Attributes: Object.entries(attributes)
       .map(([name, value]) => `${name}: ${value}`)
       .join(" · "),

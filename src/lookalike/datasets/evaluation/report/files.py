@@ -48,21 +48,22 @@ def write_report(folder: Path, run: Run) -> Path:
 
 
 def _class_rows(run: Run, trials: Sequence[Trial]) -> Iterator[Sequence[Cell]]:
-    yield "method", "weights", "class", "pictures", *Measures._fields
-    for trial in trials:
-        lead, scores = (trial.scores.method, ratio(trial.scores.weights)), trial.scores
+    yield "method", "weights", "class", "pictures", *Measures._fields, "reranked", "accuracy"
+    for scores in (trial.scores for trial in trials):
+        lead, way = (scores.method, ratio(scores.weights)), "yes" if scores.reranked else "no"
         for name, each in scores.classes.items():
-            yield *lead, name, each.pictures, each.arr, each.anmrr, each.map, each.p10
-        yield *lead, _ALL_CLASSES, len(run.folder.paths), scores.arr, scores.anmrr, scores.map, scores.p10
+            yield *lead, name, each.pictures, each.arr, each.anmrr, each.map, each.p10, way, None
+        figures = scores.arr, scores.anmrr, scores.map, scores.p10
+        yield *lead, _ALL_CLASSES, len(run.protocol.queries), *figures, way, scores.accuracy
 
 
 def _query_rows(run: Run) -> Iterator[Sequence[Cell]]:
-    yield "method", "weights", "class", "path", *Measures._fields
+    yield "method", "weights", "class", "path", *Measures._fields, "reranked"
     folder = run.folder
     for trial in run.table_2:
-        lead = trial.scores.method, ratio(trial.scores.weights)
-        for label, name, measures in zip(folder.labels, folder.names, trial.per_query.tolist(), strict=True):
-            yield *lead, folder.classes[label], name, *measures
+        lead, way = (trial.scores.method, ratio(trial.scores.weights)), "yes" if trial.scores.reranked else "no"
+        for query, measures in zip(run.protocol.queries, trial.per_query.tolist(), strict=True):
+            yield *lead, folder.classes[folder.labels[query]], folder.names[query], *measures, way
 
 
 def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:

@@ -8,6 +8,7 @@ import numpy as np
 
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.measures import Measures
+from lookalike.datasets.evaluation.protocol import Protocol
 from lookalike.datasets.evaluation.trial import Trial
 from lookalike.drawing.jpeg import as_data_url
 from lookalike.errors import PictureError
@@ -28,29 +29,32 @@ Strip = tuple[Measures, list[Figure]]
 """A query, then its first results."""
 
 
-def gallery(folder: LabelledFolder, trial: Trial) -> dict[str, list[Strip]]:
-    order = np.argsort(Measures(*trial.per_query.T).anmrr, kind="stable")
-    order = order[folder.sizes[folder.labels[order]] > 1]  # A picture alone in its class is always perfect.
+def gallery(protocol: Protocol, trial: Trial) -> dict[str, list[Strip]]:
+    measures = Measures(*trial.per_query.T)
+    order = np.argsort(measures.anmrr, kind="stable")
+    order = order[~np.isnan(trial.per_query[order]).any(axis=1)]  # A query with no other answer is always perfect.
     return {
-        heading: [_strip(folder, trial, query) for query in _of_distinct_classes(folder, candidates)]
+        heading: [_strip(protocol, trial, number) for number in _of_distinct_classes(protocol, candidates)]
         for heading, candidates in (("Best", order), ("Worst", order[::-1]))
         if len(order)
     }
 
 
-def _of_distinct_classes(folder: LabelledFolder, pictures: Iterable[int]) -> list[int]:
-    first_of_class: dict[int, int] = {}
-    for picture in pictures:
-        first_of_class.setdefault(folder.labels[picture], picture)
+def _of_distinct_classes(protocol: Protocol, numbers: Iterable[int]) -> list[int]:
+    folder, first_of_class = protocol.folder, dict[int, int]()
+    for number in numbers:
+        first_of_class.setdefault(folder.labels[protocol.queries[number]] if folder.has_classes else number, number)
     return list(first_of_class.values())[:_QUERIES]
 
 
-def _strip(folder: LabelledFolder, trial: Trial, query: int) -> Strip:
+def _strip(protocol: Protocol, trial: Trial, number: int) -> Strip:
+    folder, query, firsts = protocol.folder, int(protocol.queries[number]), trial.neighbours[number]
     figures = [_figure(folder, query, "query", "query")]
-    for picture in trial.neighbours[query]:
-        kind, mark = ("right", "✓") if folder.labels[picture] == folder.labels[query] else ("wrong", "✗")
-        figures.append(_figure(folder, picture, kind, f"{mark} {folder.classes[folder.labels[picture]]}"))
-    return Measures(*trial.per_query[query]), figures
+    for picture, is_answer in zip(*protocol.judged(query, firsts[firsts >= 0]), strict=True):
+        kind, mark = ("right", "✓") if is_answer else ("wrong", "✗")
+        caption = folder.classes[folder.labels[picture]] or folder.paths[picture].name
+        figures.append(_figure(folder, picture, kind, f"{mark} {caption}"))
+    return Measures(*trial.per_query[number]), figures
 
 
 def _figure(folder: LabelledFolder, picture: int, kind: str, caption: str) -> Figure:

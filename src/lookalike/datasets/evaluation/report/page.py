@@ -1,5 +1,6 @@
 """The report's page: one file, with no script, that loads nothing."""
 
+from lookalike.datasets.evaluation.labelled import name_within
 from lookalike.datasets.evaluation.report.curves import precision_curves
 from lookalike.datasets.evaluation.report.gallery import gallery
 from lookalike.datasets.evaluation.report.record import Run, versions
@@ -10,13 +11,14 @@ from lookalike.drawing.templates import render
 
 
 def render_page(run: Run) -> str:
-    folder, cells = run.folder, figure_cells([trial.scores for trial in run.table_2], ("arr", "anmrr", "map", "p10"))
+    measures = ["arr", "anmrr", "map", "p10", *["accuracy"] * bool(run.settings["classify"])]
+    folder, cells = run.folder, figure_cells([trial.scores for trial in run.table_2], measures)
     weightings: dict[str, dict[str, Trial]] = {}
     for trial in run.table_1:
         weightings.setdefault(trial.entrant.name, {})[ratio(trial.scores.weights)] = trial
     return render(
-        __package__,
-        "page.html",
+        "lookalike.datasets",
+        "evaluation/report/page.html",
         run=run,
         folder=folder,
         summary=zip(run.table_2, cells, strict=True),
@@ -25,10 +27,10 @@ def render_page(run: Run) -> str:
         weightings=weightings,
         class_rows=class_rows,
         curves=precision_curves(run.table_2),
-        confused=[folder.classes[label] for label in largest_classes(folder)],
+        confused=[folder.classes[label] for label in largest_classes(run.protocol)],
         gallery=gallery,
         facts=_facts(run),
-        left_out={path.relative_to(folder.root).as_posix(): why for path, why in sorted(folder.skipped.items())},
+        left_out={name_within(folder.root, path): why for path, why in sorted(folder.skipped.items())},
     ).lstrip()
 
 

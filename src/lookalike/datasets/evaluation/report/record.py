@@ -11,6 +11,7 @@ import PIL
 
 import lookalike
 from lookalike.datasets.evaluation.labelled import LabelledFolder
+from lookalike.datasets.evaluation.protocol import Protocol
 from lookalike.datasets.evaluation.trial import Entrant, Trial
 
 TABLE_1_WEIGHTS = ((1.0, 0.0), (0.7, 0.3), (0.5, 0.5), (0.3, 0.7), (0.0, 1.0))
@@ -18,13 +19,17 @@ TABLE_1_WEIGHTS = ((1.0, 0.0), (0.7, 0.3), (0.5, 0.5), (0.3, 0.7), (0.0, 1.0))
 
 @dataclass(frozen=True)
 class Run:
-    folder: LabelledFolder
+    protocol: Protocol
     settings: dict[str, Any]
     """The arguments of `evaluate` that bear on the figures."""
     table_1: list[Trial]
     """Each method that has macro and micro parts, at each of `TABLE_1_WEIGHTS`."""
     table_2: list[Trial]
     """The methods and weightings that were asked for."""
+
+    @property
+    def folder(self) -> LabelledFolder:
+        return self.protocol.folder
 
     @property
     def entrants(self) -> list[Entrant]:
@@ -40,7 +45,8 @@ def record(run: Run) -> dict[str, Any]:
     return {
         "folder": str(run.folder.root),
         "pictures": len(run.folder.paths),
-        "classes": len(run.folder.classes),
+        "classes": len(run.folder.classes) * run.folder.has_classes,
+        "queries": len(run.protocol.queries),
         "settings": run.settings,
         "methods": [_method_record(entrant) for entrant in run.entrants],
         "versions": versions(),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.results import ClassScores, MethodScores
 from lookalike.datasets.evaluation.trial import Trial
 
@@ -16,15 +15,15 @@ class Cell(NamedTuple):
     is_best: bool
 
 
-def class_rows(folder: LabelledFolder, trials: Sequence[Trial]) -> list[tuple[str, int, list[Cell]]]:
+def class_rows(trials: Sequence[Trial]) -> list[tuple[str, int, list[Cell]]]:
     """ARR and ANMRR of each class and then of all, laid out as in the paper."""
 
     def row(name: str, pictures: int, scores: Sequence[Scores]) -> tuple[str, int, list[Cell]]:
         return name, pictures, [cell for pair in figure_cells(scores, ("arr", "anmrr")) for cell in pair]
 
-    sizes = zip(folder.classes, folder.sizes.tolist(), strict=True)
-    rows = [row(name, size, [trial.scores.classes[name] for trial in trials]) for name, size in sizes]
-    return [*rows, row("All pictures", len(folder.paths), [trial.scores for trial in trials])]
+    classes = trials[0].scores.classes.items()
+    rows = [row(name, each.pictures, [trial.scores.classes[name] for trial in trials]) for name, each in classes]
+    return [*rows, row("All queries", len(trials[0].per_query), [trial.scores for trial in trials])]
 
 
 def figure_cells(scores: Sequence[Scores], measures: Sequence[str]) -> list[tuple[Cell, ...]]:

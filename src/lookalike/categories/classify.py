@@ -1,0 +1,102 @@
+"""Giving every picture a class, from examples or from words."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lookalike.categories.copying import copy_into_classes
+from lookalike.categories.embedding import embedding
+from lookalike.categories.examples import Example, Examples, checked_classes, describe_examples, list_examples
+from lookalike.categories.model import Classifier, Neighbourhood, softmax
+from lookalike.common.paths import Folders, UserPath
+from lookalike.duplicates.tidying.moving import writable_folder
+from lookalike.errors import ArgumentError
+from lookalike.filters import Filter
+from lookalike.methods.blocks import take_rows
+from lookalike.methods.compact import Floats
+from lookalike.results import Label, Progress, ProgressCallback
+from lookalike.search.facts import facts_of
+from lookalike.search.scope import Selection, select
+from lookalike.store.opening import OpenIndex
+from lookalike.store.records import TEXT_ROLE
+from lookalike.store.view import Ids, entry_order
+
+Parts = Iterator[tuple[Ids, Floats]]
+"""Some pictures at a time, with each one's probability for each class."""
+
+_PICTURES_AT_ONCE = 25_000
+"""A graph's cost grows with the square of its size, and so many pictures give it neighbours enough."""
+_CAPTION = "a photo of {}"
+
+
+def classify(
+    index: OpenIndex,
+    examples: Examples | Sequence[str],
+    within: Folders | None,
+    where: Filter | None,
+    min_confidence: float,
+    copy_to: UserPath | None,
+    progress: ProgressCallback,
+) -> list[Label]:
+    if not (isinstance(min_confidence, int | float) and 0 <= min_confidence <= 1):
+        raise ArgumentError(f"min_confidence must be a number from 0 to 1, not {min_confidence!r}")
+    target = None if copy_to is None else writable_folder(copy_to)
+    with index.store.read() as view:
+        selection = select(view, within, where)
+    if isinstance(examples, Sequence) and not isinstance(examples, str | bytes | os.PathLike):
+        classes = checked_classes(examples)
+        parts = _by_words(index, selection, classes, progress)
+    else:
+        classes, given = list_examples(examples)
+        parts = _by_examples(index, selection, describe_examples(index, classes, given, progress), progress)
+    found: dict[int, tuple[int, float]] = {}
+    for ids, shares in parts:
+        found.update(
+            zip(ids.tolist(), zip(shares.argmax(1).tolist(), shares.max(1).tolist(), strict=True), strict=True)
+        )
+    labels = []
+    with index.store.read() as view:
+        files = view.files(selection.scope) + ([] if selection.scope else view.items())
+        for file in sorted(filter(selection.passes, files), key=entry_order):
+            best, confidence = found.get(file.picture_id, (None, 0.0))
+            label = classes[best] if best is not None and confidence >= min_confidence else None
+            labels.append(Label(label=label, confidence=confidence, **facts_of(file)))
+    if target:
+        copy_into_classes(labels, classes, target, progress)
+    return labels
+
+
+def _by_examples(
+    index: OpenIndex, selection: Selection, examples: Sequence[Example], progress: ProgressCallback
+) -> Parts:
+    with index.store.read() as view:
+        method, table = index.method(view.search_set), index.store.table(view)
+        ids, allowed = np.concatenate(table.ids), selection.allowed(index.store, view, table)
+    rows, labels = np.array([each.row for each in examples]), np.array([each.label for each in examples])
+    known = {each.picture_id: each.label for each in examples if each.picture_id}
+    is_open = ~np.isin(ids, list(known)) & (True if allowed is None else allowed)
+    positions = np.random.default_rng(0).permutation(np.flatnonzero(is_open))
+    for start, part in enumerate(parts := np.array_split(positions, 1 + len(positions) // _PICTURES_AT_ONCE)):
+        progress(Progress("sorting", sum(map(len, parts[:start])), len(positions)))
+        if len(part):
+            every = np.concatenate([rows, take_rows(table.blocks, np.sort(part))])
+            vectors = Neighbourhood(embedding(method, every, method.default_weights)).smoothed
+            yield ids[np.sort(part)], Classifier(vectors[: len(rows)], labels).probabilities(vectors[len(rows) :])
+    progress(Progress("sorting", len(positions), len(positions)))
+    yield np.array(list(known), np.int64), np.eye(labels.max() + 1, dtype=np.float32)[list(known.values())]
+
+
+def _by_words(index: OpenIndex, selection: Selection, classes: Sequence[str], progress: ProgressCallback) -> Parts:
+    """The model looks at every picture that it has not seen."""
+    from lookalike.search.words.describing import describe_promising
+    from lookalike.search.words.seen import Seen
+
+    with index.store.read() as view:
+        cheap, method = index.method(view.search_set), index.text_method(view.find_set(TEXT_ROLE))
+        seen = Seen(index.store, view, selection, method)
+    queries = [method.ask(method.embed_text(_CAPTION.format(name.replace("_", " ")))) for name in classes]
+    cosines = seen.cosines(queries[0])
+    describe_promising(index.store, cheap, method, queries[0], seen, cosines, len(seen.pictures), progress)
+    ids = np.flatnonzero(~np.isnan(cosines))
+    yield ids, softmax(method.logits(np.column_stack([seen.cosines(query)[ids] for query in queries])))
