@@ -52,7 +52,7 @@ def swapped_labels(name: str, paths: list[Path], rows: np.ndarray) -> None:
 
 def planted_outliers(index: Index, name: str, rows: np.ndarray) -> None:
     strangers = [index.describe(path) for path in photos(picture_set("caltech"))[7::90]]
-    found = outliers(Neighbourhood(np.vstack([strangers, rows])))
+    found = outliers(np.vstack([strangers, rows]))
     planted = np.count_nonzero(found < len(strangers))
     report(
         f"{name}: planted caltech pictures called outliers",
@@ -62,7 +62,7 @@ def planted_outliers(index: Index, name: str, rows: np.ndarray) -> None:
 
 
 def leaks(name: str, scratch: Path) -> None:
-    """Every fifth photo goes to the test set, so in `holidays` and `objects` other shots of a scene lie on both sides."""
+    """Every fifth photo goes to the test set, so other shots of one scene often lie on both sides."""
     train, test = scratch / "train", scratch / "test"
     for number, path in enumerate(photos(picture_set(name))):
         (folder := train if number % 5 else test).mkdir(parents=True, exist_ok=True)

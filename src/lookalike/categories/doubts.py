@@ -12,9 +12,9 @@ _USUAL_NOISE = 0.03
 """The share of labels that is taken to be wrong, before any picture is looked at."""
 _LEAST_DOUBT = 0.05
 _PRIOR_VOTES = 0.3
-_NEAR = 3
-_ODD = 3.5
-"""In robust standard deviations: Iglewicz and Hoaglin's limit for the modified z-score."""
+_FEWEST_FOR_OUTLIERS, _SHRINKAGE = 16, 1e-3
+_ODD = 2.5
+"""In robust standard deviations."""
 
 
 class Doubt(NamedTuple):
@@ -40,11 +40,12 @@ def doubtful_labels(around: Neighbourhood, pictures: NDArray[np.intp], labels: L
     return [Doubt(int(pictures[at]), int(best[at]), float(scores[at])) for at in suspects]
 
 
-def outliers(around: Neighbourhood) -> NDArray[np.intp]:
-    """The pictures whose nearest others are unusually far, the oddest first."""
-    if not around.scores.size:
+def outliers(vectors: Floats) -> NDArray[np.intp]:
+    """The pictures whose Mahalanobis distance is unusually large, the oddest first."""
+    if len(vectors) < _FEWEST_FOR_OUTLIERS:
         return np.empty(0, np.intp)
-    nearness: Floats = np.log(np.maximum(2 * around.scores[:, :_NEAR].mean(axis=1) - 1, 1e-3))
-    middle = np.median(nearness)
-    odd = np.flatnonzero(middle - nearness > _ODD * 1.4826 * max(float(np.median(np.abs(nearness - middle))), 0.02))
-    return odd[np.argsort(nearness[odd], kind="stable")]
+    moments = vectors.T @ vectors / len(vectors) + _SHRINKAGE * np.eye(vectors.shape[1])
+    distances = np.einsum("ij,ij->i", vectors @ np.linalg.inv(moments).astype(np.float32), vectors)
+    beyond = distances - np.median(distances)
+    odd = np.flatnonzero(beyond > _ODD * 1.4826 * max(np.median(np.abs(beyond)), 0.01 * np.median(distances)))
+    return odd[np.argsort(-distances[odd], kind="stable")]

@@ -23,6 +23,8 @@ def _by_landmarks(method: Method[Any], rows: Rows, weights: Weights | None) -> F
 
     Scores are first put on a normal scale, since only their order means the same for every method.
     """
+    if len(rows) < 2:
+        return np.ones((len(rows), 1), np.float32)
     landmarks = np.random.default_rng(0).permutation(len(rows))[:_LANDMARKS]
     queries = (method.combine(rows[place : place + 1], weights) for place in landmarks)
     scores = np.array(list(ordered_map(lambda query: method.score(query, rows), queries)))

@@ -20,7 +20,7 @@ _LINKS, _PICTURES_A_LINK = 20, 8
 _ONE_WAY = 0.2
 """What a link counts for if only one of its ends chose it."""
 _SMOOTHING, _ROUNDS = 0.6, 3
-_RIDGE = 0.3
+_RIDGE = 0.2
 _TEMPERATURES = np.geomspace(1 / 16, 256, 97, dtype=np.float32)
 _MOST_CALIBRATING = 5000
 _UNCHECKED_SHARPNESS, _UNCHECKED_TRUST = 1.5, 0.75
@@ -31,23 +31,22 @@ class Neighbourhood:
     """Some pictures' vectors, and the graph of their nearest others. A few pictures have no graph."""
 
     def __init__(self, vectors: Floats) -> None:
-        self.centred = unit(vectors - vectors.mean(axis=0))
-        self.scores, self._graph = np.empty((len(vectors), 0), np.float32), None
-        if (links := min(_LINKS, len(vectors) // _PICTURES_A_LINK)) > 1:
-            nearest, self.scores = nearest_vectors(self.centred, links)
-            self._graph = _graph(nearest)
+        self.vectors, self.centred = vectors, unit(vectors - vectors.mean(axis=0))
+        links = min(_LINKS, len(vectors) // _PICTURES_A_LINK)
+        self.graph = _graph(nearest_vectors(self.centred, links)) if links > 1 else None
 
     def mean_of(self, values: Floats) -> Floats:
         """For each picture, that of the others that it is linked to."""
-        return smoothed(values, *self._graph, 1) if self._graph else values.copy()
+        return smoothed(values, *self.graph, 1) if self.graph else values.copy()
 
     @lazy_property
     def smoothed(self) -> Floats:
-        moved = self.centred
+        """Not centred, which would wipe out a class that most of the pictures belong to."""
+        moved = self.vectors
         for _ in range(_ROUNDS):
             moved = self.mean_of(moved)
             moved *= _SMOOTHING
-            moved += (1 - _SMOOTHING) * self.centred
+            moved += (1 - _SMOOTHING) * self.vectors
         return unit(moved)
 
 

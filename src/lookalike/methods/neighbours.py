@@ -37,10 +37,11 @@ def nearest_others(
     return places, scores
 
 
-def nearest_vectors(vectors: Floats, top: int) -> tuple[Places, Scores]:
-    """The same for more than `top` unit vectors. A score is (1 + cosine) / 2."""
+def nearest_vectors(vectors: Floats, top: int) -> Places:
+    """The same places, for more than `top` unit vectors."""
     places = np.full((len(vectors), top), -1, np.int32)
-    return places, _by_products(lambda part: vectors[part].copy(), vectors.shape[1], places, lambda done: None)
+    _by_products(lambda part: vectors[part].copy(), vectors.shape[1], places, lambda done: None)
+    return places
 
 
 def _by_scans(method: Method[Any], rows_at: RowsAt, places: Places, report: Callable[[int], object]) -> Scores:

@@ -244,3 +244,12 @@ def test_a_query_among_described_pictures_needs_no_pytorch_and_a_missing_extra_i
     assert done.stdout.splitlines()[10:] == ["False"]
     (line,) = run("sys.modules['tokenizers'] = None").stderr.splitlines()
     assert "[neural]" in line
+
+
+def test_words_sort_pictures_without_examples(siglip, tmp_path):
+    with Index(tmp_path / "real") as real:
+        real.add(*(PHOTOS / f"{name}.jpg" for name in ("cat", "coffee", "rocket")))
+        labels = real.classify(["space launch", "pet", "hot drink"])
+    assert [(each.label, each.confidence > 0.8) for each in labels] == [
+        *[("pet", True), ("hot drink", True), ("space launch", True)]
+    ]

@@ -10,8 +10,8 @@ from lookalike.common.paths import Scope, as_path
 from lookalike.common.threads import ordered_map
 from lookalike.datasets.audit.results import Leak
 from lookalike.matching import inverted_file, keypoints
-from lookalike.matching.localisation import localise
-from lookalike.matching.wide_baseline import Matcher
+from lookalike.matching.ransac import alignments
+from lookalike.matching.verification import find_copy
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.store import Store
 from lookalike.store.view import Ids, View
@@ -22,6 +22,8 @@ _POSTINGS_BUDGET = 1_000_000
 _LEAST_VOTES = 1.5
 _WORTH_BOTH_WAYS = 3
 """Votes. A crop is found in its whole more surely than the whole around the crop."""
+_LEAST_SHARED = 0.0, 0.3
+"""Of the larger picture, and of the smaller."""
 _PATIENCE = 2
 _AT_ONCE = 16
 
@@ -50,8 +52,8 @@ def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[i
         return keypoints.unpack(view.descriptor(view.keypoints_set, of) or b"")
 
     def is_copy(part: keypoints.Features, whole: keypoints.Features) -> bool:
-        found = localise(part, Matcher(part), whole, (whole.width, whole.height))
-        return found is not None and found.kind == "copy"
+        # The test that `locate` has for stretched and pasted copies would let second shots of a scene in.
+        return find_copy(part, whole, alignments(part, whole), _LEAST_SHARED) is not None
 
     asked, patience = features(picture_id), _PATIENCE
     probes, segments = (

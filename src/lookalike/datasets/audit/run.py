@@ -60,7 +60,7 @@ def audit(
         conflicts=[group for group in groups if len(set(map(evidence.class_of, group.paths)) - {None}) > 1],
         leaks=leaks,
         wrong_labels=_wrong_labels(evidence),
-        outliers=[paths[place] for place in outliers(evidence.around)],
+        outliers=[paths[place] for place in outliers(evidence.around.vectors)],
         skipped=[(Path(path), reason) for path, reason in added.skipped],
     )
     return replace(found, page=write_report(report_folder, found, evidence)) if report_folder else found
@@ -78,7 +78,7 @@ def _evidence(listing: Listing, root: Path, against: Path | None) -> Evidence:
 
 
 def _wrong_labels(evidence: Evidence) -> list[WrongLabel]:
-    if len(classes := evidence.classes) < 2 or not evidence.around.scores.size:
+    if len(classes := evidence.classes) < 2 or not evidence.around.graph:
         return []
     numbers = {name: number for number, name in enumerate(classes)}
     labelled = {place: numbers[name] for place, name in enumerate(evidence.labels) if name is not None}
