@@ -27,6 +27,8 @@ Parts = Iterator[tuple[Ids, Floats]]
 
 _PICTURES_AT_ONCE = 25_000
 """A graph's cost grows with the square of its size, and so many pictures give it neighbours enough."""
+_FEWEST_PICTURES = 1000
+"""Fewer are joined by others from the index. A few of one kind would draw every example towards themselves."""
 _CAPTION = "a photo of {}"
 
 
@@ -75,14 +77,17 @@ def _by_examples(
         ids, allowed = np.concatenate(table.ids), selection.allowed(index.store, view, table)
     rows, labels = np.array([each.row for each in examples]), np.array([each.label for each in examples])
     known = {each.picture_id: each.label for each in examples if each.picture_id}
-    is_open = ~np.isin(ids, list(known)) & (True if allowed is None else allowed)
-    positions = np.random.default_rng(0).permutation(np.flatnonzero(is_open))
+    is_example, shuffled = np.isin(ids, list(known)), np.random.default_rng(0).permutation
+    positions = shuffled(np.flatnonzero(~is_example & (True if allowed is None else allowed)))
+    company = shuffled(np.flatnonzero(~is_example & (False if allowed is None else ~allowed)))
+    company = company[: max(0, _FEWEST_PICTURES - len(rows) - len(positions))]
     for start, part in enumerate(parts := np.array_split(positions, 1 + len(positions) // _PICTURES_AT_ONCE)):
         progress(Progress("sorting", sum(map(len, parts[:start])), len(positions)))
         if len(part):
-            every = np.concatenate([rows, take_rows(table.blocks, np.sort(part))])
+            part = np.union1d(part, company)
+            every = np.concatenate([rows, take_rows(table.blocks, part)])
             vectors = Neighbourhood(embedding(method, every, method.default_weights)).smoothed
-            yield ids[np.sort(part)], Classifier(vectors[: len(rows)], labels).probabilities(vectors[len(rows) :])
+            yield ids[part], Classifier(vectors[: len(rows)], labels).probabilities(vectors[len(rows) :])
     progress(Progress("sorting", len(positions), len(positions)))
     yield np.array(list(known), np.int64), np.eye(labels.max() + 1, dtype=np.float32)[list(known.values())]
 

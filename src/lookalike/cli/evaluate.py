@@ -117,7 +117,8 @@ def _print_tables(result: "EvaluationReport", per_class: bool) -> None:
         [("method", *_MEASURES, *["accuracy"] * len(_accuracy(result.scores[0])), "re-ranked", "vocabulary"), *rows]
     )
     counts = {"pictures": result.pictures, "classes": len(result.scores[0].classes)}
-    counts["queries"] = result.queries * (result.queries != result.pictures)
+    if result.queries != result.pictures:
+        counts = {"pictures": result.pictures, "queries": result.queries, "classes with a query": counts["classes"]}
     say("; ".join(f"{name}: {count:,}" for name, count in counts.items() if count))
 
 
