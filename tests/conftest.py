@@ -47,7 +47,7 @@ def described(monkeypatch):
     from lookalike.indexing import task
 
     paths, read = [], task._read
-    monkeypatch.setattr(task, "_read", lambda path, *rest: paths.append(path) or read(path, *rest))
+    monkeypatch.setattr(task, "_read", lambda job, *rest: paths.append(job.path) or read(job, *rest))
     return paths
 
 

@@ -115,6 +115,7 @@ class Index:
         upgrade: bool = False,
         points: int | None = None,
         text: bool | None = None,
+        videos: bool | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
         progress: ProgressCallback | None = None,
@@ -124,6 +125,7 @@ class Index:
         A folder remembers `exclude` (globs) and `max_pixels` until they are given anew; `exclude=[""]` clears it.
         `upgrade` moves the index to the newest version of its method. `points` sets how many keypoints a picture gets.
         `text=True` describes every picture for `search_text`, now and at each refresh, until `text=False`.
+        `videos=True` makes the folders take videos too, until `videos=False`.
         Pictures are described on `workers` threads, or on `executor`, whose size `workers` then states.
         """
         from lookalike.indexing.run import add
@@ -140,6 +142,7 @@ class Index:
             upgrade=upgrade,
             points=points,
             text=text,
+            videos=videos,
         )
 
     def forget(self, *paths: UserPath, offline: bool = False) -> int:
@@ -290,7 +293,7 @@ class Index:
         from lookalike.duplicates.find import duplicates
 
         found = duplicates(
-            self._store,
+            self._open,
             within=within,
             against=against,
             where=where,
@@ -319,7 +322,7 @@ class Index:
         """
         from lookalike.duplicates.tidying.tidy import tidy
 
-        return tidy(self._store, within, against, prefer, move_to, trash, apply, progress or ignore_progress)
+        return tidy(self._open, within, against, prefer, move_to, trash, apply, progress or ignore_progress)
 
     def undo(self, *, progress: ProgressCallback | None = None) -> TidyReport:
         """Put back what this user's last `tidy` moved to a folder."""

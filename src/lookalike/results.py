@@ -144,6 +144,10 @@ class AddReport:
     """Where they lie."""
     in_cloud: int = field(default=0, compare=False)
     """Placeholders, which were not read so that they would not be downloaded."""
+    passed_over: dict[str, int] = field(default_factory=dict, compare=False)
+    """How many files of other kinds the folders hold, by extension, as in `{".mp4": 3}`."""
+    partial: list[tuple[Path, str]] = field(default_factory=list, compare=False)
+    """Each file that this run could index only in part, with the reason."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from lookalike import ArgumentError, IndexInfo
 from lookalike.cli import options
-from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers
+from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers, warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import print_json, say, warn, with_named_skips
 from lookalike.common.paths import absolute
@@ -38,6 +38,10 @@ def index(
     text: Annotated[
         bool | None,
         Option("--text/--no-text", help="Describe every picture for `search --text`. Slow. Remembered. Default: no."),
+    ] = None,
+    videos: Annotated[
+        bool | None,
+        Option("--videos/--no-videos", help="Take videos too. Needs the extra `video`. Remembered. Default: no."),
     ] = None,
     upgrade: Annotated[
         bool, Option("--upgrade", help="Move the index to the newest version of its method. It answers meanwhile.")
@@ -87,15 +91,18 @@ def index(
                 upgrade=upgrade,
                 points=points,
                 text=text,
+                videos=videos,
                 workers=workers,
                 executor=executor,
                 progress=progress,
             )
             info = opened.info(check=False)
     warn_of_leftovers(report)
+    warn_of_other_files(report)
     _warn_of_versions(info)
     if as_json:
-        print_json(with_named_skips(report))
+        partial = [{"path": path, "reason": reason} for path, reason in report.partial]
+        print_json(with_named_skips(report) | {"partial": partial})
     else:
         say(f"{summary(report)} in {time.monotonic() - started:.1f} s; the index holds {counted(info.files, 'file')}")
 

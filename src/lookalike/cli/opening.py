@@ -1,6 +1,7 @@
 """Opening the index that a command names."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,7 +14,7 @@ from lookalike.common.paths import absolute
 from lookalike.common.text import counted
 
 _HOW_TO_FILL = "run `lookalike index FOLDER`, or give --in FOLDER"
-_NAMED_FOLDERS = 3
+_NAMED_FOLDERS, _NAMED_KINDS = 3, 8
 
 
 def index_exists(path: str | None, method: str | None) -> bool:
@@ -45,9 +46,11 @@ def open_to_ask(
 ) -> Iterator[tuple["lookalike.Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in."""
     if folders:  # A slip should not have to wait for the indexing.
+        from lookalike.drawing.moments import decode_shown
+
         check_folders(folders)
         for number, query in enumerate(queries):
-            lookalike.decode(query, region=None if number else region)
+            decode_shown(query, region=None if number else region)
     scope = list(within or folders or ()) or None
     with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
@@ -95,6 +98,24 @@ def warn_of_leftovers(report: AddReport) -> None:
         )
     if report.in_cloud:
         warn(f"not read, since they would be downloaded: {counted(report.in_cloud, 'cloud placeholder')}")
+
+
+def warn_of_other_files(report: AddReport) -> None:
+    if not (counts := Counter(report.passed_over).most_common()):
+        return
+    from lookalike.drawing.moments import is_video_name
+
+    videos = [each for each in counts if is_video_name(os.fsencode(each[0]))]
+    others = [each for each in counts if each not in videos]
+    parts = [_kinds(videos) + " (--videos takes these, with the extra `video`)"] if videos else []
+    parts += [_kinds(others[:_NAMED_KINDS])] if others else []
+    if rest := sum(count for _, count in others[_NAMED_KINDS:]):
+        parts.append(f"{rest:,} more")
+    warn(f"passed over: {'; '.join(parts)}")
+
+
+def _kinds(counts: Sequence[tuple[str, int]]) -> str:
+    return ", ".join(f"{count:,} {kind or 'other'}" for kind, count in counts)
 
 
 def warn_of_missing_keypoints(index: "lookalike.Index") -> None:

@@ -79,7 +79,12 @@ def print_csv(rows: Iterable[Sequence[object]]) -> None:
 
 
 def note_on(result: Match | GroupFile | Label) -> str:
-    return "  (item)" if result.path is None else "  (offline)" if result.offline else ""
+    state = "item" if result.path is None else "offline" if result.offline else ""
+    if result.page is not None or result.time is not None:
+        from lookalike.drawing.moments import place_of
+
+        state = ", ".join(filter(None, (place_of(result), state)))
+    return state and f"  ({state})"
 
 
 def check_one_format(as_json: bool, as_csv: bool) -> None:

@@ -10,9 +10,9 @@ from typing import Self
 from PIL import Image, ImageDraw, ImageFont
 
 from lookalike.common.threads import ordered_map
+from lookalike.drawing.moments import decode_shown, place_of
 from lookalike.drawing.names import draw_name, draw_words
 from lookalike.errors import PictureError
-from lookalike.media.decode import decode
 from lookalike.media.picture import Region
 from lookalike.results import Entry, GroupFile, Label, Match
 
@@ -37,6 +37,8 @@ class Tile:
     """It is drawn in place of the file."""
     width: int | None = None
     """Of the original."""
+    page: int | None = None
+    time: float | None = None
 
     @classmethod
     def of(
@@ -46,7 +48,12 @@ class Tile:
         box: Region | None = None,
         thumbnail: bytes | None = None,
     ) -> Self:
-        return cls(result.path or result.key, label, box, thumbnail, result.width if thumbnail else None)
+        label = "  ".join(filter(None, (label, place_of(result))))
+        if thumbnail:  # It is of the first picture, so a box on another would mislead.
+            return cls(
+                result.path or result.key, label, None if result.page or result.time else box, thumbnail, result.width
+            )
+        return cls(result.path or result.key, label, box, page=result.page, time=result.time)
 
 
 def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str | None = None) -> Image.Image:
@@ -77,7 +84,7 @@ def tile_picture(tile: Tile) -> Image.Image:
     well = Image.new("RGB", _PICTURE, WELL)
     source, picture = tile.thumbnail or (tile.path if isinstance(tile.path, Path) else None), None
     with suppress(PictureError):
-        picture = decode(source, _PICTURE[0]) if source else None
+        picture = decode_shown(source, _PICTURE[0], tile.page, tile.time) if source else None
     if not picture:
         centre, why = (_PICTURE[0] / 2, _PICTURE[1] / 2), "offline or unreadable" if source else "an item"
         ImageDraw.Draw(well).text(centre, why, FAINT_INK, ImageFont.load_default(15), "mm")

@@ -1,6 +1,6 @@
 """What is known of two contents that belong together."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Preference(NamedTuple):
@@ -30,6 +30,17 @@ class Comparison(NamedTuple):
     """It counts only once it is confirmed."""
     choice: Preference = Preference()
     """Which leads, with their files' names, dates, folders and reach taken in."""
+
+    @staticmethod
+    def from_json(value: list[Any] | None) -> "Comparison | None":
+        """Of one that was confirmed."""
+        if value is None:
+            return None
+        score, chosen, same_pixels, reduces_to, difference, own, *_ = value
+        own = tuple(own[0]), tuple(own[1])
+        return Comparison(
+            score, Preference(*chosen), same_pixels, tuple(reduces_to), difference, own, is_confirmed=True
+        )
 
     def reversed(self) -> "Comparison":
         return self._replace(

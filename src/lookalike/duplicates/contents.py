@@ -53,7 +53,9 @@ class Contents:
             self.files = sorted(by_picture.values(), key=lambda files: min(file.path for file in files))
             self._segments = store.postings(view.keypoints_set).segments(view)
             headers = dict(view.descriptor_starts(view.keypoints_set, keypoints.HEADER_BYTES))
-            self._looks = [headers.get(files[0].picture_id) or _look_by_row(view, files[0]) for files in self.files]
+            self._looks = [_look(view, files[0], headers) for files in self.files]
+        self.videos = [number for number, files in enumerate(self.files) if files[0].time is not None]
+        """These are never proposed for a picture."""
         # Contents with the same pixels are twins, and the first stands in for the rest.
         self._firsts: dict[bytes, int] = {}
         self._stand_ins = [self._firsts.setdefault(look, number) for number, look in enumerate(self._looks)]
@@ -66,6 +68,7 @@ class Contents:
         self._numbers[[self.files[number][0].picture_id for number in self._firsts.values()]] = list(
             self._firsts.values()
         )
+        self._numbers[[self.files[number][0].picture_id for number in self.videos]] = -1
 
     def __len__(self) -> int:
         return len(self.files)
@@ -80,7 +83,7 @@ class Contents:
         stand_ins = self._stand_ins
         proposals = np.full((len(self), _PROPOSALS), -1, np.int32)
         proposals[:, 0] = [-1 if stand_in == number else stand_in for number, stand_in in enumerate(stand_ins)]
-        askers = sorted({stand_ins[number] for number in sought})
+        askers = sorted({stand_ins[number] for number in sought} - {*self.videos})
         for number, others in zip(askers, self.each("matching", self._propose, askers, 128), strict=True):
             proposals[number, : len(others)] = others
         return proposals
@@ -130,6 +133,10 @@ class Contents:
         # A few from further down join crowds of near copies, which would otherwise see only their own.
         stride = max(1, (len(others) - _BEST_PROPOSALS) // (_PROPOSALS - _BEST_PROPOSALS))
         return np.append(others[:_BEST_PROPOSALS], others[_BEST_PROPOSALS + stride - 1 :: stride])[:_PROPOSALS]
+
+
+def _look(view: View, file: FilePicture, headers: dict[int, bytes]) -> bytes:
+    return file.hash if file.time is not None else headers.get(file.picture_id) or _look_by_row(view, file)
 
 
 def _look_by_row(view: View, file: FilePicture) -> bytes:

@@ -23,12 +23,12 @@ from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
 from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
-from lookalike.store.store import Store
+from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View, entry_order
 
 
 def duplicates(
-    store: Store,
+    index: OpenIndex,
     *,
     within: Folders | None,
     against: Folders | None,
@@ -42,7 +42,7 @@ def duplicates(
 ) -> list[Listed]:
     if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
         raise ArgumentError(f"min_score must be a number from 0 to 1, not {min_score!r}")
-    with store.read() as view:
+    with (store := index.store).read() as view:
         scope, reference, preferred = (resolve_scope(view, folders) for folders in (within, against, prefer))
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
@@ -50,7 +50,7 @@ def duplicates(
     findings = Findings(store.folder, store.writable)
     question = Question(contents, Presence(contents, read=confirm), findings, kept_apart(), reference, min_score or 0)
     try:
-        copies, alike = _groups(question, similar)
+        copies, alike = _groups(question, similar, index)
     finally:
         findings.save(None if any(selection) else {files[0].hash for files in contents.files})
     with store.read() as view:
@@ -59,7 +59,7 @@ def duplicates(
     return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: entry_order(each.files[0]))]
 
 
-def _groups(question: Question, similar: bool) -> tuple[Groups, Groups]:
+def _groups(question: Question, similar: bool, index: OpenIndex) -> tuple[Groups, Groups]:
     """Of copies, where identical files make a group without members; and of similar pictures."""
     contents, reference = question.contents, question.reference
     repeated = [number for number, files in enumerate(contents.files) if len(files) > 1]
@@ -76,6 +76,12 @@ def _groups(question: Question, similar: bool) -> tuple[Groups, Groups]:
             alike = _split(
                 question, contents.linked(_among_firsts(proposals, copies), resemblance), SimilarRules, "ranking"
             )
+        if len(contents.videos) > 1:
+            from lookalike.duplicates.videos.find import video_groups
+
+            with index.store.read() as view:
+                method = index.method(view.search_set)
+            copies |= video_groups(question, method)
     members = {member for group in copies.values() for member in group}
     return {number: {} for number in repeated if number not in members} | copies, alike
 

@@ -77,7 +77,7 @@ class Judge:
 
     def _confirmed(self, first: Candidate, second: Candidate) -> Comparison | None:
         if (key := (first.hash, second.hash)) in self._findings:
-            return _from_json(self._findings[key])
+            return Comparison.from_json(self._findings[key])
         copy, is_doubtful = None, False
         if first.look != second.look:
             if not (first.record and second.record):  # With keypoints, they may yet be found alike.
@@ -101,11 +101,3 @@ def _affine_of(copy: Copy | None) -> Affine | None:
     if not copy or (copy.is_plain_resize and same_shape(*((each.width, each.height) for each in copy.pictures))):
         return None
     return np.diag([1 / FRAME, 1 / FRAME, 1]) @ copy.affine @ np.diag([FRAME, FRAME, 1])
-
-
-def _from_json(value: list | None) -> Comparison | None:  # type: ignore[type-arg]
-    if value is None:
-        return None
-    score, chosen, same_pixels, reduces_to, difference, own, *_ = value
-    own = tuple(own[0]), tuple(own[1])
-    return Comparison(score, Preference(*chosen), same_pixels, tuple(reduces_to), difference, own, is_confirmed=True)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lookalike.common.paths import identity, path_order
+from lookalike.common.paths import as_path, identity, path_order
 from lookalike.duplicates.comparison import Comparison, Preference
 from lookalike.duplicates.names import copy_signs
 from lookalike.duplicates.presence import State
 from lookalike.duplicates.question import Question
+from lookalike.duplicates.tidying.sidecars import Sidecars
 from lookalike.results import DuplicateGroup, GroupFile, Relation
 from lookalike.search.facts import facts_of
 from lookalike.store.records import ITEM_MARK, FilePicture
@@ -35,6 +36,7 @@ class Listed(NamedTuple):
 class Lister:
     def __init__(self, question: Question, view: View) -> None:
         self._question, self._view = question, view
+        self._sidecars = Sidecars()
         self._real_directory = cache(os.path.realpath)
         self._link_targets = cache(self._find_link_targets)
 
@@ -140,6 +142,10 @@ class Lister:
             yield "it is a link"
         if self._has_other_name(file):
             yield "a link leads to it"
+        if file.time is not None and (photo := self._live_photo(file)):
+            yield f"it is the video of the Live Photo {as_path(photo).name}"
+        if file.time is not None and relation != "identical":
+            yield f"it differs by {compared.difference or 'its encoding'}, and sound is not compared"
         if states[0] is State.OFFLINE:
             yield "the first is an item" if first.is_item else "the first is offline"
         if states != (State.READ, State.READ) or not compared.is_confirmed:
@@ -154,6 +160,12 @@ class Lister:
             )
         if compared.own[1]:
             yield f"it has {' and '.join(compared.own[1])} that the first lacks"
+
+    def _live_photo(self, video: FilePicture) -> bytes | None:
+        try:
+            return next(iter(self._sidecars.owners(video.path)), None)
+        except OSError:
+            return None
 
     def _has_other_name(self, file: FilePicture) -> bool:
         try:

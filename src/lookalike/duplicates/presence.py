@@ -50,6 +50,12 @@ class Presence:
         """Those that are not gone."""
         return [file for file in self._contents.files[number] if self.state(file) is not State.GONE]
 
+    def unchanged_path(self, number: int) -> bytes | None:
+        """A file to read the content from. One whose stamp is as it was is not hashed."""
+        files = self._contents.files[number] if self._read else []
+        fresh = (file for file in files if current_stamp(file.path) == file.stamp or state_of(file, True) is State.READ)
+        return next((file.path for file in fresh), None)
+
     def path_read(self, digest: bytes) -> bytes | None:
         return self._paths_read.get(digest)
 

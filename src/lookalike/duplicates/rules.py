@@ -18,7 +18,7 @@ from lookalike.store.view import View
 _KEPT_CANDIDATES = 64
 
 
-class _CommonRules:
+class CommonRules:
     """For one set of linked contents, on one thread."""
 
     def __init__(self, question: Question, view: View, links: Links) -> None:
@@ -35,7 +35,7 @@ class _CommonRules:
         question = self._question
         if question.hash(second) in question.apart.get(question.hash(first), ()):
             return None
-        if not (compared := self._compare(self._load(first), self._load(second), self._links[first].get(second))):
+        if not (compared := self._compare(first, second)):
             return None
         reach = question.is_within_reach(first) - question.is_within_reach(second)
         if reach and self.may_lead(first) and self.may_lead(second):
@@ -53,11 +53,11 @@ class _CommonRules:
 
         return admits
 
-    def _compare(self, first: Candidate, second: Candidate, link: Comparison | None) -> Comparison | None:
+    def _compare(self, first: int, second: int) -> Comparison | None:
         raise NotImplementedError
 
 
-class CopyRules(_CommonRules):
+class CopyRules(CommonRules):
     def seems_better(self, first: int, second: int) -> bool:
         ours, theirs = self._load(first), self._load(second)
         estimated = self._links[first].get(second) or estimate(ours, theirs)
@@ -79,23 +79,25 @@ class CopyRules(_CommonRules):
 
         return admits
 
-    def _compare(self, first: Candidate, second: Candidate, link: Comparison | None) -> Comparison | None:
-        compared = self._judge.compare(first, second, link)
+    def _compare(self, first: int, second: int) -> Comparison | None:
+        ours, theirs = self._load(first), self._load(second)
+        compared = self._judge.compare(ours, theirs, self._links[first].get(second))
         if not compared or compared.score < self._question.least_score:
             return None
-        return compared._replace(choice=_chosen(first, second, compared))
+        return compared._replace(choice=_chosen(ours, theirs, compared))
 
 
-class SimilarRules(_CommonRules):
+class SimilarRules(CommonRules):
     def seems_better(self, first: int, second: int) -> bool:
         return False
 
-    def _compare(self, first: Candidate, second: Candidate, link: Comparison | None) -> Comparison | None:
-        if not (compared := link or resemblance(first, second)):
+    def _compare(self, first: int, second: int) -> Comparison | None:
+        ours, theirs = self._load(first), self._load(second)
+        if not (compared := self._links[first].get(second) or resemblance(ours, theirs)):
             return None
-        if all(self._question.presence.path_read(each.hash) for each in (first, second)):
+        if all(self._question.presence.path_read(each.hash) for each in (ours, theirs)):
             with suppress(PictureError):
-                lead = self._sharpness(first) - self._sharpness(second)
+                lead = self._sharpness(ours) - self._sharpness(theirs)
                 return compared._replace(choice=compared.preference._replace(lead=lead))
         return compared._replace(choice=compared.preference)
 

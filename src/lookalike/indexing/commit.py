@@ -1,5 +1,7 @@
 """Step 4: writing the outcomes, about once a second. Entries go only at the end, so a failed run loses none."""
 
+import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -13,12 +15,14 @@ from lookalike.indexing.moves import finish_move
 from lookalike.indexing.plan import Plan
 from lookalike.indexing.targets import Targets
 from lookalike.indexing.task import Failed, Job, decoders_digest
-from lookalike.media.formats import is_picture_name
+from lookalike.media.formats import is_picture_name, is_video_name
 from lookalike.media.stamps import is_provisional
 from lookalike.results import AddReport, Progress, ProgressCallback
 from lookalike.store.edit import Edit
 from lookalike.store.records import Content, Failure, FileEntry
 from lookalike.store.store import Store
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 
@@ -94,7 +98,8 @@ class _Writer:
         self._targets, self._plan, self._named = targets, plan, set(targets.files)
         self._counts = Counter(unchanged=plan.unchanged)
         self._unclaimed = Counter(entry.content_id for entry in plan.gone)
-        self._skipped = dict(plan.problems)
+        self._skipped = plan.problems | dict.fromkeys(targets.refused, "it is a video; `--videos` takes it")
+        self._partial: dict[bytes, str] = {}
         self._spoilt: list[FileEntry] = []
 
     def write(self, edit: Edit, item: tuple[Job, Outcome]) -> None:
@@ -105,6 +110,9 @@ class _Writer:
             content_id = edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome)
             assert content_id is not None
             self._counts[self._write_entry(edit, job, content_id)] += 1
+            if isinstance(outcome, Content) and outcome.loss:
+                self._partial[job.path] = outcome.loss
+                log.warning("indexed in part: %s: %s", as_path(job.path), outcome.loss)
 
     def finish(self, edit: Edit) -> AddReport:
         counts = self._counts
@@ -128,6 +136,8 @@ class _Writer:
             offline=sum(offline.values()),
             offline_folders=list(map(as_path, Scope.of(offline).directories)),
             in_cloud=self._plan.in_cloud,
+            passed_over={os.fsdecode(kind): count for kind, count in sorted(self._plan.passed_over.items())},
+            partial=sorted((as_path(path), loss) for path, loss in self._partial.items()),
         )
 
     def _write_entry(self, edit: Edit, job: Job, content_id: int) -> str:
@@ -150,7 +160,8 @@ class _Writer:
 
     def _write_failure(self, edit: Edit, job: Job, failed: Failed) -> None:
         entry = edit.entry_at(job.path)
-        is_worth_naming = not failed.is_unknown_format or is_picture_name(job.path) or job.path in self._named
+        is_expected = is_picture_name(job.path) or is_video_name(job.path) or job.path in self._named
+        is_worth_naming = is_expected or not failed.is_unknown_format
         if is_worth_naming or entry:
             self._skipped[job.path] = failed.reason
         if not failed.is_unreachable:

@@ -12,6 +12,7 @@ from lookalike.indexing.plan import Jobs
 from lookalike.indexing.task import Failed, Job
 from lookalike.indexing.workers import Workers
 from lookalike.media.files import hash_file
+from lookalike.media.formats import is_video_name
 from lookalike.media.walk import may_be_picture
 from lookalike.store.records import Content
 from lookalike.store.store import Store
@@ -103,7 +104,7 @@ def _shared_sizes(store: Store, jobs: Sequence[Jobs]) -> Ids:
 
 def _sniff(path: bytes) -> Failed | None:
     try:
-        return None if may_be_picture(path) else Failed("not a picture", is_unknown_format=True)
+        return None if is_video_name(path) or may_be_picture(path) else Failed("not a picture", is_unknown_format=True)
     except OSError as error:
         return Failed(os_reason(error), is_unreachable=True, is_unknown_format=True)
 

@@ -12,9 +12,9 @@ from functools import cache
 
 from lookalike.common.paths import enclosing, split
 from lookalike.indexing.rules import Rules
-from lookalike.media.formats import is_picture_name
+from lookalike.media.formats import is_picture_name, is_video_name
 from lookalike.media.volumes import Mark, Trail, Volumes, is_link, marks_of
-from lookalike.media.walk import Listing, is_clutter, is_vacant, walk
+from lookalike.media.walk import Listing, WithVideos, is_clutter, is_vacant, walk
 from lookalike.store.view import View
 
 
@@ -46,7 +46,7 @@ class Evidence:
         if self._rules.hides(path) or self._rules.hides(os.path.realpath(path)):
             return True
         if directory in self._listed:
-            return not os.path.isfile(path)
+            return not os.path.isfile(path) or (is_video_name(path) and not self._rules.takes_videos(directory))
         folder = next((each.path for each in self._rules.around(directory)), b"")
         if any(is_clutter(each[:-1]) for each in enclosing(directory) if len(each) > len(folder)):
             return True
@@ -140,4 +140,5 @@ def _is_no_folder(path: bytes) -> bool:
 
 
 def _holds_pictures(folder: bytes) -> bool:
-    return any(is_picture_name(name) for listing in walk(folder) for name in listing.files)
+    names = (name for listing in walk(folder, WithVideos()) for name in listing.files)
+    return any(is_picture_name(name) or is_video_name(name) for name in names)

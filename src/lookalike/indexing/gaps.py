@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from lookalike.media.errors import UnreachableError
 from lookalike.media.files import open_file
 from lookalike.media.metadata import Metadata
 from lookalike.media.stamps import current_stamp
+from lookalike.media.stills import Place, has_pages
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.edit import Edit
 from lookalike.store.records import Content, DescriptorSet, FilePicture
@@ -37,8 +39,7 @@ def fill_set(store: Store, of: DescriptorSet, workers: Workers, progress: Progre
 def describe_missing(store: Store, of: DescriptorSet, workers: Workers, stage: str, progress: ProgressCallback) -> None:
     with store.read() as view:
         missing = within_reach(view, view.undescribed(of))
-    files = (file for batch in _unchanged_files(store, missing) for file in batch)
-    outcomes = workers.map(Job(file.path, file.stamp, file.width * file.height) for file in files)
+    outcomes = workers.map(_jobs(store, missing))
 
     def write(edit: Edit, item: tuple[Job, Content | Failed]) -> None:
         if isinstance(content := item[1], Content) and edit.content_id(content.hash):
@@ -48,16 +49,30 @@ def describe_missing(store: Store, of: DescriptorSet, workers: Workers, stage: s
         write_in_turns(store, outcomes, write, lambda done: progress(Progress(stage, done, len(missing))))
 
 
-def renew_metadata(store: Store, workers: int | None, progress: ProgressCallback) -> None:
-    """After a migration. Only headers are read."""
+def renew(store: Store, describers: Workers, threads: int | None, progress: ProgressCallback) -> None:
+    """After a migration: the facts, from headers alone, and the later pages of files that have some."""
     with store.read() as view:
         stale = within_reach(view, view.stale_picture_ids())
+    paged: dict[Job, _Renewed] = {}
+
+    def write_facts(edit: Edit, item: tuple[_Renewed, Job | None]) -> None:
+        if item[1]:
+            paged[item[1]] = item[0]
+        else:
+            edit.renew_metadata(*item[0])
+
+    def write_pages(edit: Edit, item: tuple[Job, Content | Failed]) -> None:
+        if isinstance(content := item[1], Content) and edit.content_id(content.hash):
+            edit.put_content(content)
+            edit.renew_metadata(*paged[item[0]])
+
     if len(stale):
+        found = ordered_map(_read_headers, _unchanged_files(store, stale), threads)
+        write_in_turns(store, found, write_facts, lambda done: progress(Progress("reading facts", done, len(stale))))
+    if paged:
+        found_pages = describers.map(paged)
         write_in_turns(
-            store,
-            ordered_map(_read_headers, _unchanged_files(store, stale), workers),
-            lambda edit, renewed: edit.renew_metadata(*renewed),
-            lambda done: progress(Progress("reading facts", done, len(stale))),
+            store, found_pages, write_pages, lambda done: progress(Progress("reading pages", done, len(paged)))
         )
 
 
@@ -76,16 +91,29 @@ def _unchanged_files(store: Store, picture_ids: Ids) -> Iterator[list[FilePictur
         yield list(filter(None, firsts))
 
 
-def _read_headers(files: list[FilePicture]) -> list[_Renewed]:
-    found: list[_Renewed] = []
+def _jobs(store: Store, picture_ids: Ids) -> Iterator[Job]:
+    """Pictures of one file lie together."""
+    files = (file for batch in _unchanged_files(store, picture_ids) for file in batch)
+    for _, group in groupby(files, lambda file: file.path):
+        first, *_ = same = list(group)
+        places = tuple(Place(file.page, file.time) for file in same)
+        yield Job(first.path, first.stamp, _limit(first, places != (Place(),)), places=places)
+
+
+def _limit(file: FilePicture, may_have_larger: bool) -> int:
+    return max(file.width * file.height, DEFAULT_MAX_PIXELS * may_have_larger)
+
+
+def _read_headers(files: list[FilePicture]) -> list[tuple[_Renewed, Job | None]]:
+    found: list[tuple[_Renewed, Job | None]] = []
     for each in files:
         try:
             with open_file(each.path, whole=False) as file:
-                found.append(
-                    (each.hash, *read_metadata(file, each.path, max(DEFAULT_MAX_PIXELS, each.width * each.height)))
-                )
+                metadata, size = read_metadata(file, each.path, limit := _limit(each, True))
+                job = Job(each.path, each.stamp, limit) if has_pages(file, metadata, limit) else None
+                found.append(((each.hash, metadata, size), job))
         except UnreachableError:
             continue
         except PictureError:
-            found.append((each.hash, None, None))
+            found.append(((each.hash, None, None), None))
     return found

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lookalike.common.paths import SEPARATOR, Scope, enclosing, identity
 from lookalike.media.stamps import current_stamp
 from lookalike.media.volumes import Volumes, marks_of
-from lookalike.media.walk import is_vacant, walk
+from lookalike.media.walk import WithVideos, is_vacant, walk
 from lookalike.store.edit import Edit
 from lookalike.store.records import FileEntry
 from lookalike.store.view import View
@@ -74,7 +74,8 @@ def _namesakes(view: View, new: bytes) -> Iterator[tuple[bytes, FileEntry]]:
     """For a folder without entries: the folders that have one of its first files, by relative path and size."""
     if not view.has_files() or view.has_files(Scope.of([new])):
         return
-    files = ((listing.directory + name, stamp) for listing in walk(new) for name, stamp in listing.files.items())
+    listings = walk(new, WithVideos())
+    files = ((listing.directory + name, stamp) for listing in listings for name, stamp in listing.files.items())
     for path, stamp in islice(files, _SAMPLED_FILES):
         relative = path.removeprefix(new)
         for entry in view.entries_of_size(stamp[0], _ENTRIES_PER_SIZE):

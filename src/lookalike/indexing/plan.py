@@ -44,6 +44,7 @@ class Plan:
     offline: Counter[bytes] = field(default_factory=Counter)
     """How many entries of each directory stay although their files were not found."""
     in_cloud: int = 0
+    passed_over: Counter[bytes] = field(default_factory=Counter)
     problems: dict[bytes, str] = field(default_factory=dict)
     outdated_failures: list[bytes] = field(default_factory=list)
     directory_trails: dict[int, Trail] = field(default_factory=dict)
@@ -90,6 +91,7 @@ class _Planner:
         directory, files = listing.directory, listing.files
         plan.problems |= listing.problems
         plan.in_cloud += len(listing.in_cloud)
+        plan.passed_over += listing.passed_over - Counter(os.path.splitext(name)[1].lower() for name in scanned.named)
         if scanned.is_whole and not listing.trail:
             return
         if listing.trail:

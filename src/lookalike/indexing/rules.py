@@ -8,7 +8,7 @@ from functools import cached_property
 from lookalike.common.paths import as_directory, enclosing, identity, split
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.media.volumes import is_link
-from lookalike.media.walk import Filter, is_clutter, walk
+from lookalike.media.walk import Filter, WithVideos, is_clutter, walk
 from lookalike.store.records import Folder
 
 
@@ -18,6 +18,7 @@ class Rules(Filter):
     def __init__(self, folders: Sequence[Folder], forgotten: set[bytes]) -> None:
         self.folders = {folder.path: folder for folder in folders}
         self._has_globs = any(folder.exclude for folder in folders)
+        self._has_videos = any(folder.videos for folder in folders)
         # Forgetting a link does not forget what it leads to.
         self._forgotten_originals = [path for path in forgotten if not is_link(path)]
         self.identities = set(filter(None, map(identity, self._forgotten_originals)))
@@ -28,6 +29,10 @@ class Rules(Filter):
 
     def max_pixels(self, directory: bytes) -> int:
         return next(filter(None, (folder.max_pixels for folder in self.around(directory))), DEFAULT_MAX_PIXELS)
+
+    def takes_videos(self, directory: bytes) -> bool:
+        wishes = (folder.videos for folder in self.around(directory)) if self._has_videos else ()
+        return next((wish for wish in wishes if wish is not None), False)
 
     def around(self, directory: bytes) -> list[Folder]:
         """The added folders that `directory` lies in, the nearest first."""
@@ -69,7 +74,7 @@ class Rules(Filter):
 
     @cached_property
     def _forgotten_files(self) -> set[tuple[int, int]]:
-        listings = (listing for path in self._forgotten_originals for listing in walk(path))
+        listings = (listing for path in self._forgotten_originals for listing in walk(path, WithVideos()))
         inside = (listing.directory + name for listing in listings for name in listing.files)
         return {*self.identities, *filter(None, (identity(path) for path in inside if self.hides(path)))}
 

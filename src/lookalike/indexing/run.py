@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from importlib.util import find_spec
 
 from lookalike.common.paths import Scope, UserPath, enclosing
 from lookalike.common.threads import worker_count
-from lookalike.errors import ArgumentError
+from lookalike.errors import ArgumentError, UnavailableError
 from lookalike.indexing import gaps, successors
 from lookalike.indexing import text as text_rows
 from lookalike.indexing.commit import commit
@@ -22,12 +23,13 @@ from lookalike.indexing.scan import scan
 from lookalike.indexing.targets import register
 from lookalike.indexing.workers import Workers
 from lookalike.matching import KEYPOINTS
+from lookalike.media.video import NEEDS_EXTRA
 from lookalike.media.volumes import Volumes
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.decisions import tidied_places
 from lookalike.store.edit import Edit
 from lookalike.store.opening import OpenIndex
-from lookalike.store.records import SEARCH_ROLE, TEXT_ROLE, DescriptorSet
+from lookalike.store.records import SEARCH_ROLE, TEXT_ROLE, DescriptorSet, Folder
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -46,17 +48,20 @@ def add(
     upgrade: bool = False,
     points: int | None = None,
     text: bool | None = None,
+    videos: bool | None = None,
 ) -> AddReport:
     store, globs, max_pixels = index.store, _checked_globs(exclude), _checked_limit(max_pixels)
     workers = None if workers is None else worker_count(workers)
     points = None if points is None else successors.checked_points(points)
     if points and index.wants_keypoints is False:
         raise ArgumentError("points need keypoints, which are turned off")
+    if videos and not find_spec("av"):
+        raise UnavailableError(NEEDS_EXTRA)
     with store.writing(progress):
         if upgrade:
             successors.begin_upgrade(index)
         with store.edit() as edit:
-            targets = register(edit, paths, globs, max_pixels)
+            targets = register(edit, paths, globs, max_pixels, None if videos is None else bool(videos))
             store_wishes(edit, index, points)
         if text is not None:
             text_rows.store_wish(index, bool(text))
@@ -75,7 +80,7 @@ def add(
             add_previews(store, plan.previews, describers, progress)
         with Workers(sets, index.method, workers, executor) as describers:
             report = commit(store, targets, plan, describe(store, plan.jobs, set(files), describers), progress)
-        gaps.renew_metadata(store, None if executor else workers, progress)
+            gaps.renew(store, describers, None if executor else workers, progress)
         for each in _sets_to_fill(store):
             with Workers([each], index.method, workers, executor) as describers:
                 gaps.fill_set(store, each, describers, progress)
@@ -139,6 +144,6 @@ def _drop_vanished_subfolders(edit: Edit, rules: Rules, scanned: Scope) -> None:
     """An added folder inside another is part of it, and has no reason to outlive its files."""
     for path in rules.folders:
         is_inner = path in scanned and any(each in rules.folders for each in list(enclosing(path))[1:])
-        has_settings = rules.folders[path].exclude is not None or rules.folders[path].max_pixels
+        has_settings = rules.folders[path] != Folder(path)
         if is_inner and not has_settings and not os.path.lexists(path) and not edit.has_files(Scope.of([path])):
             edit.remove_folder(path)

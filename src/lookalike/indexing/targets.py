@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lookalike.common.paths import Scope, UserPath, absolute, as_directory, resolved, spellings
+from lookalike.common.paths import Scope, UserPath, absolute, as_directory, resolved, spellings, split
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
 from lookalike.indexing.moves import Move, carry_settings, find_move, known_name
 from lookalike.indexing.rules import Rules
+from lookalike.media.formats import is_video_name
 from lookalike.store.edit import Edit
 from lookalike.store.records import Folder
 from lookalike.store.view import View
@@ -19,9 +20,13 @@ class Targets:
     folders: list[bytes] = field(default_factory=list)
     files: list[bytes] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
+    refused: list[bytes] = field(default_factory=list)
+    """Videos that were named, although none were asked for."""
 
 
-def register(edit: Edit, paths: Sequence[UserPath], exclude: tuple[str, ...] | None, max_pixels: int | None) -> Targets:
+def register(
+    edit: Edit, paths: Sequence[UserPath], exclude: tuple[str, ...] | None, max_pixels: int | None, videos: bool | None
+) -> Targets:
     """With no paths, all that was ever added. A setting that is None stays as it is."""
     known = [folder.path for folder in edit.folders()]
     if paths:
@@ -36,11 +41,23 @@ def register(edit: Edit, paths: Sequence[UserPath], exclude: tuple[str, ...] | N
     rules = Rules(edit.folders(), edit.forgotten())
     for path in targets.folders:
         before = rules.folders.get(path) or Folder(path)
-        folder = Folder(path, before.exclude if exclude is None else exclude, max_pixels or before.max_pixels)
+        folder = Folder(
+            path,
+            before.exclude if exclude is None else exclude,
+            max_pixels or before.max_pixels,
+            before.videos if videos is None else videos,
+        )
         # A part of an added folder needs no place of its own, which it would keep after a rename.
         if folder != before or not rules.reach(path):
             edit.put_folder(folder)
             rules.folders[path] = folder
+    if not videos:
+        targets.refused = [
+            path
+            for path in targets.files
+            if is_video_name(path) and not edit.entry_at(path) and not rules.takes_videos(split(path)[0])
+        ]
+        targets.files = [path for path in targets.files if path not in targets.refused]
     return targets
 
 

@@ -5,6 +5,8 @@ import uuid
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from blake3 import blake3
@@ -12,12 +14,14 @@ from cachetools import LRUCache
 
 from lookalike.errors import PictureError, UnavailableError
 from lookalike.matching import DEFAULT_POINTS, KEYPOINTS, KEYPOINTS_VERSION
-from lookalike.media.decode import decoder_versions, read_picture
+from lookalike.media.decode import decoder_versions
 from lookalike.media.errors import UnknownFormatError, UnreachableError
 from lookalike.media.files import content_hash, open_file
+from lookalike.media.formats import is_video_name
 from lookalike.media.metadata import Metadata
 from lookalike.media.picture import Picture
 from lookalike.media.stamps import Stamp
+from lookalike.media.stills import Place, Still, Stills
 from lookalike.media.volumes import Trail
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.methods.registry import BUILT_IN, method_class
@@ -27,6 +31,8 @@ from lookalike.store.records import Content, DescribedPicture, DescriptorSet
 
 MethodFor = Callable[[DescriptorSet], Method[Any]]
 
+_MOST_WAITING = 8
+
 
 class Job(NamedTuple):
     """A file that is to be read."""
@@ -35,6 +41,8 @@ class Job(NamedTuple):
     stamp: Stamp
     max_pixels: int
     trail: Trail = ""
+    places: tuple[Place, ...] = ()
+    """The pages or frames to describe, of a file that is indexed already."""
 
 
 @dataclass(frozen=True)
@@ -72,25 +80,22 @@ def decoders_digest() -> int:
 
 def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = None) -> list[Content | Failed]:
     """One outcome for each job, or none at all once `stop` is set."""
-    read = []
+    describer, outcomes = _Describer(task.sets, method_for), list[Callable[[], Content] | Failed]()
     for job in task.jobs:
-        read.append((_read_preview if task.previews else _read)(job.path, job.max_pixels))
+        try:
+            outcomes.append(describer.add_read(_read_preview(job)) if task.previews else _read(job, describer, stop))
+        except PictureError as error:
+            outcomes.append(
+                Failed(error.reason, isinstance(error, UnreachableError), isinstance(error, UnknownFormatError))
+            )
         if stop and stop.is_set():
             return []
-    contents = iter(describe_read([each for each in read if isinstance(each, Read)], task.sets, method_for))
-    return [next(contents) if isinstance(each, Read) else each for each in read]
+    return [each if isinstance(each, Failed) else each() for each in outcomes]
 
 
 def describe_read(read: Sequence[Read], sets: Sequence[DescriptorSet], method_for: MethodFor) -> list[Content]:
-    pictures = [each.picture for each in read]
-    descriptors = {each.id: iter(_describe(pictures, each, method_for)) for each in sets if pictures}
-
-    def content(each: Read) -> Content:
-        own = {set_id: next(found) for set_id, found in descriptors.items()}
-        described = DescribedPicture(each.picture.width, each.picture.height, own)
-        return Content(each.hash, each.size, each.metadata, (described,))
-
-    return list(map(content, read))
+    describer = _Describer(sets, method_for)
+    return [content() for content in list(map(describer.add_read, read))]
 
 
 def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Content | Failed]:
@@ -100,35 +105,64 @@ def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Con
     return perform(task, methods.__getitem__)
 
 
-def _read(path: bytes, max_pixels: int) -> Read | Failed:
-    try:
-        with open_file(path) as file:
-            picture, metadata = read_picture(file, path, max_pixels=max_pixels)
-            return Read(content_hash(file), file.tell(), picture, metadata)
-    except PictureError as error:
-        return Failed(error.reason, isinstance(error, UnreachableError), isinstance(error, UnknownFormatError))
+class _Describer:
+    """Pictures wait for a batch, so that a long video is never in memory whole."""
+
+    def __init__(self, sets: Sequence[DescriptorSet], method_for: MethodFor) -> None:
+        self._sets, self._method_for = sets, method_for
+        self._waiting: list[tuple[Still, DescribedPicture]] = []
+
+    def add(self, still: Still) -> DescribedPicture:
+        """It has its descriptors after `finish`."""
+        described = DescribedPicture(*still.size, {}, *still.place)
+        self._waiting.append((still, described))
+        if still.place != Place() and len(self._waiting) >= _MOST_WAITING:
+            self.finish()
+        return described
+
+    def add_read(self, read: Read) -> Callable[[], Content]:
+        described = self.add(Still(read.picture, (read.picture.width, read.picture.height)))
+        return partial(self.finished, Content(read.hash, read.size, read.metadata, (described,)))
+
+    def finished(self, content: Content) -> Content:
+        self.finish()
+        return content
+
+    def finish(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for of in self._sets if waiting else ():
+            found = _describe([still for still, _ in waiting], of, self._method_for)
+            for (_, described), data in zip(waiting, found, strict=True):
+                described.descriptors[of.id] = data
 
 
-def _read_preview(path: bytes, max_pixels: int) -> Read | Failed:
+def _read(job: Job, describer: _Describer, stop: threading.Event | None) -> Callable[[], Content]:
+    with open_file(job.path, whole=not is_video_name(job.path)) as file:
+        stills = Stills(file, job.path, job.max_pixels, job.places)
+        pictures = tuple(map(describer.add, takewhile(lambda _: not (stop and stop.is_set()), stills)))
+        return partial(
+            describer.finished, Content(content_hash(file), file.tell(), stills.metadata, pictures, stills.loss)
+        )
+
+
+def _read_preview(job: Job) -> Read:
     from lookalike.media.preview import read_preview
 
-    try:
-        with open_file(path) as file:
-            picture, metadata = read_preview(file, max_pixels)
-            digest = content_hash(file)
-            return Read(blake3(b"preview" + digest).digest(len(digest)), file.tell(), picture, metadata)
-    except PictureError as error:
-        return Failed(error.reason)
+    with open_file(job.path) as file:
+        picture, metadata = read_preview(file, job.max_pixels)
+        digest = content_hash(file)
+        return Read(blake3(b"preview" + digest).digest(len(digest)), file.tell(), picture, metadata)
 
 
-def _describe(pictures: Sequence[Picture], of: DescriptorSet, method_for: MethodFor) -> list[bytes]:
+def _describe(stills: Sequence[Still], of: DescriptorSet, method_for: MethodFor) -> list[bytes]:
     if of.method != KEYPOINTS:
-        return [row.tobytes() for row in checked_rows(method_for(of), [picture.pixels for picture in pictures])]
+        return [row.tobytes() for row in checked_rows(method_for(of), [each.picture.pixels for each in stills])]
     if of.version != KEYPOINTS_VERSION:
         raise _other_release()
     from lookalike.matching.keypoints import extract
 
-    return [extract(picture, of.settings.points or DEFAULT_POINTS) for picture in pictures]
+    points = of.settings.points or DEFAULT_POINTS
+    return [extract(each.picture, points, is_frame=each.place.time is not None) for each in stills]
 
 
 _loaded: LRUCache[DescriptorSet, Method[Any]] = LRUCache(4)

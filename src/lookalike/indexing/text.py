@@ -15,10 +15,11 @@ from lookalike.errors import PictureError
 from lookalike.indexing import gaps
 from lookalike.indexing.commit import write_in_turns
 from lookalike.indexing.workers import Workers
-from lookalike.media.decode import DEFAULT_MAX_PIXELS, decode, read_picture
+from lookalike.media.decode import DEFAULT_MAX_PIXELS, decode
 from lookalike.media.files import content_hash, open_file
 from lookalike.media.picture import Pixels
 from lookalike.media.stamps import current_stamp
+from lookalike.media.stills import Place, Stills
 from lookalike.methods.protocol import Method, Rows, checked_rows
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.edit import Edit
@@ -121,10 +122,13 @@ def _best_pixels(store: Store, picture_id: int) -> tuple[Pixels, str] | None:
     for file in files:
         if may_be_unchanged(file):
             try:
-                with open_file(file.path) as opened:
-                    if content_hash(opened) == file.hash:
+                with open_file(file.path, whole=file.time is None) as opened:
+                    # A video is too large to hash for each of its frames.
+                    is_trusted = file.time is not None and current_stamp(file.path) == file.stamp
+                    if is_trusted or content_hash(opened) == file.hash:
                         limit = max(DEFAULT_MAX_PIXELS, file.width * file.height)
-                        return read_picture(opened, file.path, max_pixels=limit)[0].pixels, TEXT_ROLE
+                        for still in list(Stills(opened, file.path, limit, [Place(file.page, file.time)])):
+                            return still.picture.pixels, TEXT_ROLE
             except PictureError:
                 continue
     return (decode(unpack(record).jpeg).pixels, TEXT_THUMBNAIL_ROLE) if record else None

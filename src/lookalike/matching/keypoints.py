@@ -31,6 +31,8 @@ _GRAPHIC_FLATNESS = 0.4
 # Sizes at which SQLite wastes least of its pages.
 _PHOTO_BYTES = 9480
 _GRAPHIC_BYTES = 12200
+_FRAME_BYTES = 5388
+_POINTS_A_FRAME_LACKS = 176
 _MINIATURE = 8
 _HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
 HEADER_BYTES = _HEADER.size
@@ -88,16 +90,21 @@ class Features:
         return replace(self, codes=self.codes[mask], geometry=self.geometry[mask])
 
 
-def extract(picture: Picture, points: int = DEFAULT_POINTS) -> bytes:
-    """What is stored for a picture: at most about 12 KB, and 14 bytes for each point beyond the default."""
+def extract(picture: Picture, points: int = DEFAULT_POINTS, *, is_frame: bool = False) -> bytes:
+    """What is stored for a picture: at most about 12 KB, and 14 bytes for each point beyond the default.
+
+    A video has many frames, so each gets fewer points and a coarser thumbnail.
+    """
     grey = np.asarray(cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = min(max(*grey.shape, _SMALLEST_SIDE), FRAME)
-    features, small = _features(picture, grey, side, points, rivals=False)
+    features, small = _features(picture, grey, side, points - _POINTS_A_FRAME_LACKS * is_frame, rivals=False)
     sizes = features.width, features.height, features.decoded_side, len(features.codes)
     arrays = features.layouts.tobytes(), features.codes.tobytes(), features.geometry.tobytes()
     record = b"".join([_HEADER.pack(*sizes, features.graphic, features.digest, *features.roughness), *arrays])
-    room = (_GRAPHIC_BYTES if features.graphic else _PHOTO_BYTES) - len(record)
-    room += max(0, len(features.codes) - DEFAULT_POINTS) * (features.codes.itemsize + _GEOMETRY.itemsize)
+    room = (_FRAME_BYTES if is_frame else _GRAPHIC_BYTES if features.graphic else _PHOTO_BYTES) - len(record)
+    room += max(0, len(features.codes) + _POINTS_A_FRAME_LACKS * is_frame - DEFAULT_POINTS) * (
+        features.codes.itemsize + _GEOMETRY.itemsize
+    )
     return record + thumbnail.encode(small, room, graphic=features.graphic)
 
 

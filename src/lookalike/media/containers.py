@@ -22,7 +22,7 @@ from lookalike.media.pillow import Image
 MOST_UNSTREAMED_BYTES = 200 * 2**20
 """For formats whose decoders take the whole file, and copy it."""
 
-_UNSTREAMED = ("WEBP", "AVIF", "HEIF")
+_UNSTREAMED = ("WEBP", "AVIF", "HEIF", "JXL")
 _PLUGINS = {"WEBP": "WebP", "AVIF": "Avif", "GIF": "Gif", "BMP": "Bmp", "TIFF": "Tiff", "PPM": "Ppm"}
 _AVIF_DEPTH = re.compile(rb"pixi\0{4}.(.)", re.DOTALL)
 _HEADER_READS = 200_000  # A real header takes a few dozen, and one with 20 MB of GIF comments this many.
@@ -48,6 +48,11 @@ def open_image(file: BinaryIO, max_pixels: int) -> Iterator[Image.Image]:
         stack.callback(_max_pixels.reset, _max_pixels.set(max_pixels))
         if kind in _UNSTREAMED:
             file = _in_memory(file, kind, size, stack)
+        if kind == "JXL":
+            from lookalike.media.jxl import open_jxl
+
+            yield open_jxl(file, max_pixels, stack)
+            return
         image = _open(file, kind, size, max_pixels)
         if getattr(image, "use_load_libtiff", False) and size > READ_WHOLE_BYTES:
             # libtiff takes all the bytes, or maps a file. Nobody else can shorten this one.

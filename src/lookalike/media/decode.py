@@ -4,6 +4,7 @@ import math
 import operator
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from numbers import Real
 from typing import BinaryIO
 
 import numpy as np
@@ -23,6 +24,7 @@ from lookalike.media.metadata import Metadata, Tags, exif_tags, metadata_of
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
 from lookalike.media.pillow import Image, adopted
 from lookalike.media.raw import Raw, is_raw, open_raw
+from lookalike.media.video import open_video
 
 DEFAULT_MAX_PIXELS = 256_000_000
 
@@ -40,13 +42,33 @@ _TURNS = {
 """What makes a picture upright, by its EXIF orientation. From 5 up, the sides swap."""
 
 
-def decode(picture: Source, side: int = DECODE_SIDE, *, region: Region | None = None) -> Picture:
+def decode(
+    picture: Source,
+    side: int = DECODE_SIDE,
+    *,
+    region: Region | None = None,
+    page: int | None = None,
+    time: float | None = None,
+) -> Picture:
     """Upright sRGB pixels of a picture, or of a region of it, as a method gets them.
 
-    Large pictures are reduced by a whole factor, to a long side from `side` to twice that.
+    Large pictures are reduced by a whole factor, to a long side from `side` to twice that. `page` chooses a page or
+    an animation's frame, from 0. A video needs `time`, in seconds.
     """
     if not hasattr(side, "__index__") or side < 1:
         raise ArgumentError(f"side must be a whole number of at least 1, not {side!r}")
+    if page is not None and not (hasattr(page, "__index__") and page >= 0):
+        raise ArgumentError(f"page must be a whole number that is not negative, not {page!r}")
+    if time is not None and not (isinstance(time, Real) and 0 <= time < 1e9):
+        raise ArgumentError(f"time must be a number of seconds that is not negative, not {time!r}")
+    if page or time is not None:
+        if not is_encoded(picture):
+            raise ArgumentError("page and time are for a file, not for pixels")
+        with open_source(picture, whole=time is None) as (file, _):
+            if time is not None:
+                return read_frame(file, time, side, region)
+            with open_image(file, DEFAULT_MAX_PIXELS) as opened:
+                return read_page(opened, page or 0, DEFAULT_MAX_PIXELS, side, region)
     if isinstance(picture, np.ndarray):
         image, tags = image_from_array(picture), {}
     elif isinstance(picture, PIL.Image.Image):
@@ -92,6 +114,31 @@ def read_picture(
         return _develop(image, mended, side, region, keep_colours=keep_colours)
 
 
+def read_page(
+    image: Image.Image, page: int, max_pixels: int, side: int = DECODE_SIDE, region: Region | None = None
+) -> Picture:
+    """The image stays open, for its later pages."""
+    with decoder_errors():
+        try:
+            image.seek(page)
+        except EOFError:
+            raise PictureError(f"it has no page {page}") from None
+    check_size(image.size, max_pixels)
+    with memory.reserve(image.width * image.height * _BYTES_PER_PIXEL):
+        with decoder_errors():
+            image.load()
+        return upright(image, image.info, image.size, 1, orientation_of(exif_tags(image)), side, _whole_numbers(region))
+
+
+def read_frame(file: BinaryIO, time: float, side: int = DECODE_SIDE, region: Region | None = None) -> Picture:
+    """What a video shows at `time`, with its bars."""
+    with open_video(file, DEFAULT_MAX_PIXELS) as video:
+        size = video.size_of(frame := video.frame_at(time))
+        factor = 1 if region else max(1, max(size) // side)
+        image = Image.fromarray(video.pixels(frame, (-(-size[0] // factor), -(-size[1] // factor))))
+    return upright(image, {}, size, factor, 1, side, _whole_numbers(region))
+
+
 def read_metadata(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Metadata, tuple[int, int] | None]:
     """Without decoding, where the format allows. Also the upright size of a RAW file, which is not its preview's."""
     if is_raw(file, name):
@@ -108,7 +155,7 @@ def read_metadata(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Metadata
 def decoder_versions() -> str:
     """While this stays the same, so does the answer to whether a file can be read."""
     versions = []
-    for package in ("lookalike", "pillow", "pillow-heif", "rawpy"):
+    for package in ("lookalike", "pillow", "pillow-heif", "pillow-jxl-plugin", "rawpy", "av"):
         try:
             versions.append(f"{package} {version(package)}")
         except PackageNotFoundError:

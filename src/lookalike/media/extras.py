@@ -1,6 +1,7 @@
 """All that a file holds besides the 8-bit pixels of its frames, and that would be lost with it."""
 
 import html
+import io
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -58,7 +59,7 @@ def extras_of(file: BinaryIO, image: Image.Image) -> set[Extra]:
     for read in (_in_exif, _in_iptc):
         with suppress(Exception):  # Pillow's parsers fail in many ways, and what they cannot read no viewer shows.
             found.update(read(image))
-    if trailer := trailer_of(file, image.format):
+    if trailer := trailer_of(io.BytesIO(image.info["repacked"]) if "repacked" in image.info else file, image.format):
         found.add((_kind_of_trailer(trailer), blake3(trailer).digest()))
     if image.format in ("HEIF", "AVIF"):
         file.seek(0)

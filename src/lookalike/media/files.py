@@ -54,11 +54,11 @@ def is_encoded(source: object) -> bool:
 
 
 @contextmanager
-def open_source(source: Any) -> Iterator[tuple[BinaryIO, Name]]:
+def open_source(source: Any, *, whole: bool = True) -> Iterator[tuple[BinaryIO, Name]]:
     """What `is_encoded`, as a file and its name, which is empty if it has none."""
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source) if os.path.isabs(source) and "\0" not in os.fsdecode(source) else absolute(source)
-        with open_file(path) as file:
+        with open_file(path, whole=whole) as file:
             yield file, path
     elif data := _read_stream(source) if hasattr(source, "read") else bytes(source):
         name = getattr(source, "name", "")

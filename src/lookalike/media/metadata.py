@@ -9,6 +9,7 @@ from typing import Any
 
 from PIL.ExifTags import IFD, Base
 
+from lookalike.media.picture import Region
 from lookalike.media.pillow import Image
 
 Tags = dict[int, Any]
@@ -20,7 +21,7 @@ _TAGS = (Base.Orientation, Base.Make, Base.Model, Base.Software, Base.DateTimeOr
 @dataclass(frozen=True)
 class Metadata:
     format: str | None = None
-    """Pillow's name for the container, or "RAW"."""
+    """Pillow's name for the container, or "JXL", "RAW" or "VIDEO"."""
     captured: str | None = None
     """EXIF capture time, with fractions of a second where recorded."""
     camera: str | None = None
@@ -29,6 +30,10 @@ class Metadata:
     software: str | None = None
     jpeg_step: float | None = None
     """The mean of a JPEG's luminance quantisation table: larger means more was thrown away."""
+    seconds: float | None = None
+    """A video's length."""
+    area: Region | None = None
+    """The part of a video's frames that is no black bar."""
 
     @property
     def taken(self) -> datetime | None:
@@ -64,9 +69,9 @@ def metadata_of(image: Image.Image, tags: Tags) -> Metadata:
         captured += f".{fraction}"
     table = getattr(image, "quantization", {}).get(0)
     return Metadata(
-        format=image.format,
+        format="JXL" if "repacked" in image.info else image.format,
         captured=captured if captured and captured.strip("0:. ") else None,
-        camera=_camera(_text(tags.get(Base.Make)), _text(tags.get(Base.Model))),
+        camera=camera_name(tags.get(Base.Make), tags.get(Base.Model)),
         exposure=tuple(_number(tags.get(tag)) for tag in _EXPOSURE_TAGS),
         software=_text(tags.get(Base.Software)),
         jpeg_step=sum(table) / len(table) if table else None,
@@ -77,8 +82,9 @@ def _wanted(tags: Mapping[int, Any]) -> Tags:
     return {tag: tags[tag] for tag in (*_TAGS, *_EXPOSURE_TAGS) if tag in tags}
 
 
-def _camera(make: str | None, model: str | None) -> str | None:
+def camera_name(maker: object, product: object) -> str | None:
     """Many models already start with their maker's name."""
+    make, model = _text(maker), _text(product)
     if make and model and model.split()[0].casefold() != make.split()[0].casefold():
         return f"{make} {model}"
     return model or make

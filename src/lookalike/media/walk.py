@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import stat
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lookalike.common.paths import UserPath, as_directory, as_path, enclosing, identity, resolved
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
-from lookalike.media.formats import HEAD_BYTES, format_of, is_picture_name, lacks_extension
+from lookalike.media.formats import HEAD_BYTES, format_of, is_picture_name, is_video_name, lacks_extension
 from lookalike.media.stamps import HAS_PLACEHOLDERS, Stamp, is_placeholder, stamp_of
 from lookalike.media.volumes import Trail, Volumes, is_link
 
@@ -48,12 +48,14 @@ class Listing:
     """Paths that could not be looked at, with the reason. They may still hold what they held."""
     in_cloud: list[bytes] = field(default_factory=list)
     """The names of placeholders."""
+    passed_over: Counter[bytes] = field(default_factory=Counter)
+    """The other files, by their extensions."""
     is_bare: bool = True
     """It holds nothing but clutter and the subfolders that get listings of their own."""
 
 
 class Filter:
-    """What a walk leaves out. This one leaves out nothing."""
+    """What a walk leaves out. This one leaves out only videos."""
 
     identities: Set[tuple[int, int]] = frozenset()
     """Of folders that stay out under any name."""
@@ -62,9 +64,17 @@ class Filter:
         """Tells by a name in `directory` whether to leave it out. None if nothing is, which saves a call for each."""
         return None
 
+    def takes_videos(self, directory: bytes) -> bool:
+        return False
+
     def hides(self, path: bytes) -> bool:
         """Whether `path` is left out, or lies in something that is."""
         return False
+
+
+class WithVideos(Filter):
+    def takes_videos(self, directory: bytes) -> bool:
+        return True
 
 
 class _Visit(NamedTuple):
@@ -163,6 +173,11 @@ def _is_real_folder(entry: os.DirEntry[bytes]) -> bool:
 def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Filter) -> list[os.DirEntry[bytes]]:
     """Put the files into `listing`, and return the subfolders."""
     subfolders, is_occupied, is_index = [], False, False
+    takes_videos = leave_out.takes_videos(listing.directory)
+
+    def is_taken(name: bytes) -> bool:
+        return is_picture_name(name) or (takes_videos and is_video_name(name))
+
     for entry in entries:
         name = entry.name
         if name.startswith(_CLUTTER_PREFIXES):
@@ -171,7 +186,7 @@ def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Fi
             if entry.is_dir():
                 if not is_clutter(entry.path):
                     subfolders.append(entry)
-            elif is_picture_name(name) or (lacks_extension(name) and name.lower() not in _CLUTTER_FILES):
+            elif is_taken(name) or (lacks_extension(name) and name.lower() not in _CLUTTER_FILES):
                 status, is_occupied = entry.stat(), True
                 if entry.is_symlink() and leave_out.hides(os.path.realpath(entry.path)):
                     continue
@@ -181,12 +196,16 @@ def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Fi
                     listing.files[name] = stamp_of(entry.path, status)
             elif name.lower() not in _CLUTTER_FILES:
                 is_occupied, is_index = True, is_index or name == _CATALOGUE
-                if (stub := _ICLOUD_STUB.fullmatch(name)) and is_picture_name(stub[1]):
+                if (stub := _ICLOUD_STUB.fullmatch(name)) and is_taken(stub[1]):
                     listing.in_cloud.append(stub[1])
+                else:
+                    listing.passed_over[os.path.splitext(name)[1].lower()] += 1
         except OSError as error:
-            if is_picture_name(name):
+            if is_taken(name):
                 is_missing = isinstance(error, FileNotFoundError)
                 reason = "the file is gone, or is a link to nothing" if is_missing else os_reason(error)
                 listing.problems[entry.path] = reason
+    if is_index:
+        listing.passed_over.clear()
     listing.is_bare = (listing.is_bare and not is_occupied) or (is_index and not listing.files)
     return subfolders

@@ -43,7 +43,8 @@ class Candidates:
         return self._view.descriptor(self._view.keypoints_set, picture_id)
 
     def size(self, picture_id: int) -> tuple[int, int]:
-        return self._view.picture_size(picture_id)
+        """Without a video's bars."""
+        return self._view.picture_area(picture_id)[2:]
 
     def checked(
         self, picture_ids: Iterable[int], check: Callable[[int, bytes], Found | None], patience: int

@@ -9,10 +9,12 @@ import numpy as np
 
 from lookalike.common.paths import UserPath, absolute, as_path, spellings
 from lookalike.errors import PictureError
-from lookalike.media.decode import decode, read_picture
+from lookalike.media.decode import decode, read_frame, read_picture
 from lookalike.media.files import content_hash, is_encoded, open_source, rereadable
-from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
+from lookalike.media.picture import DECODE_SIDE, Picture, Pixels, Region, Source
+from lookalike.media.sampling import spread
 from lookalike.media.stamps import current_stamp
+from lookalike.media.stills import Stills, is_video
 from lookalike.methods.protocol import Method, Rows, checked_rows
 from lookalike.results import Entry
 from lookalike.store.records import DamagedValueError, FilePicture
@@ -31,7 +33,16 @@ class Stored:
     """Set if the query is itself an entry."""
 
 
+@dataclass(frozen=True, eq=False)
+class Clip(Picture):
+    """A video that is not indexed. Where one picture is needed, it stands for its first frame."""
+
+    frames: Sequence[Pixels]
+
+
 Example = Stored | Picture
+
+_ASKING_FRAMES = 12
 
 
 def as_queries(pictures: Any) -> list[Query]:
@@ -60,7 +71,26 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
     with open_source(source) as (opened, name):
         if region is None and (picture_id := view.first_picture_id(content_hash(opened))):
             return Stored(picture_id, own.path if own else None)
+        if is_video(opened, name):
+            return read_frame(opened, 0, side, region) if region else _clip(Stills(opened, name))
         return read_picture(opened, name, side, region=region)[0]
+
+
+def as_frames(view: View, example: Example) -> list[Example]:
+    """Some of a video's, evenly spread. Empty for anything else."""
+    if isinstance(example, Stored):
+        ids = view.siblings(example.picture_id) if view.is_frame(example.picture_id) else []
+        return list(map(Stored, spread(ids, _ASKING_FRAMES)))
+    return [Picture(each, example.width, example.height) for each in getattr(example, "frames", ())]
+
+
+def _clip(stills: Stills) -> Clip:
+    kept, stride = list[Picture](), 1
+    for number, still in enumerate(stills):
+        kept += [] if number % stride else [still.picture]
+        if len(kept) == 2 * _ASKING_FRAMES:
+            kept, stride = kept[::2], 2 * stride
+    return Clip(kept[0].pixels, kept[0].width, kept[0].height, [each.pixels for each in spread(kept, _ASKING_FRAMES)])
 
 
 def find_stored(view: View, query: Query) -> Stored | None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from lookalike.common.paths import Folders, absolute
@@ -26,6 +27,7 @@ from lookalike.search.expansion import expanded
 from lookalike.search.facts import facts_of
 from lookalike.search.scope import select
 from lookalike.store.opening import OpenIndex
+from lookalike.store.records import FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View, entry_order
 
@@ -76,9 +78,15 @@ def locate(
         if not found and (is_blank or is_poor):
             raise PictureError("the query has too little detail to be located; try a larger part of the picture", name)
         found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, entry_order(item[0])))
-        return [
-            Location(score=seen.score, box=seen.box, kind=seen.kind, **facts_of(file)) for file, seen in found[:top]
-        ]
+        best: dict[int, tuple[FilePicture, Placement]] = {}
+        for file, seen in found:
+            best.setdefault(file.entry_id, (file, seen))
+        return [_location(view, *each) for each in islice(best.values(), top)]
+
+
+def _location(view: View, file: FilePicture, seen: Placement) -> Location:
+    (left, upper, _, _), (x, y, width, height) = view.picture_area(file.picture_id), seen.box
+    return Location(score=seen.score, box=(left + x, upper + y, width, height), kind=seen.kind, **facts_of(file))
 
 
 def _prepare(store: Store, view: View, method: Method[Any], example: Example, source: Source | None) -> _Query:
@@ -87,9 +95,10 @@ def _prepare(store: Store, view: View, method: Method[Any], example: Example, so
         row = checked_rows(method, [shrink(picture.pixels, 2 * DECODE_SIDE)])
     else:
         row = example_rows(store, view, method, [example])
-        if source is None or (isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source)))):
+        is_away = isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source)))
+        if source is None or is_away or view.is_frame(example.picture_id):
             data = view.descriptor(view.keypoints_set, example.picture_id)
-            return _Query(view.picture_size(example.picture_id), row, keypoints.unpack(data) if data else None)
+            return _Query(view.picture_area(example.picture_id)[2:], row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)
     return _Query((picture.width, picture.height), row, keypoints.extract_query(picture), picture)
 

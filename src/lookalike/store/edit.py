@@ -46,29 +46,35 @@ class Edit(View):
     def put_folder(self, folder: Folder) -> None:
         exclude = None if folder.exclude is None else json.dumps(folder.exclude)
         self.sql("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folder.path, exclude, folder.max_pixels)
+        if folder.videos is not None:
+            self.sql("INSERT OR REPLACE INTO settings VALUES ('videos ' || hex(?), ?)", folder.path, folder.videos)
 
     def remove_folder(self, path: bytes) -> None:
         """Its entries stay."""
         self.sql("DELETE FROM folders WHERE path = ?", path)
+        self._drop_wishes_of_former_folders()
 
     def put_content(self, content: Content) -> int:
-        """Its id, whether or not it is new. Descriptors that it lacked are added."""
+        """Its id, whether or not it is new. Descriptors and pages that it lacked are added."""
+        known: dict[tuple[int, float | None], int] = {}
         if content_id := self.content_id(content.hash):
-            found = self.sql("SELECT id FROM pictures WHERE content_id = ? ORDER BY id", content_id)
-            picture_ids = [picture_id for (picture_id,) in found]
+            found = self.sql("SELECT id, ifnull(page, 0), time FROM pictures WHERE content_id = ?", content_id)
+            known = {row[1:]: row[0] for row in found}
         else:
-            values = content.hash, content.size, as_json(content.metadata)
-            content_id = self._insert("contents VALUES (NULL, ?, ?, ?, 0)", *values)
-            picture_ids = [
-                self._insert(
-                    "pictures VALUES (NULL, ?, ?, ?, ?, ?)", content_id, each.page, each.time, each.width, each.height
-                )
-                for each in content.pictures
-            ]
+            content_id = self._insert(
+                "contents VALUES (NULL, ?, ?, ?, 0)", content.hash, content.size, as_json(content.metadata)
+            )
+        count = len(known)
+        for each in content.pictures:
+            if (place := (each.page or 0, each.time)) not in known and not (count and each.time is not None):
+                values = content_id, each.page, each.time, each.width, each.height
+                known[place] = self._insert("pictures VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+            for set_id, data in each.descriptors.items() if place in known else ():
+                self.put_descriptor(set_id, known[place], data)
+        if count and len(known) > count:
+            self.sql("UPDATE pictures SET page = ifnull(page, 0) WHERE content_id = ?", content_id)
+        if len(known) > count:
             self._note_checksums(content_id)
-        for picture_id, picture in zip(picture_ids, content.pictures, strict=False):
-            for set_id, data in picture.descriptors.items():
-                self.put_descriptor(set_id, picture_id, data)
         return content_id
 
     def put_descriptor(self, set_id: int, picture_id: int, data: bytes) -> None:
@@ -131,6 +137,7 @@ class Edit(View):
         for table in ("folders", "forgotten", "failures"):
             self.sql(f"DELETE FROM {table} WHERE path >= ? AND path < ?", *ranges(scope)[0])
         self.remove_failure(path)
+        self._drop_wishes_of_former_folders()
         directories = self.directories(scope).values()
         removed = sum(self.sql("DELETE FROM entries WHERE directory_id = ?", each.id).rowcount for each in directories)
         if entry := self.entry_at(path):
@@ -163,6 +170,11 @@ class Edit(View):
         # Numbers must go on rising: readers tell by them whether a derived file is newer than their view.
         self.sql("DELETE FROM commits WHERE number < ?", self._insert("commits DEFAULT VALUES"))
         return True
+
+    def _drop_wishes_of_former_folders(self) -> None:
+        self.sql(
+            "DELETE FROM settings WHERE name LIKE 'videos %' AND substr(name, 8) NOT IN (SELECT hex(path) FROM folders)"
+        )
 
     def _note_checksums(self, content_id: int | None) -> None:
         pictures = "contents CROSS JOIN pictures ON content_id = contents.id WHERE contents.id = ?"

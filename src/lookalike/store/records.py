@@ -69,6 +69,7 @@ class Folder:
     path: bytes
     exclude: tuple[str, ...] | None = None
     max_pixels: int | None = None
+    videos: bool | None = None
 
 
 class Directory(NamedTuple):
@@ -133,6 +134,8 @@ class Content:
     size: int
     metadata: Metadata
     pictures: tuple[DescribedPicture, ...]
+    loss: str | None = None
+    """What could not be read of it. That is reported once, and not stored."""
 
 
 def as_json(value: Metadata | SetSettings) -> str:

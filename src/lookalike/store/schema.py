@@ -16,7 +16,8 @@ FACTS_CHECKSUM = """crc32(CAST(
 ))"""
 
 TABLES = """
--- Holds the index's `identity`, which tells it from another that is made at the same path.
+-- Holds the index's `identity`, which tells it from another that is made at the same path; and, under
+-- "videos " and its path in hexadecimal, whether an added folder takes videos.
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- A derived file names the commit that it reflects, and is stale once that commit is not listed here.

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope, path_order, split
+from lookalike.media.metadata import Metadata
+from lookalike.media.picture import Region
 from lookalike.media.stamps import Stamp
 from lookalike.store.records import (
     ITEM_MARK,
@@ -165,6 +167,24 @@ class View:
             raise DamagedValueError("a descriptor has no picture")
         return size[0], size[1]
 
+    def picture_area(self, picture_id: int) -> Region:
+        """The part that was described: all of it, unless a video has bars."""
+        tables = "pictures CROSS JOIN contents ON contents.id = content_id"
+        text = self.value(f"SELECT metadata FROM {tables} WHERE pictures.id = ? AND time IS NOT NULL", picture_id)
+        return (text and parsed(Metadata, text).area) or (0, 0, *self.picture_size(picture_id))
+
+    def siblings(self, picture_id: int) -> list[int]:
+        """All pictures of its content, in order."""
+        content = "(SELECT content_id FROM pictures WHERE id = ?)"
+        return sorted(self.ids(f"SELECT id FROM pictures WHERE content_id = {content}", picture_id).tolist())
+
+    def is_frame(self, picture_id: int) -> bool:
+        """Of a video."""
+        return bool(self.value("SELECT time IS NOT NULL FROM pictures WHERE id = ?", picture_id))
+
+    def frame_times(self) -> dict[int, float]:
+        return dict(self.sql("SELECT id, time FROM pictures WHERE time IS NOT NULL"))
+
     def first_picture_id(self, digest: bytes) -> int | None:
         found: int | None = self.value("SELECT min(id) FROM pictures WHERE content_id = ?", self.content_id(digest))
         return found
@@ -252,9 +272,11 @@ class View:
 
     def folders(self) -> list[Folder]:
         """Each folder comes before those inside it."""
+        wish = "SELECT value FROM settings WHERE name = 'videos ' || hex(path)"
+        found = self.sql(f"SELECT path, exclude, max_pixels, ({wish}) FROM folders ORDER BY path")
         return [
-            Folder(path, None if exclude is None else parsed(tuple, exclude), max_pixels)
-            for path, exclude, max_pixels in self.sql("SELECT path, exclude, max_pixels FROM folders ORDER BY path")
+            Folder(path, exclude and parsed(tuple, exclude), max_pixels, None if videos is None else bool(videos))
+            for path, exclude, max_pixels, videos in found
         ]
 
     def is_added(self, folder: bytes) -> bool:

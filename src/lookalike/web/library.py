@@ -11,8 +11,9 @@ import numpy as np
 from fastapi import HTTPException
 from numpy.typing import NDArray
 
-from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, decode
+from lookalike import Entry, Filter, GroupFile, Index, Match, Picture
 from lookalike.common.paths import UserPath, as_path, resolved
+from lookalike.drawing.moments import decode_shown
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree
 from lookalike.web.thumbnails import Thumbnails
@@ -103,4 +104,4 @@ def _decode(file: Path, region: Region | None, version: str | None) -> Picture:
     """`version` only keeps the cache from answering for a file that was edited since."""
     if not os.path.exists(file):
         raise HTTPException(409, f"{file.name} is offline, and this needs the picture itself")
-    return decode(file, region=region)
+    return decode_shown(file, region=region)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from lookalike import Entry, Index, PictureError, decode
+from lookalike import Entry, Index, PictureError
 from lookalike.common.threads import worker_count
 from lookalike.drawing.jpeg import as_jpeg
+from lookalike.drawing.moments import decode_shown
 from lookalike.web.uploads import Upload
 
 SIDES = {"small": 480, "large": 1920}
@@ -38,4 +39,6 @@ class Thumbnails:
         if not item.path:
             raise PictureError("an item has a thumbnail only in an index with keypoints")
         with self._decoders:
-            return as_jpeg(decode(item.path, side).pixels, side)
+            return as_jpeg(
+                decode_shown(item.path, side, time=item.time if isinstance(item, Entry) else None).pixels, side
+            )

@@ -39,7 +39,7 @@ def find_leaks(store: Store, ours: Scope, theirs: Scope, progress: ProgressCallb
         progress(Progress("looking for leaks", min(number * _AT_ONCE, len(test)), len(test)))
     with store.read() as view:
         files = (product(view.files_of(one, ours), view.files_of(other, theirs)) for one, other in pairs)
-        return sorted(Leak(as_path(one.path), as_path(other.path)) for each in files for one, other in each)
+        return sorted({Leak(as_path(one.path), as_path(other.path)) for each in files for one, other in each})
 
 
 def _copies_of_all(store: Store, among: Ids, picture_ids: Ids) -> list[Pair]:

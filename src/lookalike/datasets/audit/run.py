@@ -48,7 +48,7 @@ def audit(
             with store.read() as view:
                 if empty := [each for each, scope in zip(roots, scopes, strict=True) if not view.has_files(scope)]:
                     raise ArgumentError(f"there are no readable pictures in {empty[0]}")
-            listed = duplicates(store, within=root, against=None, prefer=(), progress=progress)
+            listed = duplicates(index, within=root, against=None, prefer=(), progress=progress)
             leaks = find_leaks(store, scopes[0], scopes[1], progress) if other else []
             progress(Progress("comparing labels", 0, 0))
             evidence = _evidence(Listing.read(index, root, None), root, other)

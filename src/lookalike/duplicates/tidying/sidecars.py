@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from lookalike.media.formats import is_picture_name
+from lookalike.media.formats import is_picture_name, is_video_name
 
 _VIDEOS = (b".mov", b".mp4")
 _EXTENSIONS = (b".xmp", b".aae", b".json", b".pp3", b".dop", b".on1", b".wav", b".txt", *_VIDEOS)
@@ -57,7 +57,7 @@ def _regular(name: bytes) -> bytes:
 
 def _belongs_to(name: bytes, picture: bytes) -> bool:
     (stem, extension), picture = os.path.splitext(_regular(name)), picture.lower()
-    if extension not in _EXTENSIONS:
+    if extension not in _EXTENSIONS or (extension in _VIDEOS and is_video_name(picture)):
         return False
     if extension == b".json" and (
         stem.startswith(picture + b".") or (len(stem) >= _TAKEOUT_LENGTH and picture.startswith(stem))

@@ -14,13 +14,14 @@ from lookalike.duplicates.tidying.record import open_record
 from lookalike.duplicates.tidying.trash import send_to_trash
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
+from lookalike.store.opening import OpenIndex
 from lookalike.store.store import Store
 
 log = logging.getLogger(__name__)
 
 
 def tidy(
-    store: Store,
+    index: OpenIndex,
     within: Folders | None,
     against: Folders | None,
     prefer: Folders,
@@ -34,8 +35,8 @@ def tidy(
     if apply and not trash and move_to is None:
         raise ArgumentError("to apply the plan, say where the spare files go: --move-to DIR, or --trash")
     target = None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
-    groups = duplicates(store, within=within, against=against, prefer=prefer, items=False, progress=progress)
-    with store.read() as view:
+    groups = duplicates(index, within=within, against=against, prefer=prefer, items=False, progress=progress)
+    with (store := index.store).read() as view:
         plan = make_plan(groups, [folder.path for folder in view.folders()], target)
     moved = [parcel for step in plan.steps for parcel in step.parcels]
     if apply and moved:

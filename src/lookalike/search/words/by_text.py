@@ -19,6 +19,7 @@ from lookalike.results import Match, ProgressCallback
 from lookalike.search.by_example import checked_top
 from lookalike.search.examples import Query, resolve_example, source_of
 from lookalike.search.facts import facts_of
+from lookalike.search.hits import Scored, hits_of
 from lookalike.search.scope import select
 from lookalike.search.words.describing import describe_promising
 from lookalike.search.words.matches import TextMatches
@@ -60,10 +61,15 @@ def search_text(
     is_kept = not budget or describe_promising(store, cheap, method, query, seen, cosines, budget, progress)
     if len(unliked) and len(best := _best(cosines, _FEEDBACK_PICTURES)):
         cosines = seen.cosines(method.steer_away(query, unliked, seen.rows(best)))
-    best = _best(cosines, top)
+
+    def ranking(depth: int) -> Scored:
+        best = _best(cosines, depth)
+        return sorted(
+            zip(best.tolist(), method.as_scores(cosines[best]).tolist(), strict=True), key=lambda each: -each[1]
+        )
+
     with store.read() as view:
-        scored = zip(best.tolist(), method.as_scores(cosines[best]).tolist(), strict=True)
-        hits = [(file, score) for picture_id, score in scored for file in selection.files_of(view, picture_id)]
+        hits = hits_of(view, selection, ranking, top)
         hits.sort(key=lambda hit: (-hit[1], entry_order(hit[0])))
         matches = TextMatches(Match(score=score, **facts_of(file)) for file, score in hits[:top])
     matches.seen, matches.pictures = int(np.count_nonzero(~np.isnan(cosines))), len(seen.pictures)

@@ -1,0 +1,1 @@
+"""Copies of videos: stored frames propose, and the motion in the originals decides."""

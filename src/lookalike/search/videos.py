@@ -1,0 +1,91 @@
+"""Finding the video that a screenshot comes from, and what looks like a video."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lookalike.media.decode import decode
+from lookalike.media.picture import Pixels
+from lookalike.media.sampling import miniature
+from lookalike.methods.blocks import take_rows
+from lookalike.methods.protocol import Method, Rows, Weights
+from lookalike.search.hits import Ranking, Scored
+from lookalike.store.matrix import RowTable
+from lookalike.store.view import View
+
+_COMPARED = 64
+_SIDE = 32
+_SAME_VIEW = 12
+"""In levels, on average. Two frames of one scene from a fixed camera differ by less."""
+_PROPOSED = 100
+
+
+def stored_pixels(view: View, picture_id: int) -> Pixels | None:
+    from lookalike.matching.keypoints import unpack
+
+    record = view.descriptor(view.keypoints_set, picture_id)
+    return decode(unpack(record).jpeg).pixels if record else None
+
+
+def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
+    """A video's frame gets the better of its two scores."""
+
+    def merged(depth: int) -> Scored:
+        scores = dict(ranking(depth))
+        for picture_id, score in other(max(depth, _COMPARED))[:_COMPARED]:
+            if view.is_frame(picture_id):
+                scores[picture_id] = max(score, scores.get(picture_id, 0))
+        return sorted(scores.items(), key=lambda item: -item[1])
+
+    return merged
+
+
+def by_pixels(view: View, ranking: Ranking, query: Pixels) -> Ranking:
+    """Frames of the query's very view go before other frames, the nearest first. Photos keep their places.
+
+    A row is meant to pass over where a person stands, and that is all that tells two takes apart.
+    """
+    asked = miniature(query, _SIDE)
+
+    @cache
+    def distance(picture_id: int) -> float:
+        pixels = stored_pixels(view, picture_id)
+        return _SAME_VIEW if pixels is None else min(float(np.abs(miniature(pixels, _SIDE) - asked).mean()), _SAME_VIEW)
+
+    def reordered(depth: int) -> Scored:
+        scored = list(ranking(max(depth, _COMPARED)))
+        places = [place for place, (picture_id, _) in enumerate(scored[:_COMPARED]) if view.is_frame(picture_id)]
+        for place, picture_id in zip(places, sorted((scored[place][0] for place in places), key=distance), strict=True):
+            scored[place] = picture_id, scored[place][1]
+        return scored
+
+    return reordered
+
+
+def like_frames(
+    view: View,
+    table: RowTable,
+    method: Method[Any],
+    frames: Rows,
+    parts: Weights | None,
+    ask: Callable[[Rows], Ranking],
+) -> Ranking:
+    """By Chamfer similarity: the mean, over the query's frames, of the best score among a file's pictures."""
+    queries, rankings = [method.combine(row[None], parts) for row in frames], [ask(row[None]) for row in frames]
+
+    def ranked(depth: int) -> Scored:
+        found: Scored = []
+        seen: set[int] = set()
+        for picture_id in (each for ranking in rankings for each, _ in ranking(max(depth, _PROPOSED))):
+            if picture_id not in seen:
+                ids = np.array(view.siblings(picture_id))
+                seen.update(ids.tolist())
+                rows = take_rows(table.blocks, table.positions(ids))
+                scores = np.array([method.score(query, rows) for query in queries])
+                best, score = int(scores.max(axis=0).argmax()), float(scores.max(axis=1).mean())
+                found += [(each, score) for each in np.roll(ids, -best).tolist()]
+        return sorted(found, key=lambda item: -item[1])
+
+    return ranked
