@@ -10,7 +10,7 @@ import numpy as np
 from harness import photos, picture_set, report, scratch_folder, seconds
 from PIL import Image
 
-from lookalike import Index
+from lookalike import Index, Location, PictureError
 from lookalike.media.sampling import miniature
 
 FILMS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "films.py"))
@@ -36,6 +36,13 @@ def screenshot(pixels: np.ndarray, rng: random.Random) -> bytes:
     return file.getvalue()
 
 
+def located(index: Index, crop: bytes) -> list[Location]:
+    try:
+        return index.locate(crop, top=1)
+    except PictureError:
+        return []
+
+
 def screenshots(index: Index) -> None:
     """The five `pattern` videos are copies of each other, so any of them is right for a frame of one."""
     rng, right = random.Random(1), Counter[str]()
@@ -51,7 +58,7 @@ def screenshots(index: Index) -> None:
             same = times[np.sqrt(np.square(looks - looks[number]).mean(axis=(1, 2, 3))) < LOOKS_THE_SAME]
             right["time"] += any(each.path == path and np.abs(same - each.time).min() <= 2 for each in found)
             right["very file"] += found[0].path == path
-            for name, first in ("search", found[:1]), ("locate", index.locate(screenshot(crop, rng), top=1)):
+            for name, first in ("search", found[:1]), ("locate", located(index, screenshot(crop, rng))):
                 right[name] += any(each.path == path or each.path.parent == path.parent == PATTERN for each in first)
     shares = {name: count / SHOTS / len(videos()) for name, count in right.items()}
     report(

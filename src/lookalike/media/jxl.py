@@ -3,12 +3,13 @@
 import io
 import re
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any, BinaryIO, NamedTuple
 
+import brotli
 import numpy as np
 from PIL.ExifTags import Base
 
@@ -20,6 +21,7 @@ from lookalike.media.pillow import Image
 
 _BYTES_PER_PIXEL = 32  # libjxl works in floats.
 _HEADER_BYTES = 64
+_MOST_BOXES, _MOST_METADATA_BYTES = 32, 2**22
 _RATIOS = (1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1)
 _TIFF_START = re.compile(rb"II\*\0|MM\0\*")
 
@@ -45,12 +47,12 @@ def open_jxl(file: BinaryIO, max_pixels: int, stack: ExitStack) -> Image.Image:
             image = Image.fromarray(np.frombuffer(decoded, "<f4").reshape(info.height, info.width))
         else:
             image = Image.frombytes(info.mode, (info.width, info.height), decoded)
-    image.format, contents = "JXL", {bytes(box.box_type): bytes(box.data) for box in boxes}
+    image.format, contents = "JXL", dict(map(_unpacked, boxes[:_MOST_BOXES]))
     image.info = {
         "icc_profile": profile,
         "xmp": contents.get(b"xml ", b""),
         "bit_depth": 16 if header.is_deep else 8,
-        "has_further_pictures": header.has_further_pictures or bool(contents.keys() & {b"jhgm", b"brob"}),
+        "has_further_pictures": header.has_further_pictures or b"jhgm" in contents,
     }
     if start := _TIFF_START.search(exif := contents.get(b"Exif", b"")):
         image.info["exif"] = exif[start.start() :]
@@ -63,13 +65,23 @@ def open_jxl(file: BinaryIO, max_pixels: int, stack: ExitStack) -> Image.Image:
 def _extension() -> Any:
     """Without its package, which would register itself with the host program's Pillow."""
     name, package = "pillow_jxl.pillow_jxl", find_spec("pillow_jxl")
-    if name not in sys.modules:
-        spec = PathFinder.find_spec(name, package.submodule_search_locations if package else [])
-        assert spec
-        assert spec.loader
-        sys.modules[name] = module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-    return sys.modules[name]
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = PathFinder.find_spec(name, package.submodule_search_locations if package else [])
+    assert spec
+    assert spec.loader
+    spec.loader.exec_module(extension := module_from_spec(spec))
+    sys.modules.pop(name, None)  # The package could not be imported after it.
+    return extension
+
+
+def _unpacked(box: Any) -> tuple[bytes, bytes]:
+    """Its kind and its contents. Broken metadata says nothing."""
+    kind, data = bytes(box.box_type), bytes(box.data)
+    if kind == b"brob":
+        with suppress(brotli.error):
+            return data[:4], brotli.Decompressor().process(data[4:], output_buffer_limit=_MOST_METADATA_BYTES)
+    return kind, data
 
 
 def _codestream_start(data: bytes) -> bytes:

@@ -1,0 +1,107 @@
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from films import barred, drifting, scaled, with_logo, write_video
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from samples import save_scene, save_scenes, scene
+
+from lookalike import decode
+from lookalike.duplicates.videos.motion import best_place
+
+
+def take(seed):
+    """A ball rolls its own way through one room."""
+    room, phases = np.asarray(scene(5, (320, 240))), np.random.default_rng(seed).uniform(0, 6, 2)
+    places = ((np.sin(time / np.array([7, 11]) + phases) * [100, 70] + [160, 120]).astype(int) for time in range(40))
+    return [cv2.circle(room.copy(), place.tolist(), 30, (255, 255, 255), -1) for place in places]
+
+
+def test_a_video_is_one_result_and_leaves_room_for_others(index, library, film, frames):
+    save_scenes(library, 5, start=20)
+    index.add(library, videos=True)
+    found = index.search(frames[50], top=6)
+    assert len({match.path for match in found}) == 6
+    assert [match.time is not None for match in found] == [True] + [False] * 5
+    assert index.search(frames[50], top=2) == found[:2]
+
+
+def test_a_crop_is_located_in_the_pixels_of_a_barred_video(index, library, frames):
+    write_video(library / "a.mp4", (barred(each, 100) for each in frames))
+    save_scenes(library, 5, start=20)
+    index.add(library, videos=True)
+    (found,) = index.locate(frames[40][30:200, 50:280])
+    assert (found.time, found.width) == (4, 520)
+    assert found.box == pytest.approx((150, 30, 230, 170), abs=5)
+    assert index.search(barred(frames[40], 100))[0].time == 4
+
+
+def test_a_video_finds_videos_like_it(index, library, film, frames, tmp_path):
+    write_video(library / "other.mp4", drifting([scene(seed, (480, 360)) for seed in (7, 8)], 4, (320, 240)))
+    part = write_video(library / "part.mp4", frames[30:])
+    index.add(library, videos=True)
+    assert [match.path.name for match in index.search(part)] == ["part.mp4", "film.mp4", "other.mp4"]
+    outside = write_video(tmp_path / "outside.mkv", frames[:35])
+    assert index.search(outside)[0].path == index.search(outside.read_bytes())[0].path == film
+
+
+def test_the_line_and_the_sheet_show_the_frame(command, index, library, film, frames, tmp_path):
+    Image.fromarray(frames[80]).save(tmp_path / "shot.png")
+    command("index", library, "--videos")
+    assert "film.mp4  (at 0:08)" in command("search", tmp_path / "shot.png", "--sheet", tmp_path / "sheet.png")[1]
+    sheet = np.asarray(Image.open(tmp_path / "sheet.png"), int)
+    shown = decode(film, time=index.search(frames[80])[0].time).pixels
+    assert np.abs(sheet[314:494, 16:256] - scaled(shown, 0.75)).mean() < 6
+    assert command("search", film, "--in", library)[0] == 0
+
+
+def test_copies_are_grouped_behind_the_fullest_and_only_the_same_bytes_are_spare(index, library, film, frames):
+    write_video(library / "small.mkv", (scaled(each, 0.5) for each in frames[::2]), rate=5)
+    write_video(library / "barred.mp4", (barred(each, 0, 60) for each in frames))
+    write_video(library / "grey-bars.mp4", (barred(each, 80, 0, 120) for each in frames[:100]))
+    write_video(library / "logo.mp4", map(with_logo, frames[:110]))
+    write_video(library / "trimmed.mp4", frames[33:95])
+    write_video(library / "reordered.mp4", frames[::-1])
+    shutil.copy(film, library / "film copy.mp4")
+    Image.fromarray(frames[0]).save(library / "still.png")
+    index.add(library, videos=True)
+    (group,) = index.duplicates()
+    relations = {file.path.stem: file.relation for file in group.files}
+    edited = dict.fromkeys(("barred", "grey-bars", "logo", "trimmed"), "edited")
+    assert relations == {"film": "first", "film copy": "identical", "small": "reduced", **edited}
+    assert [move.source.name for move in index.tidy().moves] == ["film copy.mp4"]
+    assert [each.paths for each in index.duplicates(confirm=False)] == [group.paths]
+
+
+def test_two_takes_in_one_room_are_no_copies_and_a_screenshot_tells_them_apart(index, library):
+    paths = [write_video(library / f"{seed}.mp4", take(seed)) for seed in range(3)]
+    index.add(library, videos=True)
+    assert index.duplicates() == []
+    assert [index.search(take(seed)[0])[0].path for seed in range(3)] == paths
+
+
+def test_a_part_is_found_deep_in_a_long_video(index, library):
+    frames = list(drifting([scene(seed, (240, 180)) for seed in range(12)], 7, (160, 120)))
+    paths = [write_video(library / "whole.mp4", frames), write_video(library / "part.mp4", frames[423:560])]
+    index.add(library, videos=True)
+    assert [group.paths for group in index.duplicates()] == [paths]
+
+
+def test_a_live_photos_clip_stays_with_its_photo(index, library, film, tmp_path):
+    save_scene(library / "live.jpg", 1)
+    shutil.copy(film, library / "live.MOV")
+    index.add(library, videos=True)
+    assert index.tidy().moves == []
+    assert "Live Photo" in index.tidy().left[0].reason
+
+
+@given(st.integers(0, 99), st.integers(2, 12))
+def test_the_best_place_is_that_of_the_plain_formula(seed, length):
+    part, whole = np.split(np.random.default_rng(seed).normal(100, 20, (40, 6)).astype("f"), [length])
+    ours = part - part.mean(axis=0)
+    windows = (whole[start : start + length] for start in range(len(whole) - length + 1))
+    centred = (window - window.mean(axis=0) for window in windows)
+    assert best_place(part, whole) == np.argmax([(ours * each).sum() / (ours**2 + each**2).sum() for each in centred])
