@@ -1,5 +1,6 @@
 """The public face of an index."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
@@ -145,6 +146,16 @@ class Index:
             videos=videos,
         )
 
+    def refresh(self, changed: Iterable[UserPath], *, progress: ProgressCallback | None = None) -> AddReport:
+        """Like `add()`, but looking only at these files and folders, as a watcher reports them. They may be gone.
+
+        Nothing outside the added folders is taken.
+        """
+        from lookalike.indexing.run import add
+
+        paths = [changed] if isinstance(changed, str | os.PathLike) else list(changed)
+        return add(self._open, (), (), None, None, None, progress or ignore_progress, changed=paths)
+
     def forget(self, *paths: UserPath, offline: bool = False) -> int:
         """Take files or folders out until they are added by name, and return how many entries went.
 
@@ -287,7 +298,8 @@ class Index:
         """Groups of files that show the same picture, the best copy first, decided on the originals.
 
         With `against`, only what already exists in that folder: its best copy leads, and the rest lie outside it.
-        `similar` adds groups of bursts, retakes and variants. Among equally good copies, one in `prefer` leads.
+        `similar` adds groups of bursts, retakes and variants. Among equally good copies, one in `prefer`, which
+        names folders or files, leads.
         Without `confirm` no original is read, and no file is spare.
         """
         from lookalike.duplicates.find import duplicates
@@ -314,15 +326,17 @@ class Index:
         move_to: UserPath | None = None,
         trash: bool = False,
         apply: bool = False,
+        only: Iterable[UserPath] | None = None,
         progress: ProgressCallback | None = None,
     ) -> TidyReport:
         """Plan to move the spare files of `duplicates` to the folder `move_to`, or to the system's bin.
 
-        With `apply`, do so. Nothing is ever deleted or overwritten.
+        With `apply`, do so. With `only`, no other file is moved, such as those of a plan that was shown.
+        Nothing is ever deleted or overwritten.
         """
         from lookalike.duplicates.tidying.tidy import tidy
 
-        return tidy(self._open, within, against, prefer, move_to, trash, apply, progress or ignore_progress)
+        return tidy(self._open, within, against, prefer, move_to, trash, apply, only, progress or ignore_progress)
 
     def undo(self, *, progress: ProgressCallback | None = None) -> TidyReport:
         """Put back what this user's last `tidy` moved to a folder."""

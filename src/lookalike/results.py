@@ -184,6 +184,8 @@ class IndexInfo:
     """Whether `add` describes every picture for words."""
     text_model: str | None = field(default=None, compare=False)
     items: int = field(default=0, compare=False)
+    identity: str = field(default="", compare=False)
+    """It tells this index from any other, even one made at the same path. Entries' ids hold only within it."""
 
 
 @dataclass(frozen=True)

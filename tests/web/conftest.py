@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import resources
@@ -39,11 +40,17 @@ class Site:
         return self.api.post("uploads", params={"name": Path(path).name}, content=Path(path).read_bytes())
 
 
-def start(stack, index_path, folder=None, host="127.0.0.1", port=0, update=True, access=None, **settings):
+def start(stack, index_path, folder=None, host="127.0.0.1", port=0, update=True, watch=False, access=None, **settings):
     index = stack.enter_context(Index(index_path, **settings))
     library = stack.enter_context(Library(index, folder))
     if folder and update:
         library.updater.run()
+    if watch:
+        started = threading.Event()
+        (watcher := threading.Thread(target=library.updater.follow, args=[started.set])).start()
+        stack.callback(watcher.join)
+        stack.callback(library.updater.stop.set)
+        started.wait()
     listener = stack.enter_context(listen(host, port))
     url = stack.enter_context(serving(library, listener, host, access))
     base = f"http://127.0.0.1:{listener.getsockname()[1]}/api/v1/"
@@ -89,12 +96,20 @@ def site(pictures):
 # Playwright keeps an event loop running in this thread, which must not outlive the tests that use it.
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    is_firefox = os.environ.get("LOOKALIKE_BROWSER") == "firefox"
+    names = ("firefox", "firefox-esr") if is_firefox else ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
     if not path:
-        (pytest.fail if os.environ.get("LOOKALIKE_REQUIRE_ALL") else pytest.skip)("there is no chromium on the PATH")
+        (pytest.fail if os.environ.get("LOOKALIKE_REQUIRE_ALL") else pytest.skip)(f"there is no {names[0]} on the PATH")
     expect.set_options(timeout=1000 * PATIENCE_SECONDS / 2)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        # Both take photos.test for this machine, without asking anyone.
+        if is_firefox:
+            preferences = {"network.dns.localDomains": "photos.test"}
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=preferences)
+        else:
+            flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP photos.test 127.0.0.1"]
+            yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture

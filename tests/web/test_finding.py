@@ -91,10 +91,10 @@ def test_duplicates_report_progress_and_follow_the_index(serve, tmp_path, monkey
     site, go_on = serve(tmp_path / "in"), threading.Event()
     find = site.library.index.duplicates
 
-    def slowly(within, where, progress):
+    def slowly(progress, **question):
         progress(Progress("comparing", 1, 2))
         go_on.wait()
-        return find(within=within, where=where)
+        return find(**question)
 
     monkeypatch.setattr(site.library.index, "duplicates", slowly)
     waiting = site.api.get("duplicates")

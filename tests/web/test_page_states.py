@@ -26,7 +26,6 @@ def test_pictures_appear_as_they_are_indexed(serve, visit, tmp_path):
     expect(page.locator(".label")).to_have_count(3)
     save_scenes(tmp_path / "in", 1, start=3)
     site.library.updater.run()
-    page.get_by_role("button", name="The index has changed").click()
     expect(page.locator(".label")).to_have_count(4)
 
 

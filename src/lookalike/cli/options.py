@@ -45,7 +45,10 @@ AgainstOption = Annotated[
     str | None, Option("--against", metavar="FOLDER", help="Only what already exists in this folder.")
 ]
 PreferOption = Annotated[
-    list[str] | None, Option("--prefer", metavar="FOLDER", help="Among equally good copies, keep one here. Repeatable.")
+    list[str] | None,
+    Option(
+        "--prefer", metavar="PATH", help="Among equally good copies, keep this file, or one in this folder. Repeatable."
+    ),
 ]
 SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]

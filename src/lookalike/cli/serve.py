@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 def serve(
     folder: Annotated[
-        str | None, Argument(metavar="FOLDER", help="Index this folder, and show only it. None: show the whole index.")
+        str | None,
+        Argument(metavar="FOLDER", help="Index and watch this folder, and show only it. None: show the whole index."),
     ] = None,
     port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8765,
     host: Annotated[
@@ -30,8 +31,13 @@ def serve(
     ] = "127.0.0.1",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
     allow_changes: Annotated[
-        bool, Option("--allow-changes", help="Let requests that carry the token put and delete items.")
+        bool,
+        Option("--allow-changes", help="Let those with the token tidy, keep files apart, and put and delete items."),
     ] = False,
+    move_to: Annotated[
+        str | None,
+        Option("--move-to", metavar="DIR", help="Where the page moves spare files. Default: a folder in FOLDER."),
+    ] = None,
     host_names: Annotated[
         list[str] | None,
         Option("--host-name", metavar="NAME", help="Also answer to this name, as behind a proxy. Repeatable."),
@@ -64,7 +70,7 @@ def serve(
     with (
         listen(host, port) as listener,
         open_index(index_path, method) as index,
-        Library(index, folder) as library,
+        Library(index, folder, move_to) as library,
         serving(library, listener, host, access) as url,
     ):
         say(url)
@@ -74,7 +80,7 @@ def serve(
         if browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         if folder is not None:
-            _update(library)
+            library.updater.follow(lambda: _update(library))
         library.warm_up()
         while True:
             time.sleep(1)
@@ -89,3 +95,4 @@ def _update(library: "Library") -> None:
     else:
         warn_of_leftovers(report)
         warn(f"indexed: {summary(report)}")
+    library.warm_up()

@@ -8,9 +8,10 @@ from PIL import Image
 from lookalike.media.picture import Pixels, shrink
 
 
-def as_jpeg(pixels: Pixels, long_side: int) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(shrink(pixels, long_side)).save(buffer, "JPEG", quality=85)
+def as_jpeg(pixels: Pixels, long_side: int, *, is_faithful: bool = False) -> bytes:
+    """A faithful one adds no flaws of its own to those that someone wants to compare."""
+    buffer, options = io.BytesIO(), {"quality": 99, "subsampling": 0} if is_faithful else {"quality": 85}
+    Image.fromarray(shrink(pixels, long_side)).save(buffer, "JPEG", **options)
     return buffer.getvalue()
 
 

@@ -1,14 +1,13 @@
 """The contents of an index that a question is about, and the sets of them that may belong together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
-from lookalike.common.paths import Scope
 from lookalike.common.threads import ordered_map
 from lookalike.duplicates.candidate import Candidate
 from lookalike.duplicates.comparison import Comparison
@@ -38,7 +37,7 @@ class Contents:
         self,
         store: Store,
         selection: Selection,
-        prefer: Scope | None,
+        prefer: Container[bytes] | None,
         progress: ProgressCallback,
         *,
         items: bool = False,

@@ -13,6 +13,7 @@ from lookalike.duplicates.grouping import Grouper, Groups, Rules
 from lookalike.duplicates.judging import MOST_THREADS, estimate
 from lookalike.duplicates.linking import Links
 from lookalike.duplicates.listing import Listed, Lister
+from lookalike.duplicates.preferred import Preferred
 from lookalike.duplicates.presence import Presence
 from lookalike.duplicates.question import Question
 from lookalike.duplicates.rules import CopyRules, SimilarRules
@@ -43,7 +44,8 @@ def duplicates(
     if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
         raise ArgumentError(f"min_score must be a number from 0 to 1, not {min_score!r}")
     with (store := index.store).read() as view:
-        scope, reference, preferred = (resolve_scope(view, folders) for folders in (within, against, prefer))
+        scope, reference = resolve_scope(view, within), resolve_scope(view, against)
+        preferred = Preferred.of(view, prefer)
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
     contents = Contents(store, selection, preferred, progress, items=items)

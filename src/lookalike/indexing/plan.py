@@ -64,9 +64,12 @@ def make_plan(
     evidence: Evidence,
     max_pixels: int | None,
     progress: ProgressCallback,
+    shallow: Sequence[bytes] = (),
 ) -> Plan:
-    """`folders` and `files` are what was scanned. `max_pixels` is for files outside those folders."""
-    planner = _Planner(view, rules, evidence, view.failures(folders, files))
+    """`folders`, `files` and `shallow` are what was scanned. `max_pixels` is for files outside those folders."""
+    failures, listed = view.failures(folders, files), set(shallow)
+    failures |= {path: each for path, each in view.failures(Scope.of(shallow)).items() if split(path)[0] in listed}
+    planner = _Planner(view, rules, evidence, failures)
     unlisted, seen = view.directories(folders), 0
     for each in scanned:
         progress(Progress("scanning", seen := seen + len(each.listing.files), 0))

@@ -8,11 +8,12 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from importlib.util import find_spec
 
-from lookalike.common.paths import Scope, UserPath, enclosing
+from lookalike.common.paths import Scope, UserPath, enclosing, split
 from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError, UnavailableError
 from lookalike.indexing import gaps, successors
 from lookalike.indexing import text as text_rows
+from lookalike.indexing.changes import changed_targets
 from lookalike.indexing.commit import commit
 from lookalike.indexing.describe import describe
 from lookalike.indexing.evidence import Evidence
@@ -49,6 +50,7 @@ def add(
     points: int | None = None,
     text: bool | None = None,
     videos: bool | None = None,
+    changed: Iterable[UserPath] | None = None,
 ) -> AddReport:
     store, globs, max_pixels = index.store, _checked_globs(exclude), _checked_limit(max_pixels)
     workers = None if workers is None else worker_count(workers)
@@ -61,7 +63,10 @@ def add(
         if upgrade:
             successors.begin_upgrade(index)
         with store.edit() as edit:
-            targets = register(edit, paths, globs, max_pixels, None if videos is None else bool(videos))
+            if changed is None:
+                targets = register(edit, paths, globs, max_pixels, None if videos is None else bool(videos))
+            else:
+                targets = changed_targets(edit, changed)
             store_wishes(edit, index, points)
         if text is not None:
             text_rows.store_wish(index, bool(text))
@@ -70,9 +75,10 @@ def add(
             sets = _quick_sets(view)
             rules = Rules(view.folders(), view.forgotten() | tidied_places())
             folders, volumes = Scope.of(targets.folders), Volumes()
-            files = [*targets.files, *(each.path for each in view.entries_added_by_name() if each.path in folders)]
-            scanned, evidence = scan(folders, files, rules, volumes), Evidence(view, rules, volumes)
-            plan = make_plan(view, scanned, folders, files, rules, evidence, max_pixels, progress)
+            named = (each.path for each in view.entries_added_by_name())
+            files = [*targets.files, *(path for path in named if path in folders or split(path)[0] in targets.shallow)]
+            scanned, evidence = scan(folders, files, rules, volumes, targets.shallow), Evidence(view, rules, volumes)
+            plan = make_plan(view, scanned, folders, files, rules, evidence, max_pixels, progress, targets.shallow)
             del scanned, evidence
         log.info("%d files to read, %d unchanged, %d gone", plan.job_count, plan.unchanged, len(plan.gone))
         row_sets = [each for each in sets if each.method != KEYPOINTS]

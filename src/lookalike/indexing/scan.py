@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
+from itertools import islice
 from typing import NamedTuple
 
 from lookalike.common.paths import Scope, split
@@ -21,16 +22,19 @@ class Scanned(NamedTuple):
     """Otherwise only those were looked at."""
 
 
-def scan(folders: Scope, files: Iterable[bytes], rules: Rules, volumes: Volumes) -> Iterator[Scanned]:
+def scan(
+    folders: Scope, files: Iterable[bytes], rules: Rules, volumes: Volumes, shallow: Iterable[bytes] = ()
+) -> Iterator[Scanned]:
     named: dict[bytes, set[bytes]] = defaultdict(set)
     for directory, name in map(split, files):
         named[directory].add(name)
     listed: set[bytes] = set()
     # An added folder may lie inside something that the folder around it leaves out.
-    for root in sorted({*folders.directories, *(path for path in rules.folders if path in folders)}):
+    roots = dict.fromkeys(sorted({*folders.directories, *(path for path in rules.folders if path in folders)}))
+    for root, most in (*roots.items(), *((each, 1) for each in shallow)):
         if root in listed or not os.path.lexists(os.path.normpath(root)):
             continue
-        for listing in walk(root, rules, volumes):
+        for listing in islice(walk(root, rules, volumes), most):
             if listing.directory not in listed:
                 listed.add(listing.directory)
                 names = named.pop(listing.directory, set()) if listing.trail else set()

@@ -20,6 +20,8 @@ class Targets:
     folders: list[bytes] = field(default_factory=list)
     files: list[bytes] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
+    shallow: list[bytes] = field(default_factory=list)
+    """Folders to list without those inside them."""
     refused: list[bytes] = field(default_factory=list)
     """Videos that were named, although none were asked for."""
 

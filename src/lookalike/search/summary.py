@@ -50,6 +50,7 @@ def info(store: Store, check: bool) -> IndexInfo:
             newer_version=newest if newest > rows.version else None,
             points=(keypoints.settings.points or DEFAULT_POINTS) if keypoints.is_wanted else None,
             text=bool(text and text.is_wanted),
+            identity=view.value("SELECT value FROM settings WHERE name = 'identity'") or "",
             text_model=text.settings.model if text else None,
         )
 

@@ -1,13 +1,15 @@
 """Finding the video that a screenshot comes from, and what looks like a video."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import cv2
 import numpy as np
 
 from lookalike.media.decode import decode
-from lookalike.media.picture import Pixels
+from lookalike.media.picture import Picture, Pixels
 from lookalike.media.sampling import miniature
 from lookalike.methods.blocks import take_rows
 from lookalike.methods.protocol import Method, Rows, Weights
@@ -17,8 +19,9 @@ from lookalike.store.view import View
 
 _COMPARED = 64
 _SIDE = 32
+_LEAST_EVIDENCE = 10
 _SAME_VIEW = 12
-"""In levels, on average. Two frames of one scene from a fixed camera differ by less."""
+"""In levels, midway between the mean and the root mean square. Two frames of one scene differ by less."""
 _PROPOSED = 100
 
 
@@ -43,16 +46,26 @@ def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
 
 
 def by_pixels(view: View, ranking: Ranking, query: Pixels) -> Ranking:
-    """Frames of the query's very view go before other frames, the nearest first. Photos keep their places.
+    """Frames of the query's very view go first, then those that overlap it. Photos keep their places.
 
-    A row is meant to pass over where a person stands, and that is all that tells two takes apart.
+    A row is meant to pass over where a person stands, and that is all that tells two takes or two moments apart.
     """
+    from lookalike.matching import keypoints
+    from lookalike.matching.ransac import alignments
+
     asked = miniature(query, _SIDE)
+    points = cache(lambda: keypoints.unpack(keypoints.extract(Picture(query, *query.shape[1::-1]))))
 
     @cache
     def distance(picture_id: int) -> float:
-        pixels = stored_pixels(view, picture_id)
-        return _SAME_VIEW if pixels is None else min(float(np.abs(miniature(pixels, _SIDE) - asked).mean()), _SAME_VIEW)
+        if not (record := view.descriptor(view.keypoints_set, picture_id)):
+            return math.inf
+        frame = keypoints.unpack(record)
+        differences = miniature(np.asarray(cv2.cvtColor(frame.thumbnail, cv2.COLOR_YCrCb2RGB)), _SIDE) - asked
+        if (levels := float(np.abs(differences).mean() + np.sqrt(np.square(differences).mean())) / 2) < _SAME_VIEW:
+            return levels
+        evidence = max((each.evidence for each in alignments(points(), frame)), default=0)
+        return _SAME_VIEW + 1 / evidence if evidence >= _LEAST_EVIDENCE else math.inf
 
     def reordered(depth: int) -> Scored:
         scored = list(ranking(max(depth, _COMPARED)))

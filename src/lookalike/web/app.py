@@ -11,13 +11,13 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from lookalike import ArgumentError, LookalikeError, PictureError
-from lookalike.common.text import printable
-from lookalike.web import browsing_routes, finding_routes, item_routes
+from lookalike.common.text import os_reason, printable
+from lookalike.web import browsing_routes, duplicate_routes, finding_routes, item_routes
 from lookalike.web.guard import Access, Guard
 from lookalike.web.library import Library
 from lookalike.web.schema import PREFIX, Problem
 
-ROUTERS = browsing_routes.router, finding_routes.router, item_routes.router
+ROUTERS = browsing_routes.router, finding_routes.router, duplicate_routes.router, item_routes.router
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -27,7 +27,7 @@ def create_app(library: Library, access: Access) -> ASGIApp:
     app.state.library = library
     for router in ROUTERS:
         app.include_router(router, prefix=PREFIX, responses={"4XX": {"model": Problem}})
-    for kind in (Refusal, LookalikeError, RequestValidationError, ClientDisconnect):
+    for kind in (Refusal, LookalikeError, RequestValidationError, ClientDisconnect, OSError):
         app.add_exception_handler(kind, _as_problem)
     files = {file.name: file for file in (resources.files(__package__) / "static").iterdir()}
 
@@ -45,17 +45,20 @@ def create_app(library: Library, access: Access) -> ASGIApp:
 
 
 async def _as_problem(request: Request, error: Exception) -> Response:
-    headers = None
+    headers, more = None, {}
     match error:
         case Refusal():
             status, detail, headers = error.status_code, error.detail, error.headers
         case RequestValidationError():
             first = error.errors()[0]
             status, detail = 422, f"{first['loc'][1]}: {first['msg']}"
+            more = {"parameter": first["loc"][1]}
         case PictureError():
             status, detail = 422, f"the picture cannot be used: {error.reason}"
         case ArgumentError() | ClientDisconnect():
             status, detail = 422, str(error)
+        case OSError():
+            status, detail = 409, f"a file cannot be read: {os_reason(error)}"
         case _:
             status, detail = 409, str(error)
-    return JSONResponse({"detail": printable(detail)}, status, headers)
+    return JSONResponse({"detail": printable(detail), **more}, status, headers)

@@ -3,22 +3,35 @@
 import os
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import FileResponse
 
+from lookalike import Entry
 from lookalike.common.text import printable
 from lookalike.web import uploads
-from lookalike.web.parameters import BINARY, BODY_IS_A_PICTURE, Count, Filtering, FolderId, IdInPath, Served
-from lookalike.web.schema import Folder, Page, Picture, Status
+from lookalike.web.guard import rights_of
+from lookalike.web.parameters import BINARY, BODY_IS_A_PICTURE, Count, Filtering, FolderId, IdInPath, Served, When
+from lookalike.web.schema import Folder, Page, Picture, Status, version_of
 from lookalike.web.thumbnails import SIDES
 
 router = APIRouter()
 
+_VIDEO_TYPES = {
+    ".webm": "video/webm",
+    ".mkv": "video/x-matroska",
+    ".avi": "video/x-msvideo",
+    ".mts": "video/mp2t",
+    ".m2ts": "video/mp2t",
+}
+
 
 @router.get("/status")
-def status(library: Served) -> Status:
+def status(library: Served, request: Request) -> Status:
     """What is served, how far the indexing is, and what the method can do."""
     updater, method = library.updater, library.method
-    indexing, tree = updater.progress, library.tree()  # In this order, the count is final once indexing is None.
+    # In this order, the count is final once indexing is None, and never older than the state.
+    indexing, state, tree = updater.progress, library.state(), library.tree()
+    allows_changes, has_token = rights_of(request)
     return Status(
         folder=printable(library.folder) if library.folder else None,
         pictures=tree.files,
@@ -31,7 +44,21 @@ def status(library: Served) -> Status:
         can_explain=method.can_explain,
         lacks_keypoints=tree.lacks_keypoints,
         max_upload_bytes=uploads.MOST_BYTES,
+        library=library.id,
+        state=state,
+        index=printable(library.index.path),
+        allows_changes=allows_changes,
+        may_change=allows_changes and has_token,
+        can_undo=library.tidier.can_undo,
     )
+
+
+@router.post("/rescan", status_code=204)
+def rescan(library: Served) -> None:
+    """Look through the served folder now, as the server does from time to time."""
+    if not library.folder:
+        raise HTTPException(409, "this server shows an index as it is; `lookalike index` brings that up to date")
+    library.updater.wants_rescan.set()
 
 
 @router.get("/folders")
@@ -53,9 +80,8 @@ def pictures(
     limit: Count = 100,
 ) -> Page:
     """One page of the pictures, by folder and then by name; then the items."""
-    entries = library.page(folder, after, limit + 1, where)
-    last = str(entries[limit - 1].id) if len(entries) > limit else None
-    return Page(pictures=[Picture.of(entry) for entry in entries[:limit]], next=last)
+    entries, has_more = library.page(folder, after, limit, where)
+    return Page(pictures=[Picture.of(entry) for entry in entries], next=str(entries[-1].id) if has_more else None)
 
 
 @router.get("/pictures/{id}")
@@ -65,12 +91,23 @@ def picture(library: Served, id: IdInPath) -> Picture:
 
 
 @router.get("/pictures/{id}/thumbnail", response_class=Response, responses={200: {"content": {"image/jpeg": BINARY}}})
-def thumbnail(library: Served, id: IdInPath, request: Request, size: Literal["small", "large"] = "small") -> Response:
-    """The picture as an upright JPEG, at most 480 or 1,920 pixels long."""
-    jpeg, is_stand_in = library.thumbnails.get(library.item(id), SIDES[size])
-    may_be_kept = "v" in request.query_params and not is_stand_in
+def thumbnail(
+    library: Served, id: IdInPath, request: Request, moment: When, size: Literal["small", "large", "full"] = "small"
+) -> Response:
+    """The picture as an upright JPEG, at most 480, 1,920 or 8,192 pixels long."""
+    jpeg, is_lasting = library.thumbnails.get(item := library.item(id), SIDES[size], moment)
+    may_be_kept = is_lasting and request.query_params.get("v") == version_of(item)
     headers = {"Cache-Control": "private, max-age=604800, immutable"} if may_be_kept else None
     return Response(jpeg, headers=headers, media_type="image/jpeg")
+
+
+@router.get("/pictures/{id}/video", response_class=Response, responses={200: {"content": {"video/*": BINARY}}})
+def video(library: Served, id: IdInPath) -> Response:
+    """An indexed video's own bytes, or a range of them."""
+    if not (isinstance(item := library.item(id), Entry) and item.path and item.time is not None):
+        raise HTTPException(404, "that is no indexed video")
+    kind = _VIDEO_TYPES.get(item.path.suffix.lower(), "video/mp4")
+    return FileResponse(item.path, media_type=kind, stat_result=os.stat(item.path))
 
 
 @router.post("/uploads", status_code=201, openapi_extra=BODY_IS_A_PICTURE)

@@ -1,22 +1,30 @@
 """Finding duplicates can take minutes, so it runs beside the requests, which ask how far it is."""
 
+import os
+import secrets
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from lookalike import DuplicateGroup, Filter, Index, Progress
 
-_Question = tuple[Path | None, Filter | None]
+_KEPT_JOBS = 6
 
-_KEPT_JOBS = 4
+
+class Question(NamedTuple):
+    within: Path | None
+    where: Filter | None
+    similar: bool = False
 
 
 @dataclass
 class Job:
-    revision: int
+    revision: tuple[int, int]
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
     groups: Future[list[DuplicateGroup]] = field(default_factory=Future)
     progress: Progress = field(default_factory=lambda: Progress("starting", 0, 0))
     was_shown: bool = False
@@ -26,28 +34,45 @@ class Job:
 class DuplicateFinder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._running: dict[_Question, Job] = {}
-        self._jobs: LRUCache[_Question, Job] = LRUCache(_KEPT_JOBS)
+        self.decisions = 0
+        """To be raised when files are kept apart, which does not change the index."""
+        self._running: dict[Question, Job] = {}
+        self._jobs: LRUCache[Question, Job] = LRUCache(_KEPT_JOBS)
         self._lock = threading.Lock()
         self._turn = threading.Lock()
 
-    def job(self, within: Path | None, where: Filter | None, *, renew: bool) -> Job:
-        """The latest job for a folder and a filter. With `renew`, one that is out of date is run again."""
-        revision, question = self._index.revision, (within, where)
+    def job(self, question: Question, *, renew: bool) -> Job:
+        """The latest for a question. With `renew`, one that is out of date is run again."""
         with self._lock:
             job = self._running.get(question) or self._jobs.get(question)
-            if not job or (renew and job.was_shown and (job.revision != revision or job.groups.exception())):
-                job = self._running[question] = Job(revision)
-                threading.Thread(target=self._run, args=[job, question], daemon=True).start()
-        return job
+        is_outdated = job and renew and job.was_shown and not self.is_current(job)
+        with self._lock:
+            latest = self._running.get(question) or self._jobs.get(question)
+            if not latest or (is_outdated and latest is job):
+                latest = self._running[question] = Job(self._revision())
+                threading.Thread(target=self._run, args=[latest, question], daemon=True).start()
+        return latest
 
-    def _run(self, job: Job, question: _Question) -> None:
+    def is_current(self, job: Job) -> bool:
+        """Of one that is done. A file may have gone or come back without the index knowing."""
+        if job.revision != self._revision() or job.groups.exception():
+            return False
+        files = (file for group in job.groups.result() for file in group.files)
+        return all(os.path.exists(file.path) != file.offline for file in files if file.path)
+
+    def _revision(self) -> tuple[int, int]:
+        return self._index.revision, self.decisions
+
+    def _run(self, job: Job, question: Question) -> None:
         def note(progress: Progress) -> None:
             job.progress = progress
 
+        within, where, similar = question
         try:
             with self._turn:
-                job.groups.set_result(self._index.duplicates(within=question[0], where=question[1], progress=note))
+                job.revision = self._revision()
+                groups = self._index.duplicates(within=within, where=where, similar=similar, progress=note)
+                job.groups.set_result([group for group in groups if (group.kind == "similar") == similar])
         except Exception as error:
             job.groups.set_exception(error)
         with self._lock:

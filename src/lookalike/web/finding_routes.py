@@ -1,18 +1,17 @@
 """The routes that ask the index a question."""
 
-from concurrent.futures import wait
+import threading
 from pathlib import Path
 from typing import Annotated, cast
 
 import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
+from numpy.typing import NDArray
 
-from lookalike import DuplicateGroup, Entry, Filter
+from lookalike import Entry, Filter
 from lookalike import Match as Found
-from lookalike.common.spreadsheet import as_csv
 from lookalike.drawing.explanation import CAPTIONS
 from lookalike.drawing.jpeg import as_data_url
-from lookalike.drawing.tables import group_rows
 from lookalike.web.library import Library, Region
 from lookalike.web.parameters import (
     BODY_IS_A_PICTURE,
@@ -25,13 +24,17 @@ from lookalike.web.parameters import (
     Part,
     Served,
     Weighting,
+    When,
     cores,
 )
-from lookalike.web.schema import Duplicates, Explanation, Group, Location, Match, Member, Panel
+from lookalike.web.schema import Explanation, Location, Match, Panel, WordMatches
+from lookalike.web.thumbnails import Moment
 
 router = APIRouter()
 
-_PATIENCE_SECONDS = 0.5
+_MOST_BUDGET = 400
+_model = threading.Lock()
+"""It takes every core, and two questions at once would describe the same pictures."""
 
 
 @router.get("/search")
@@ -41,6 +44,7 @@ def search(
     region: Part,
     weights: Weighting,
     where: Filtering,
+    moment: When,
     unlike: Examples = [],  # noqa: B006 (FastAPI copies it)
     folder: FolderId = None,
     top: Count = 10,
@@ -48,7 +52,7 @@ def search(
     """The pictures most like all of `like` and least like `unlike`, best first."""
     with cores:
         found = library.index.search(
-            [library.example(like[0], region), *map(library.example, like[1:])],
+            [library.example(like[0], region, moment), *map(library.example, like[1:])],
             unlike=[*map(library.example, unlike)],
             top=top,
             within=library.within(folder),
@@ -75,12 +79,35 @@ def search_with_body(
     return _matches(library, found)
 
 
+@router.get("/words")
+def words(
+    library: Served,
+    text: Annotated[str, Query(min_length=1, max_length=500)],
+    where: Filtering,
+    folder: FolderId = None,
+    top: Count = 10,
+    budget: Annotated[int, Query(ge=0, le=_MOST_BUDGET, description="How many more pictures the model looks at.")] = 0,
+) -> WordMatches:
+    """The pictures that some words describe, of those that the model has seen. Ask again to have it see more."""
+    with _model:
+        found = library.index.search_text(text, top=top, within=library.within(folder), where=where, budget=budget)
+    return WordMatches(pictures=_matches(library, found), seen=found.seen, total=found.pictures, kept=found.kept)
+
+
 @router.get("/locate")
 def locate(
-    library: Served, like: IdInQuery, region: Part, where: Filtering, folder: FolderId = None, top: Count = 10
+    library: Served,
+    like: IdInQuery,
+    region: Part,
+    where: Filtering,
+    moment: When,
+    folder: FolderId = None,
+    top: Count = 10,
 ) -> list[Location]:
     """The pictures in which `like`, or a part of it, is verified to appear: copies first, then objects."""
     item = library.item(like)
+    if any(moment):
+        return _locations(library, library.pixels(like, region, moment), None, where, folder, top)
     return _locations(library, item.path or cast(Entry, item), region, where, folder, top)
 
 
@@ -93,10 +120,20 @@ def locate_with_body(
 
 
 @router.get("/explain")
-def explain(library: Served, first: IdInQuery, second: IdInQuery, region: Part, weights: Weighting) -> Explanation:
+def explain(
+    library: Served,
+    first: IdInQuery,
+    second: IdInQuery,
+    region: Part,
+    weights: Weighting,
+    moment: When,
+    second_page: Annotated[int | None, Query(ge=0, le=10**6)] = None,
+    second_time: Annotated[float | None, Query(ge=0, le=10**8)] = None,
+) -> Explanation:
     """Why two pictures match."""
     with cores:
-        found = library.index.explain(library.pixels(first, region), library.pixels(second), weights=weights)
+        pair = library.pixels(first, region, moment), library.pixels(second, None, Moment(second_page, second_time))
+        found = library.index.explain(*pair, weights=weights)
     panels = []
     for kind, (title, note) in {"picture": ("The pictures", ""), **CAPTIONS}.items():
         one, other = (as_data_url(np.asarray(image), max(image.size)) for image in found.panels[kind])
@@ -104,44 +141,14 @@ def explain(library: Served, first: IdInQuery, second: IdInQuery, region: Part, 
     return Explanation(score=found.score, macro=found.macro, micro=found.micro, weights=found.weights, panels=panels)
 
 
-@router.get("/duplicates", responses={202: {"model": Duplicates, "description": "Not done yet; ask again."}})
-def duplicates(
-    library: Served,
-    response: Response,
-    where: Filtering,
-    folder: FolderId = None,
-    offset: Annotated[int, Query(ge=0, description="Past 0, the list stays the one that the first page had.")] = 0,
-    limit: Count = 100,
-) -> Duplicates:
-    """Groups of files that show the same picture."""
-    job = library.duplicates.job(library.within(folder), where, renew=offset == 0)
-    if not wait([job.groups], _PATIENCE_SECONDS).done:
-        response.status_code = 202
-        return Duplicates(progress=job.progress)
-    job.was_shown = True
-    groups = job.groups.result()
-    return Duplicates(total=len(groups), groups=[_group(library, group) for group in groups[offset : offset + limit]])
-
-
-@router.get("/duplicates.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def duplicates_csv(library: Served, where: Filtering, folder: FolderId = None) -> Response:
-    """Every group, with a line for each file. This waits until they are found."""
-    job = library.duplicates.job(library.within(folder), where, renew=True)
-    wait([job.groups])
-    job.was_shown = True
-    headers = {"Content-Disposition": 'attachment; filename="duplicates.csv"'}
-    # This name for the encoding has HTTP clients drop the byte order mark, as browsers do.
-    return Response(as_csv(group_rows(job.groups.result())), headers=headers, media_type="text/csv; charset=utf-8-sig")
-
-
 def _matches(library: Library, found: list[Found]) -> list[Match]:
     pairs = zip(found, library.entries_of(found), strict=True)
-    return [Match.of(entry, score=match.score) for match, entry in pairs if entry]
+    return [Match.of(entry, match, score=match.score) for match, entry in pairs if entry]
 
 
 def _locations(
     library: Library,
-    query: Path | Entry | bytes,
+    query: Path | Entry | bytes | NDArray[np.uint8],
     region: Region | None,
     where: Filter | None,
     folder: str | None,
@@ -150,13 +157,4 @@ def _locations(
     with cores:
         found = library.index.locate(query, top=top, region=region, within=library.within(folder), where=where)
     pairs = zip(found, library.entries_of(found), strict=True)
-    return [Location.of(entry, score=each.score, box=each.box, kind=each.kind) for each, entry in pairs if entry]
-
-
-def _group(library: Library, group: DuplicateGroup) -> Group:
-    pictures = [
-        Member.of(entry, score=score, relation=file.relation, spare=file.spare, reason=file.reason, link=file.link)
-        for entry, score, file in zip(library.entries_of(group.files), group.scores, group.files, strict=True)
-        if entry
-    ]
-    return Group(kind=group.kind, pictures=pictures)
+    return [Location.of(entry, each, score=each.score, box=each.box, kind=each.kind) for each, entry in pairs if entry]

@@ -22,6 +22,9 @@ class Branch(NamedTuple):
 @dataclass(frozen=True)
 class FolderTree:
     revision: int
+    identity: str
+    roots: list[Path]
+    """The added folders that are served."""
     files: int
     """And items."""
     lacks_keypoints: bool
@@ -44,4 +47,12 @@ class FolderTree:
             for folder in sorted(totals, key=path_order)
         }
         pictures = sum(own.values()) + (0 if served else info.items)
-        return cls(revision, pictures, not info.keypoints or info.pictures_without_keypoints > 0, branches)
+        added = [served] if served else info.folders
+        return cls(
+            revision,
+            info.identity,
+            added,
+            pictures,
+            not info.keypoints or info.pictures_without_keypoints > 0,
+            branches,
+        )

@@ -6,23 +6,25 @@ import secrets
 import socket
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from importlib import resources
 from typing import Self
+from urllib.parse import urlencode
 
 from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lookalike import ArgumentError
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "media-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
-    "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -30,6 +32,7 @@ _HEADERS = {
 }
 _NO_TOKEN = "this server needs its token; open the address that `lookalike serve` printed"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_HOME_DOMAINS = "local", "localdomain", "lan", "home", "home.arpa", "internal"
 _RIGHTS = "lookalike.rights"
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?")
 
@@ -60,7 +63,8 @@ class Access:
 
     def on_network(self) -> Self:
         machine = socket.gethostname().lower()
-        names = self.names | {machine, f"{machine}.local"}
+        short = machine.partition(".")[0]
+        names = self.names | {machine, short, *(f"{short}.{domain}" for domain in _HOME_DOMAINS)}
         return replace(self, names=names, token=self.token or _new_token(), reading_is_open=False)
 
     @property
@@ -86,14 +90,18 @@ class Guard:
         self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                if "sec-fetch-site" in request.headers:  # Only sent where a browser heeds this, and does not complain.
+                    headers.setdefault("Cross-Origin-Opener-Policy", "same-origin")
             await send(message)
 
-        answer = self._intercept(HTTPConnection(scope)) or self._app
+        answer = self._intercept(request) or self._app
         await answer(scope, receive, send_with_headers)
 
     def _intercept(self, request: HTTPConnection) -> Response | None:
@@ -108,17 +116,30 @@ class Guard:
         if is_from_elsewhere or not is_own_origin:
             return _refusal(403, "this server does not answer other sites")
         if access.token and is_page and access.admits(request.query_params.get("token")):
-            welcome = RedirectResponse("/", 303)  # The token leaves the address bar.
+            rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+            welcome = RedirectResponse(f"/?{rest}" if rest else "/", 303)  # The token leaves the address bar.
             welcome.set_cookie(access.cookie, access.token, httponly=True, samesite="lax")
             return welcome
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         tokens = bearer.strip() if scheme.lower() == "bearer" else None, request.cookies.get(access.cookie)
         request.scope[_RIGHTS] = access.allows_changes, (has_token := any(map(access.admits, tokens)))
-        return None if has_token or not access.guards_reading else _refusal(401, _NO_TOKEN, _CHALLENGE)
+        if has_token or not access.guards_reading:
+            return None
+        if is_page:
+            return HTMLResponse(
+                (resources.files(__package__) / "static" / "refused.html").read_bytes(), 401, _CHALLENGE
+            )
+        return _refusal(401, _NO_TOKEN, _CHALLENGE)
+
+
+def rights_of(request: Request) -> tuple[bool, bool]:
+    """Whether the server allows changes, and whether the request has the token."""
+    rights: tuple[bool, bool] = request.scope[_RIGHTS]
+    return rights
 
 
 async def require_right_to_change(request: Request) -> None:
-    are_allowed, has_token = request.scope[_RIGHTS]
+    are_allowed, has_token = rights_of(request)
     if not are_allowed:
         raise HTTPException(403, "this server changes nothing; start it with --allow-changes")
     if not has_token:

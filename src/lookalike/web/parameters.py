@@ -3,13 +3,14 @@
 import threading
 from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request
-from pydantic import StringConstraints
+from fastapi import Depends, HTTPException, Path, Query, Request
+from pydantic import Field, StringConstraints
 
 from lookalike import Filter
 from lookalike.common.threads import worker_count
 from lookalike.common.typed import parse_filter
 from lookalike.web.library import Library, Region
+from lookalike.web.thumbnails import Moment
 from lookalike.web.uploads import check_size
 
 Weights = tuple[float, float]
@@ -26,9 +27,21 @@ PictureId = Annotated[str, StringConstraints(pattern="^([0-9]{1,18}|u[0-9a-f]{24
 
 
 # These are `async` only to save each request a trip to the thread pool.
-async def _library(request: Request) -> Library:
-    library: Library = request.app.state.library
-    return library
+async def _library(
+    request: Request,
+    library: Annotated[str | None, Query(description="The `library` of the status that the ids came with.")] = None,
+) -> Library:
+    served: Library = request.app.state.library
+    if library not in (None, served.id):
+        raise HTTPException(410, "this address belongs to another library than the one that is served here now")
+    return served
+
+
+async def _moment(
+    page: Annotated[int | None, Query(ge=0, le=10**6, description="A page of the picture, from 0.")] = None,
+    time: Annotated[float | None, Query(ge=0, le=10**8, description="A second of the video.")] = None,
+) -> Moment:
+    return Moment(page, time)
 
 
 async def _region(
@@ -77,6 +90,8 @@ Body = Annotated[bytes, Depends(_body)]
 Filtering = Annotated[Filter | None, Depends(_filter)]
 Served = Annotated[Library, Depends(_library)]
 Part = Annotated[Region | None, Depends(_region)]
+When = Annotated[Moment, Depends(_moment)]
+EntryId = Annotated[int, Field(ge=0, lt=2**63)]
 Weighting = Annotated[Weights | None, Depends(_weights)]
 IdInPath = Annotated[PictureId, Path()]
 IdInQuery = Annotated[PictureId, Query(description="The id of an indexed picture or of an upload.")]

@@ -1,15 +1,22 @@
 """What the API sends. These objects may gain fields."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from lookalike import Entry, Progress
+from lookalike import Entry, Progress, TidyReport
+from lookalike import Match as Found
 from lookalike.common.text import printable
 from lookalike.web.uploads import Upload
 
 PREFIX = "/api/v1"
+
+
+def version_of(item: Entry | Upload) -> str:
+    """It lets a browser keep a thumbnail, though another index may use the same id."""
+    return item.hash[:16] if isinstance(item, Entry) else item.id
 
 
 class Model(BaseModel):
@@ -19,6 +26,8 @@ class Model(BaseModel):
 class Problem(Model):
     detail: str
     """One line that names the cause."""
+    parameter: str | None = None
+    """The one that has a value of the wrong kind."""
 
 
 class Picture(Model):
@@ -48,19 +57,22 @@ class Picture(Model):
     attributes: dict[str, str | int | float | bool] = {}
     page: int | None = None
     time: float | None = None
+    """The second of a video that is shown, or that matched."""
 
     @classmethod
-    def of(cls, item: Entry | Upload, **more: Any) -> Self:
-        # The version lets a browser keep the thumbnail, though another index may use the same id.
-        version = item.hash[:16] if isinstance(item, Entry) else item.id
-        facts = {"id": str(item.id), "thumbnail": f"{PREFIX}/pictures/{item.id}/thumbnail?v={version}", **more}
+    def of(cls, item: Entry | Upload, found: Found | None = None, **more: Any) -> Self:
+        """`found` says which page or frame of it is meant."""
+        facts = {"id": str(item.id), "thumbnail": f"{PREFIX}/pictures/{item.id}/thumbnail?v={version_of(item)}", **more}
         facts |= {"width": item.width, "height": item.height, "size": item.bytes or 0, "bytes": item.bytes or 0}
         if isinstance(item, Upload):
             return cls(name=printable(item.name), **facts)
         texts = {"name": item.path.name if item.path else item.key, "path": item.path, "camera": item.camera}
         facts |= {name: printable(text) for name, text in texts.items() if text}
         facts["key"] = printable(item.key) if item.path else item.key
-        facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes", "page", "time")}
+        facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes")}
+        facts |= {name: getattr(found or item, name) for name in ("page", "time", "width", "height")}
+        facts["thumbnail"] += "".join(f"&{name}={facts[name]}" for name in ("page", "time") if facts[name])
+        facts["thumbnail"] += "&offline" * item.offline  # Or a browser would go on showing the stand-in.
         return cls(captured=item.taken, **facts)
 
 
@@ -82,7 +94,7 @@ class Location(Match):
 
 class Member(Match):
     relation: str
-    """To the group's first picture: first, identical, same-pixels, reduced, edited or better."""
+    """To the group's first picture: first, identical, same-pixels, reduced, edited, better or similar."""
     spare: bool
     """Nothing is lost without it."""
     reason: str
@@ -101,6 +113,58 @@ class Duplicates(Model):
     total: int = 0
     """The number of groups."""
     groups: list[Group] = []
+    spare_bytes: int = 0
+    """In all groups."""
+    version: str | None = None
+    """Pages that agree in this are parts of one list."""
+    is_current: bool = True
+    """False if something has changed since these were found; offset 0 then finds them again."""
+
+
+class Elsewhere(Model):
+    progress: Progress | None = None
+    files: int = 0
+
+
+class Moved(Model):
+    source: str
+    target: str | None
+
+
+class Stayed(Model):
+    path: str
+    reason: str
+
+
+class Tidying(Model):
+    plan: str | None
+    """What to send to carry it out; None once it has been."""
+    move_to: str | None
+    moves: list[Moved]
+    left: list[Stayed]
+    bytes: int
+
+    @classmethod
+    def of(cls, report: TidyReport, move_to: Path | None, plan: str | None = None) -> Self:
+        return cls(
+            plan=plan,
+            move_to=printable(move_to) if move_to else None,
+            moves=[
+                Moved(source=printable(source), target=printable(target) if target else None)
+                for source, target in report.moves
+            ],
+            left=[Stayed(path=printable(path), reason=printable(reason)) for path, reason in report.left],
+            bytes=report.bytes,
+        )
+
+
+class WordMatches(Model):
+    pictures: list[Match]
+    seen: int
+    """How many pictures the model has looked at. A better match may lie among the rest."""
+    total: int
+    kept: bool
+    """False if the index could not keep what the model described, so that asking again sees no more."""
 
 
 class Folder(Model):
@@ -131,6 +195,16 @@ class Status(Model):
     lacks_keypoints: bool
     """Some pictures were indexed without keypoints, so `locate` and `duplicates` miss their crops and edits."""
     max_upload_bytes: int
+    library: str
+    """Ids hold within one library. Any route refuses another `library` with status 410."""
+    state: str
+    """It changes whenever any answer may, also when a drive is unplugged."""
+    index: str
+    """Where the index lies, for commands."""
+    allows_changes: bool
+    may_change: bool
+    """And this request had the token."""
+    can_undo: bool
 
 
 class Panel(Model):

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import re
 import socket
 import threading
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import quote
 
+import ifaddr
 import uvicorn
 
 from lookalike import ArgumentError
@@ -18,6 +20,7 @@ from lookalike.web.guard import Access
 from lookalike.web.library import Library
 
 _STOP_SECONDS = 0.5
+_VIRTUAL_ADAPTER = re.compile(r"(?i)^(docker|br-|bridge|veth|virbr|lxc|vmnet|vbox|u?tun|tap|wg)|virtual")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,9 +51,21 @@ def serving(library: Library, listener: socket.socket, host: str, access: Access
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener.dup()]], daemon=True)
     thread.start()
+    address = next(_own_addresses(address.version), address) if address.is_unspecified else address
     shown = "localhost" if address.is_unspecified else f"[{address}]" if address.version == 6 else address
     try:
         yield f"http://{shown}:{port}/{f'?token={token}' if token else ''}"
     finally:
         server.should_exit = True
         thread.join(_STOP_SECONDS)
+
+
+def _own_addresses(version: int) -> Iterator[ipaddress.IPv4Address | ipaddress.IPv6Address]:
+    """Those that another device may reach, the likeliest first."""
+    adapters = sorted(ifaddr.get_adapters(), key=lambda adapter: bool(_VIRTUAL_ADAPTER.search(adapter.nice_name)))
+    found = (
+        ipaddress.ip_address(each.ip if isinstance(each.ip, str) else each.ip[0])
+        for one in adapters
+        for each in one.ips
+    )
+    return (each for each in found if each.version == version and not (each.is_loopback or each.is_link_local))

@@ -1,40 +1,135 @@
-"""Bringing the served folder up to date, and what the page is told of it."""
+"""Keeping the served folder up to date, and what the page is told of it."""
 
+import logging
+import os
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Set
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
+
+import watchfiles
 
 from lookalike import AddReport, Index, IndexBusyError, LookalikeError, Progress
+from lookalike.common.paths import identity
+
+log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
+_RESCAN_SECONDS, _RESCAN_SHARE = 60, 0.02
+"""Many network drives send no events. Rescanning takes at most this share of the time."""
+_QUIET_SECONDS = 1.0
+"""Work that ends sooner is not worth showing."""
+_TICK_MILLISECONDS = 250
 
 
 class Updater:
-    """One thread calls `run`; any may read the attributes."""
+    """One thread calls `run` or `follow`; any may read the attributes, and ask for a rescan or a stop."""
 
     def __init__(self, index: Index, folder: Path | None) -> None:
-        self._index, self._folders = index, [folder] if folder else []
+        self._index, self._folder = index, folder
         self.progress = Progress("starting", 0, 0) if folder else None
-        self.skipped = 0
         self.problem: str | None = None
+        self.reach = 0
+        """It rises when files go out of reach or come back, which does not change the index."""
+        self.wants_rescan, self.stop = threading.Event(), threading.Event()
+        self._skipped: set[Path | str] = set()
+        self._offline, self._rescan_due = 0, 0.0
 
-    def run(self, progress: Callable[[Progress], object] = lambda step: None) -> AddReport:
-        """Waits for its turn if another writer holds the index."""
+    @property
+    def skipped(self) -> int:
+        return len(self._skipped)
+
+    def run(self, progress: Callable[[Progress], object] = lambda step: None, *, quietly: bool = False) -> AddReport:
+        """Looks at the whole folder. It waits for its turn if another writer holds the index."""
+        started, folders = time.monotonic(), [self._folder] if self._folder else []
+        try:
+            report = self._in_turn(lambda note: self._index.add(*folders, progress=note), progress, quietly)
+        finally:
+            now = time.monotonic()
+            self._rescan_due = now + min(max(_RESCAN_SECONDS, (now - started) / _RESCAN_SHARE), 10 * _RESCAN_SECONDS)
+        self._skipped = {path for path, _ in report.skipped}
+        self.reach += report.offline != self._offline
+        self._offline = report.offline
+        return report
+
+    def follow(self, first_look: Callable[[], object]) -> None:
+        """Until `stop`. The watch begins before `first_look`, so that no change falls between the two."""
+        assert self._folder
+        folder, is_first = os.fsencode(self._folder), True
+        while not self.stop.is_set():
+            watched = identity(folder)
+            changes: Any = self._changes(self._folder)
+            with closing(changes):
+                next(changes, None)
+                (first_look if is_first else self._rescan)()
+                is_first = False
+                for changed in changes:
+                    if identity(folder) != watched:  # A drive has gone or come, and a watch does not outlive that.
+                        break
+                    if changed:
+                        self._refresh(changed)
+                    if self.wants_rescan.is_set() or time.monotonic() > self._rescan_due:
+                        self._rescan()
+
+    def _changes(self, folder: Path) -> Iterator[Set[str]]:
+        """Several times a second, even if nothing has changed or the folder cannot be watched."""
+        own = f"{self._index.path}{os.sep}"
+        try:
+            for changes in watchfiles.watch(
+                folder,
+                watch_filter=lambda _, path: not f"{path}{os.sep}".startswith(own),
+                stop_event=self.stop,
+                rust_timeout=_TICK_MILLISECONDS,
+                yield_on_timeout=True,
+                step=200,
+                force_polling=False,
+                ignore_permission_denied=True,
+            ):
+                # A folder is reported as modified whenever one of its files is.
+                yield {path for kind, path in changes if kind != watchfiles.Change.modified or not os.path.isdir(path)}
+        except (OSError, RuntimeError, UnicodeError) as error:
+            log.info("%s is only rescanned from time to time, since it cannot be watched: %s", folder, error)
+        while not self.stop.wait(_TICK_MILLISECONDS / 1000):
+            yield set()
+
+    def _rescan(self) -> None:
+        was_asked = self.wants_rescan.is_set()
+        self.wants_rescan.clear()
+        with suppress(LookalikeError):
+            self.run(quietly=not was_asked)
+        self.reach += was_asked
+
+    def _refresh(self, changed: Set[str]) -> None:
+        with suppress(LookalikeError):
+            report = self._in_turn(lambda note: self._index.refresh(changed, progress=note), lambda step: None, True)
+            self._skipped = (self._skipped - {*map(Path, changed)}) | {path for path, _ in report.skipped}
+            self.reach += bool(report.offline or self._offline)
+            self._offline = max(self._offline, report.offline)
+
+    def _in_turn(
+        self,
+        job: Callable[[Callable[[Progress], None]], AddReport],
+        progress: Callable[[Progress], object],
+        quietly: bool,
+    ) -> AddReport:
+        shown_from = time.monotonic() + _QUIET_SECONDS * quietly
 
         def note(step: Progress) -> None:
-            self.progress = step
+            if time.monotonic() >= shown_from and not (quietly and step.stage == "scanning"):
+                self.progress = step
             progress(step)
 
         try:
             while True:
                 try:
-                    report = self._index.add(*self._folders, progress=note)
+                    report, self.problem = job(note), None
+                    return report
                 except IndexBusyError:
                     note(Progress("waiting", 0, 0))
-                    time.sleep(_RETRY_SECONDS)
-                else:
-                    self.skipped = len(report.skipped)
-                    return report
+                    if self.stop.wait(_RETRY_SECONDS):
+                        raise
         except LookalikeError as error:
             self.problem = str(error)
             raise

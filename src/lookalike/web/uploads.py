@@ -46,7 +46,7 @@ class Uploads:
     async def receive(self, chunks: AsyncIterable[bytes], name: str, announced_size: int) -> Upload:
         check_size(announced_size)
         upload_id, size = f"u{secrets.token_hex(12)}", 0
-        ending = re.search(r"\.[A-Za-z0-9]{3}\Z", name)  # It tells a RAW file.
+        ending = re.search(r"\.[A-Za-z0-9]{3,4}\Z", name)  # It tells a RAW file or a video.
         path = Path(self._folder.name, upload_id + (ending[0] if ending else ""))
         try:
             with path.open("wb") as file:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from lookalike.common.paths import Scope, as_directory, as_path, enclosing
@@ -42,7 +42,13 @@ class _MustStayError(Exception):
     pass
 
 
-def make_plan(groups: Sequence[Listed], added_folders: Sequence[bytes], target: bytes | None) -> Plan:
+def make_plan(
+    groups: Sequence[Listed],
+    added_folders: Sequence[bytes],
+    target: bytes | None,
+    only: Container[bytes] | None,
+    kept: Container[bytes],
+) -> Plan:
     plan, sidecars, taken, gone = Plan([], []), Sidecars(), set[bytes](), set[bytes]()
     roots, inside_target = set(Scope.of(added_folders).directories), Scope.of([target] if target else [])
     for group, files in groups:
@@ -50,6 +56,10 @@ def make_plan(groups: Sequence[Listed], added_folders: Sequence[bytes], target: 
             try:
                 if reason := next(_hindrances(file, files[0], inside_target), None) if shown.spare else shown.reason:
                     raise _MustStayError(reason)
+                if file.path in kept:
+                    raise _MustStayError("you chose to keep it")
+                if only is not None and file.path not in only:
+                    raise _MustStayError("it is not among the files to move")
                 picture = Parcel(file.path, file.hash, file.size, files[0].path, files[0].hash)
                 parcels = [picture, *_travelling(picture, sidecars, gone)]
             except (_MustStayError, OSError) as error:

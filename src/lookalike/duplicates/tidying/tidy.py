@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from lookalike.common.paths import Folders, UserPath, as_path, resolved
+from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings
 from lookalike.common.text import os_reason
 from lookalike.duplicates.find import duplicates
+from lookalike.duplicates.preferred import Preferred
 from lookalike.duplicates.tidying.moving import digest_of, writable_folder
 from lookalike.duplicates.tidying.plan import Parcel, Plan, Step, make_plan
 from lookalike.duplicates.tidying.record import open_record
@@ -28,6 +29,7 @@ def tidy(
     move_to: UserPath | None,
     trash: bool,
     apply: bool,
+    only: Iterable[UserPath] | None,
     progress: ProgressCallback,
 ) -> TidyReport:
     if trash and move_to is not None:
@@ -35,9 +37,13 @@ def tidy(
     if apply and not trash and move_to is None:
         raise ArgumentError("to apply the plan, say where the spare files go: --move-to DIR, or --trash")
     target = None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
+    named = [only] if isinstance(only, str | os.PathLike) else only
+    allowed = None if named is None else {name for path in named for name in spellings(path)}
     groups = duplicates(index, within=within, against=against, prefer=prefer, items=False, progress=progress)
     with (store := index.store).read() as view:
-        plan = make_plan(groups, [folder.path for folder in view.folders()], target)
+        plan = make_plan(
+            groups, [folder.path for folder in view.folders()], target, allowed, Preferred.of(view, prefer).files
+        )
     moved = [parcel for step in plan.steps for parcel in step.parcels]
     if apply and moved:
         moved = _carry_out(plan, target, progress)

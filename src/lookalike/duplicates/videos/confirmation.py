@@ -120,7 +120,7 @@ def _verified(
     score = round(min(float(np.mean(shares or 1)), BEST_COPY_SCORE), 4)
     is_plain = is_as_long and is_unedited and _has_bars(longer) == _has_bars(shorter)
     difference = "" if is_plain else "its length" if not is_as_long else "bars, a mark or its colours"
-    chosen = _preference(longer, shorter, fit)
+    chosen = _preference(longer, shorter, fit, is_unedited)
     return Comparison(score, chosen, False, (is_plain, is_plain), difference, is_confirmed=True)
 
 
@@ -128,7 +128,7 @@ def _agrees(found: Agreement) -> bool:
     return found.is_same_scene if found.is_still else found.share >= _LEAST_SHARE
 
 
-def _preference(first: Footage, second: Footage, fit: Fit) -> Preference:
+def _preference(first: Footage, second: Footage, fit: Fit, is_unedited: bool) -> Preference:
     ours, theirs = (math.prod(each.area[2:]) * math.prod(kept) for each, kept in zip((first, second), fit, strict=True))
     sizes = math.log(ours / theirs)
     rates = [each.candidate.file_size / each.moments for each in (first, second)]
@@ -138,7 +138,8 @@ def _preference(first: Footage, second: Footage, fit: Fit) -> Preference:
         (_has_bars(second) - _has_bars(first), "it has no bars"),
         (bool(first.candidate.metadata.camera) - bool(second.candidate.metadata.camera), "it names its camera"),
         (bool(first.candidate.metadata.captured) - bool(second.candidate.metadata.captured), "it has a date"),
-        (rates[0] - rates[1], "it is less compressed"),
+        (rates[0] - rates[1] if is_unedited else 0, "it is less compressed"),
+        (second.candidate.modified - first.candidate.modified, "it is older"),
     ]
     return next((Preference(float(lead), why) for lead, why in reasons if lead), Preference())
 

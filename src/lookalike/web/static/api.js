@@ -11,20 +11,23 @@ export function queryString(parameters) {
 
 export const address = (route, parameters = {}) => `/api/v1/${route}${queryString(parameters)}`;
 
+/** A refusal has its `status`, and the `parameter` that it is about, if any. */
 export async function ask(route, parameters, options) {
-  let response;
+  let response, text;
   try {
     response = await fetch(address(route, parameters), options);
+    text = await response.text();
   } catch (error) {
-    options?.signal?.throwIfAborted();
+    if (error.name !== "TimeoutError") options?.signal?.throwIfAborted();
     throw new Unreachable("Lookalike is not answering. Is it still running?", { cause: error });
   }
-  const answer = await response.json().catch(() => null);
   options?.signal?.throwIfAborted();
-  if (response.ok && answer) return answer;
-  throw new Error(
-    sentence(answer?.detail ?? `the server failed (status ${response.status}); its terminal may say why`),
-  );
+  const answer = response.headers.get("content-type") === "application/json" && text ? JSON.parse(text) : null;
+  if (response.ok) return answer;
+  const { status } = response;
+  const { parameter, detail = `the server failed (status ${status}); its terminal may say why` } = answer ?? {};
+  const message = parameter ? `The address has a value for “${parameter}” that cannot be used.` : sentence(detail);
+  throw Object.assign(new Error(message), { status, parameter });
 }
 
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

@@ -25,6 +25,16 @@ export function setChildren(parent, children) {
   }
 }
 
+/** Gives nodes for values. One that is shown already is not made again, so it keeps its picture and its focus. */
+export function reusing(make) {
+  let made = new Map();
+  return (values) => {
+    const keyed = values.map((value) => [JSON.stringify(value), value]);
+    made = new Map(keyed.map(([key, value]) => [key, made.get(key) ?? make(value)]));
+    return [...made.values()];
+  };
+}
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null) continue;

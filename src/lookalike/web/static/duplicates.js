@@ -1,98 +1,81 @@
-// The view of duplicate groups.
+// The views of groups: duplicates, and similar shots.
 
 import { address, ask } from "./api.js";
-import { emptyLibrary } from "./browse.js";
-import { $, element, icon } from "./dom.js";
-import { byteSize, counted, dimensions, folderOf } from "./format.js";
+import { element, icon, reusing } from "./dom.js";
+import { keypointWarning, nothingIn } from "./empty.js";
+import { byteSize, counted } from "./format.js";
+import { groupCard, keptOf } from "./groups.js";
 import { notice } from "./notices.js";
-import { firstAnswer, keypointWarnings, server, showProgress } from "./status.js";
-import { tile } from "./tiles.js";
+import { change, scopeOf } from "./route.js";
+import { firstAnswer, server, showProgress } from "./status.js";
+import { showPlan, undoTidy } from "./tidy.js";
 
 const LARGEST_PAGE = 1000;
 
-export function duplicatesView({ folder }) {
-  const cards = new WeakMap();
-  const bar = element("progress", { "aria-label": "Looking for duplicates" });
-  const waiting = notice(
-    "busy",
-    "Looking for duplicates…",
-    "In a large library this takes a while. You can leave and come back.",
-    bar,
-  );
+export function groupsView(route) {
+  const similar = route.mode === "similar";
+  const question = { ...scopeOf(route), similar: similar || null };
+  const title = similar ? "Similar shots" : "Duplicates";
+  const cards = reusing(groupCard);
+  const bar = element("progress", { "aria-label": `Looking for ${title.toLowerCase()}` });
+  const patience = "In a large library this takes a while. You can leave and come back.";
+  const waiting = notice("busy", `Looking for ${title.toLowerCase()}…`, patience, bar);
+  const link = { class: "button", href: address("duplicates.csv", question), download: "" };
+  const download = element("a", link, icon("download"), "Download the list");
+  const tidy = element("button", { class: "primary", onclick: showPlan }, icon("folder"), "Tidy…");
+  const undo = element("button", { onclick: undoTidy }, icon("undo"), "Undo the last tidy");
+  const widen = element("button", { onclick: () => change({ folder: null }) }, "Show all folders");
+  let latest = { groups: [], pictures: [], count: 0, isWaiting: true };
   return {
-    async load(count, { signal, earlier }) {
+    // Always from the first group, so that no two pages can disagree.
+    async *load(count, { signal }) {
       await firstAnswer;
-      let groups = earlier?.groups ?? [];
-      let page;
+      let [groups, page, version] = [[], null, null];
       do {
-        page = await ask(
-          "duplicates",
-          { folder, offset: groups.length, limit: Math.min(count - groups.length, LARGEST_PAGE) },
-          { signal },
-        );
-        groups = [...groups, ...page.groups];
+        const limit = Math.min(count - groups.length, LARGEST_PAGE);
+        page = await ask("duplicates", { ...question, offset: groups.length, limit }, { signal });
+        groups = groups.length && page.version !== version ? [] : [...groups, ...page.groups];
+        version = page.version;
         if (page.progress) {
           showProgress(bar, page.progress);
-          if (!waiting.isConnected) $("content").replaceChildren(waiting);
+          yield { ...latest, isUpdating: true };
         }
       } while (page.progress || groups.length < Math.min(count, page.total));
+      const { total, spare_bytes, is_current } = page;
+      groups = groups.filter(({ pictures }) => pictures.length > 1);
       const pictures = groups.flatMap((group) => group.pictures);
-      return { groups, pictures, total: page.total, count: groups.length, hasMore: groups.length < page.total };
+      const found = { groups, pictures, total, spare_bytes, count: groups.length, hasMore: count < total };
+      yield (latest = { ...found, elsewhere: latest.elsewhere });
+      if (!is_current && !server.status?.indexing) return yield* this.load(count, { signal });
+      if (route.folder && !similar) {
+        do page = await ask("duplicates/elsewhere", scopeOf(route), { signal });
+        while (page.progress);
+        yield (latest = { ...found, elsewhere: page.files });
+      }
     },
 
-    nodes({ groups }) {
-      for (const group of groups) if (!cards.has(group)) cards.set(group, groupCard(group));
-      return groups.map((group) => cards.get(group));
-    },
+    nodes: ({ groups }) => cards(groups.map((group) => ({ ...group, kept: keptOf(group).id }))),
 
     heading(result) {
-      if (!result?.count) return { title: "Duplicates", actions: keypointWarnings() };
-      const download = element(
-        "a",
-        { class: "button", href: address("duplicates.csv", { folder }), download: "" },
-        icon("download"),
-        "Download the list",
-      );
-      return {
-        title: "Duplicates",
-        subtitle: `${counted(result.total, "group")}. This page changes nothing; “lookalike tidy” moves the spare files away.`,
-        actions: [...keypointWarnings(), download],
-      };
+      const { count, total, spare_bytes, elsewhere, isUpdating } = result ?? {};
+      const { indexing, can_undo, may_change } = server.status ?? {};
+      const sentences = [
+        count && `${counted(total, "group")}${indexing ? " so far" : ""}.`,
+        count && (similar ? "Bursts, retakes and variants; none is spare." : `${byteSize(spare_bytes)} is spare.`),
+        elsewhere && `${counted(elsewhere, "file")} here ${elsewhere === 1 ? "has" : "have"} a copy in another folder.`,
+        count && isUpdating && "Looking again…",
+      ];
+      const mayUndo = !similar && can_undo && may_change;
+      const actions = [keypointWarning(), elsewhere && widen, mayUndo && undo, count && download, count && !similar && tidy];
+      return { title, subtitle: sentences.filter(Boolean).join(" "), actions };
     },
 
-    empty: () =>
-      server.status?.pictures
-        ? notice("check", "No duplicates", "No two files here were found to show the same picture.")
-        : emptyLibrary(),
+    empty({ isWaiting }) {
+      if (isWaiting) return waiting;
+      if (server.status?.indexing && server.status.pictures)
+        return notice("busy", "None so far", "Groups appear here as the pictures are indexed.");
+      const text = `No two files here were found to show the same ${similar ? "view" : "picture"}.`;
+      return nothingIn(route, () => notice("check", `No ${title.toLowerCase()}`, text));
+    },
   };
-}
-
-function groupCard({ kind, pictures }) {
-  const spare = pictures.filter((picture) => picture.spare).reduce((sum, { size }) => sum + size, 0);
-  const title = `${pictures.length} ${kind === "identical" ? "identical files" : "versions of one picture"}`;
-  const member = (picture, place) => {
-    const badge = place === 0 ? element("span", { class: "badge best" }, icon("check"), "Best copy") : spareBadge(picture);
-    return tile(picture, { badge, caption: caption(picture) });
-  };
-  return element(
-    "section",
-    { class: "group" },
-    element("h2", {}, title, element("span", {}, spare ? `${byteSize(spare)} to be won` : "nothing is spare")),
-    element("ul", {}, ...pictures.map(member)),
-  );
-}
-
-function spareBadge({ spare }) {
-  return spare ? element("span", { class: "badge" }, "Spare") : null;
-}
-
-function caption(picture) {
-  return element(
-    "div",
-    { class: "facts" },
-    element("b", {}, picture.name),
-    element("span", { class: "place" }, element("bdi", {}, folderOf(picture))),
-    element("span", {}, `${dimensions(picture)} · ${byteSize(picture.size)}`),
-    element("span", { class: "reason" }, picture.reason),
-  );
 }

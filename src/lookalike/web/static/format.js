@@ -16,3 +16,31 @@ export function byteSize(size) {
 }
 
 export const isItem = ({ key, path }) => Boolean(key) && !path;
+
+export function clock(seconds) {
+  const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = (number) => String(number).padStart(2, "0");
+  return hours ? `${hours}:${padded(minutes)}:${padded(rest)}` : `${minutes}:${padded(rest)}`;
+}
+
+/** For a command to be copied: a Windows path in double quotes, and anything else that needs it in single ones. */
+export function shellWord(word) {
+  if (/^[\w./:-]+$/.test(word)) return word;
+  return /^([a-z]:|\\)\\/i.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Each text as [before, own, after]: what all share is cut short, and the part that differs never is. */
+export function differingParts(texts, context = 14) {
+  const letters = texts.map((text) => [...text]);
+  const shortest = Math.min(...letters.map(({ length }) => length));
+  const isShared = (place) => letters.every((each) => each.at(place) === letters[0].at(place));
+  let [start, end] = [0, 0];
+  while (start < shortest && isShared(start)) start++;
+  while (start + end < shortest && isShared(-1 - end)) end++;
+  const room = new Set(texts).size === 1 ? 2 * context : context;
+  return letters.map((each) => [
+    (start > room ? "…" : "") + each.slice(Math.max(0, start - room), start).join(""),
+    each.slice(start, each.length - end).join(""),
+    each.slice(each.length - end).slice(0, context).join("") + (end > context ? "…" : ""),
+  ]);
+}

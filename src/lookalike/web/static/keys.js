@@ -11,15 +11,33 @@ export function startKeys() {
   );
   $("content").addEventListener("keydown", (event) => {
     const tile = event.target.closest(".tile");
-    if (!tile || event.ctrlKey || event.metaKey || event.altKey) return;
-    const key = event.key === "=" ? "+" : event.key.toLowerCase();
-    const tool = [...tile.querySelectorAll("button")].find((button) => button.ariaKeyShortcuts === key);
-    const target = tool ?? neighbour(tile, event.key);
+    if (!tile || event.ctrlKey || event.metaKey || event.altKey || pressByKey(tile, event)) return;
+    const target = neighbour(tile, event.key);
     if (!target) return;
     event.preventDefault();
-    if (tool) tool.click();
-    else target.querySelector("a").focus();
+    target.querySelector("a").focus();
   });
+}
+
+/** Presses the button in `parent` that has this key as its shortcut, if one has. */
+export function pressByKey(parent, event) {
+  const key = event.key === "=" ? "+" : event.key.toLowerCase();
+  const button = [...parent.querySelectorAll("button:not([hidden])")].find((each) => each.ariaKeyShortcuts === key);
+  if (!button || event.ctrlKey || event.metaKey || event.altKey) return false;
+  event.preventDefault();
+  button.click();
+  return true;
+}
+
+/** If `redraw` replaces the focused tile, the focus goes to the same picture, or else to what takes its place. */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement?.closest(".tile");
+  const place = focused ? tiles().indexOf(focused) : -1;
+  redraw();
+  if (!focused || focused.contains(document.activeElement)) return;
+  const now = tiles();
+  const next = now.find(({ dataset }) => dataset.id === focused.dataset.id) ?? now[place] ?? now.at(-1);
+  next?.querySelector("a").focus({ preventScroll: true });
 }
 
 export function setTabStop(chosen = document.activeElement?.closest(".tile") ?? tiles()[0]) {

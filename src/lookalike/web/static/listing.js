@@ -1,90 +1,116 @@
-// The main list of any view: loading it, growing it as the visitor scrolls, and keeping it fresh.
+// The main list of any view: loading it, growing it as the visitor scrolls, and following the library.
 //
-// A view is { load(count, { signal, earlier }), heading(result), nodes(result), empty(), follows }. `load` gives at least `count`
-// entries if there are so many, as { pictures, count, hasMore }. A view that `follows` changes along with the index.
+// A view is { load(count, { signal, earlier }), heading(result), nodes(result), empty() }. `load` yields ever better results, as
+// { pictures, count, hasMore }, of at least `count` entries if there are so many. `earlier` is one that may be built on.
 
-import { $, element, setChildren } from "./dom.js";
-import { focusTile, setTabStop } from "./keys.js";
+import { pause, Unreachable } from "./api.js";
+import { $, setChildren } from "./dom.js";
+import { focusTile, keepingFocus, setTabStop } from "./keys.js";
 import { failure, notice, speak } from "./notices.js";
 import { remember } from "./route.js";
 
 const STEP = 60;
-const MOST_TO_REFRESH = 600;
+const RETRY_MILLISECONDS = 2000;
+const LONGEST_REST_MILLISECONDS = 3000;
 
-let view, result, loading, onLoaded;
+let view, result, wanted, loading, isStale, arrive, onDrawn;
 
 const sentinel = new IntersectionObserver(
-  (entries) => entries.at(-1).isIntersecting && result?.hasMore && !loading && load(result.count + STEP),
+  (entries) => entries.at(-1).isIntersecting && result?.hasMore && wanted <= result.count && load(result.count + STEP),
   { rootMargin: "900px" },
 );
 
-const refresh = () => load(Math.max(result?.count ?? 0, STEP), { afresh: true });
-const refreshButton = element("button", { onclick: refresh }, "The index has changed: refresh");
-
-export const shownPictures = () => result?.pictures ?? [];
+export const shown = () => result ?? { pictures: [] };
 
 export function startListing(listener) {
-  onLoaded = listener;
+  onDrawn = listener;
 }
 
-export async function showListing(next) {
+export function showListing(next) {
   const { count = STEP, scroll = 0, focus } = history.state ?? {};
-  const hadFocus = $("content").contains(document.activeElement) || $("viewer").open;
+  const hadFocus = $("content").contains(document.activeElement) || Boolean(document.querySelector("dialog[open]"));
   [view, result] = [next, null];
-  if (!(await load(Math.max(count, STEP)))) return;
-  scrollTo(0, scroll);
-  if (focus || hadFocus) focusTile(focus ?? result.pictures[0]?.id, { preventScroll: true });
-  speak(`${$("title").textContent}. ${$("subtitle").textContent}`);
+  arrive = () => {
+    scrollTo(0, scroll);
+    if (focus || hadFocus) focusTile(focus ?? result.pictures[0]?.id, { preventScroll: true });
+    speak(`${$("title").textContent}. ${$("subtitle").textContent}`);
+  };
+  load(Math.max(count, STEP));
 }
 
-/** Results do not shift under the visitor's hand: they get a button instead. */
-export function serverChanged(event) {
-  if (loading) return loading.done.then(() => loading || serverChanged(event));
-  if (result?.count ? view.follows && result.count <= MOST_TO_REFRESH : view.follows || event !== "first")
-    return refresh();
-  if (event === "revised") showHeading(refreshButton);
+/** Loads what is shown anew, once any load that is under way has ended. */
+export function followServer() {
+  isStale = true;
+  if (!loading) load(wanted);
 }
 
-async function load(count, { afresh = false } = {}) {
-  loading?.controller.abort();
-  const controller = new AbortController();
-  const finished = Promise.withResolvers();
-  loading = { controller, done: finished.promise };
+export function redraw() {
+  if (result) {
+    keepingFocus(() => setChildren($("content"), result.count ? view.nodes(result) : [view.empty(result)]));
+    setTabStop();
+  }
+  showHeading();
+  onDrawn();
+}
+
+async function load(count) {
+  loading?.abort();
+  const { signal } = (loading = new AbortController());
+  const [earlier, started] = [isStale ? null : result, performance.now()];
+  let rest = 0;
+  [wanted, isStale] = [count, false];
   if (!result) showBusy();
   try {
-    const loaded = await view.load(count, { signal: controller.signal, earlier: afresh ? null : result });
-    controller.signal.throwIfAborted();
-    result = loaded;
-    setChildren($("content"), result.count ? view.nodes(result) : [view.empty()]);
-    remember({ count: result.count });
-    setTabStop();
+    for await (const loaded of view.load(count, { signal, earlier })) {
+      signal.throwIfAborted();
+      showResult(loaded);
+    }
   } catch (error) {
-    if (controller.signal.aborted) return false;
-    result = null;
-    $("content").replaceChildren(failure(error, "That did not work", () => load(count)));
-  } finally {
-    finished.resolve();
+    if (signal.aborted) return;
+    if (error instanceof Unreachable) [isStale, rest] = [true, RETRY_MILLISECONDS];
+    if (!rest || !result) showFailure(error);
   }
+  // A list that is slow to load must not keep the server from the indexing that outdates it.
+  if (isStale) await pause(rest || Math.min(performance.now() - started, LONGEST_REST_MILLISECONDS));
+  if (signal.aborted) return;
   loading = null;
+  if (isStale) load(wanted);
+}
+
+function showResult(loaded) {
+  result = loaded;
   $("content").ariaBusy = false;
-  showHeading();
-  onLoaded();
+  redraw();
+  if (history.state?.count !== result.count && !result.isWaiting) remember({ count: result.count });
+  if (!result.isWaiting) {
+    arrive?.();
+    arrive = null;
+  }
   sentinel.disconnect();
   sentinel.observe($("end")); // Anew, so that it fires even if the end has stayed in sight.
-  return Boolean(result);
+}
+
+function showFailure(error) {
+  result = null;
+  $("content").ariaBusy = false;
+  if ($("content").firstElementChild?.dataset.message !== error.message)
+    $("content").replaceChildren(failure(error, "That did not work", () => load(wanted)));
+  redraw();
 }
 
 /** Tiles stay, dimmed, until the next ones come; a quick answer then shows no flicker. */
 function showBusy() {
-  $("content").ariaBusy = true;
-  if (!$("content").querySelector(".tile")) $("content").replaceChildren(notice("busy", "One moment…"));
+  if (!$("content").firstElementChild?.dataset.message) {
+    $("content").ariaBusy = true;
+    if (!$("content").querySelector(".tile")) $("content").replaceChildren(notice("busy", "One moment…"));
+  }
   showHeading();
 }
 
-function showHeading(...extra) {
+function showHeading() {
   const { title, subtitle = "", actions = [] } = view.heading(result);
   document.title = `${title} · Lookalike`;
   $("title").textContent = title;
   $("subtitle").textContent = subtitle;
-  setChildren($("actions"), [...extra, ...actions]);
+  setChildren($("actions"), actions.filter(Boolean));
 }

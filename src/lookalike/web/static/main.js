@@ -1,39 +1,59 @@
-// Joins the parts: the address chooses the view.
+// Joins the parts. What is shown follows from two things: the address, and the server's state.
 
 import { browseView } from "./browse.js";
-import { duplicatesView } from "./duplicates.js";
+import { showComparison, startComparison } from "./compare.js";
+import { groupsView } from "./duplicates.js";
+import { showHeader, startHeader } from "./header.js";
 import { startKeys } from "./keys.js";
-import { serverChanged, showListing, startListing } from "./listing.js";
+import { followServer, redraw, showListing, startListing } from "./listing.js";
+import { retryPreviews } from "./previews.js";
 import { showQuery, startQuery } from "./query.js";
-import { addressOf, currentRoute, startRouting } from "./route.js";
+import { addressOf, currentRoute, noteLibrary, showsGroups, startRouting } from "./route.js";
 import { searchView } from "./search.js";
-import { showHeader, watchServer } from "./status.js";
+import { server, watchServer } from "./status.js";
+import { startTidy } from "./tidy.js";
 import { startUploads } from "./upload.js";
 import { showViewer, startViewer } from "./viewer.js";
+import { wordsView } from "./words.js";
 
 let listed;
 
-function show() {
-  const route = currentRoute();
-  const listing = addressOf({ ...route, view: null, why: null });
-  if (listing !== listed) {
-    listed = listing;
-    showHeader();
-    showQuery();
-    showListing(
-      route.mode === "duplicates" ? duplicatesView(route) : route.like.length ? searchView(route) : browseView(route),
-    );
-  }
-  showViewer();
+function viewOf(route) {
+  if (showsGroups(route)) return groupsView(route);
+  return route.like.length ? searchView(route) : route.text ? wordsView(route) : browseView(route);
 }
 
+function show() {
+  noteLibrary(server.status?.library);
+  const route = currentRoute();
+  const library = route.like.length ? route.library : null;
+  const listing = addressOf({ ...route, view: null, why: null, compare: null, keep: null, library });
+  if (listing === listed) return redraw();
+  listed = listing;
+  showHeader();
+  showQuery();
+  showListing(viewOf(route));
+  showDialogs();
+}
+
+function showDialogs() {
+  showViewer();
+  showComparison();
+}
+
+startComparison();
+startHeader();
 startKeys();
 startQuery();
+startTidy();
 startUploads();
 startViewer();
-startListing(showViewer);
+startListing(showDialogs);
 startRouting(show);
-watchServer((event) => {
+watchServer((isFirst) => {
+  showHeader();
+  if (isFirst) return show();
   showQuery();
-  serverChanged(event);
+  retryPreviews();
+  followServer();
 });

@@ -2,6 +2,7 @@
 
 import { Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
+import { change } from "./route.js";
 
 const TOAST_MILLISECONDS = 8000;
 let toastTimer;
@@ -19,24 +20,32 @@ export function notice(iconName, title, text, ...actions) {
 }
 
 export function failure(error, title, retry) {
+  const { status, parameter, message } = error;
   const again = element("button", { onclick: retry }, "Try again");
-  const made =
-    error instanceof Unreachable
-      ? notice("offline", "No connection", error.message, again)
-      : notice("warning", title, error.message, again);
+  const home = element("a", { class: "button", href: "/" }, "Show all pictures");
+  const leaveOut = element("button", { onclick: () => change({ [parameter]: null }) }, "Leave it out");
+  let made;
+  if (error instanceof Unreachable) made = notice("offline", "No connection", message, again);
+  else if (status === 404 || status === 410) made = notice("picture", "No longer here", message, home);
+  else made = notice("warning", title, message, parameter ? leaveOut : status === 422 ? home : again);
   made.role = "alert";
+  made.dataset.message = message;
   return made;
 }
 
-export function toast(iconName, text) {
+/** In the open dialog, if there is one, since that covers the page. A command in it stays until it is closed. */
+export function toast(iconName, text, ...more) {
   clearTimeout(toastTimer);
-  $("toast").replaceChildren(icon(iconName), text);
+  const close = element("button", { class: "quiet", "aria-label": "Dismiss", onclick: hideToast }, icon("close"));
+  $("toast").replaceChildren(icon(iconName), element("span", {}, text, ...more), close);
+  (document.querySelector("dialog[open]") ?? document.body).append($("toast"));
   $("toast").hidden = false;
-  if (iconName !== "busy") toastTimer = setTimeout(hideToast, TOAST_MILLISECONDS);
+  if (iconName !== "busy" && !$("toast").querySelector("code")) toastTimer = setTimeout(hideToast, TOAST_MILLISECONDS);
 }
 
 export function hideToast() {
   $("toast").hidden = true;
+  document.body.append($("toast"));
 }
 
 /** For screen readers alone. */

@@ -1,13 +1,13 @@
 // The panel beside the results: the query, its part, its balance and its further examples.
 
-import { address, ask } from "./api.js";
+import { address, ask, Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
 import { dimensions, isItem, percent } from "./format.js";
 import { middleRegion, showRegion, startRegion } from "./region.js";
-import { change, currentRoute } from "./route.js";
+import { change, currentRoute, showsGroups } from "./route.js";
 import { firstAnswer, server } from "./status.js";
 
-let picture;
+let picture, isSliding;
 
 export function startQuery() {
   startRegion((region, options) => change({ region: region?.join(",") }, options));
@@ -21,8 +21,10 @@ export function startQuery() {
   $("balance").addEventListener("input", () => {
     const macro = (100 - $("balance").value) / 100;
     showBalance(macro);
-    change({ macro }, { replace: currentRoute().macro !== null }); // One step of Back undoes all the sliding.
+    change({ macro }, { replace: isSliding }); // One move of the slider is one step of the history.
+    isSliding = true;
   });
+  for (const end of ["change", "pointerup", "blur"]) $("balance").addEventListener(end, () => (isSliding = false));
   $("reset-balance").addEventListener("click", () => {
     change({ macro: null });
     $("balance").focus();
@@ -31,26 +33,26 @@ export function startQuery() {
 }
 
 export async function showQuery() {
-  const [id] = currentRoute().like;
-  $("query").hidden = !id || currentRoute().mode === "duplicates";
-  if ($("query").hidden) return;
-  const [found] = await Promise.all([
-    picture?.id === id ? picture : ask(`pictures/${encodeURIComponent(id)}`).catch(() => null),
-    firstAnswer,
-  ]);
+  const { like, library } = currentRoute();
+  const [id] = like;
+  if (!id || showsGroups(currentRoute())) return ($("query").hidden = true);
+  const lastKnown = (error) => error instanceof Unreachable && picture?.id === id && picture;
+  const [found] = await Promise.all([ask(`pictures/${encodeURIComponent(id)}`, { library }).catch(lastKnown), firstAnswer]);
   const route = currentRoute();
   if (route.like[0] !== id) return;
   $("query").hidden = !found || !server.status; // The results say what is wrong.
   if ($("query").hidden) return;
-  picture = found;
-  showPicture(route.region?.split(",").map(Number));
+  picture = { ...found, thumbnail: found.thumbnail + (route.page ? `&page=${encodeURIComponent(route.page)}` : "") };
+  showPicture(/^\d+(,\d+){3}$/.test(route.region) ? route.region.split(",").map(Number) : null);
   const locating = route.mode === "locate";
   $("modes").querySelectorAll("input")[Number(locating)].checked = true;
   $("weights").hidden = locating || server.status.macro === null;
   $("reset-balance").hidden = route.macro === null;
-  showBalance(Number(route.macro ?? server.status.macro));
+  if (!isSliding) showBalance(route.macro >= 0 && route.macro <= 1 ? Number(route.macro ?? server.status.macro) : 0.5);
   $("examples").hidden = locating;
-  showExamples(route);
+  const examples = JSON.stringify([route.like, route.unlike]);
+  if ($("examples").dataset.shown !== examples) showExamples(route);
+  $("examples").dataset.shown = examples;
 }
 
 function showPicture(region) {

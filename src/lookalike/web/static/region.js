@@ -7,11 +7,15 @@ const KEY_STEP = 0.03;
 const KEY_REST_MILLISECONDS = 350;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-let size, region, keyTimer;
+let size, region, keyTimer, given;
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
+/** Unless nothing is new, so that a rectangle that is being drawn outlives a change of the library. */
 export function showRegion(picture, next) {
+  const before = given;
+  given = JSON.stringify([picture.id, picture.offline, next ?? null]);
+  if (given === before) return;
   clearTimeout(keyTimer);
   size = picture.offline ? null : [picture.width, picture.height];
   $("canvas").classList.toggle("drawable", Boolean(size));

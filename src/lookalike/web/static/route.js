@@ -1,25 +1,36 @@
-// All that the page shows follows from its address, which is what makes Back, reload and new tabs work.
+// All that the visitor has chosen is in the address, which is what makes Back, reload and new tabs work.
 
 import { queryString } from "./api.js";
+
+const LISTS = ["like", "unlike", "keep"];
+const SCOPE = ["folder", "taken", "camera", "min_side"];
+const SINGLE = ["mode", "text", "region", "page", "macro", ...SCOPE, "view", "why", "compare", "library"];
 
 let onChange;
 
 export function currentRoute() {
   const parameters = new URLSearchParams(location.search);
-  const single = ["mode", "region", "macro", "folder", "view", "why"].map((name) => [name, parameters.get(name)]);
-  return { like: parameters.getAll("like"), unlike: parameters.getAll("unlike"), ...Object.fromEntries(single) };
+  return Object.fromEntries([
+    ...LISTS.map((name) => [name, parameters.getAll(name)]),
+    ...SINGLE.map((name) => [name, parameters.get(name) || null]),
+  ]);
 }
 
 export const addressOf = (route) => `/${queryString(route)}`;
 
+/** The folder and the filters, which every view shares. */
+export const scopeOf = (route) => Object.fromEntries(SCOPE.map((name) => [name, route[name]]));
+export const hasFilters = ({ taken, camera, min_side }) => Boolean(taken || camera || min_side);
+export const showsGroups = ({ mode }) => mode === "duplicates" || mode === "similar";
+
 /** The route of a new search from one picture, with the settings of the present one. */
-export function searchFrom(id) {
-  const { folder, macro } = currentRoute();
-  return { like: [id], folder, macro };
+export function searchFrom({ id, page }) {
+  const route = currentRoute();
+  return { like: [id], page: page || null, macro: route.macro, ...scopeOf(route) };
 }
 
 export function go(route, { replace = false, state = null } = {}) {
-  if (replace || addressOf(route) === location.pathname + location.search) {
+  if (replace || addressOf(route) === addressOf({ ...currentRoute(), library: route.library })) {
     history.replaceState(state, "", addressOf(route));
   } else {
     remember({ scroll: scrollY, focus: document.activeElement?.closest("[data-id]")?.dataset.id });
@@ -29,6 +40,28 @@ export function go(route, { replace = false, state = null } = {}) {
 }
 
 export const change = (changes, options) => go({ ...currentRoute(), ...changes }, options);
+
+/** Within this step of the history. */
+export const adjust = (changes) => change(changes, { replace: true, state: history.state });
+
+/** A dialog is a step of its own, so that Back closes it. */
+export const openDialog = (changes) => change(changes, { state: { ...history.state, scroll: scrollY, isOver: true } });
+
+/** What was chosen in it to be kept stays chosen. */
+export function leaveDialog(changes) {
+  if (!history.state?.isOver) return adjust(changes);
+  const { keep } = currentRoute();
+  addEventListener("popstate", () => adjust({ keep }), { once: true });
+  history.back();
+}
+
+/** Ids hold only within one library, so an address that has some says which. */
+export function noteLibrary(library) {
+  const route = currentRoute();
+  const hasIds = route.view || route.compare || LISTS.some((name) => route[name].length);
+  const noted = hasIds ? (route.library ?? library ?? null) : null;
+  if (noted !== route.library) history.replaceState(history.state, "", addressOf({ ...route, library: noted }));
+}
 
 /** Keep something with this step of the history, for when the visitor comes back to it. */
 export const remember = (facts) => history.replaceState({ ...history.state, ...facts }, "");

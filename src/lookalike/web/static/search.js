@@ -1,56 +1,80 @@
 // The view of results: similar pictures, or those in which the query appears.
 
 import { ask } from "./api.js";
-import { emptyLibrary } from "./browse.js";
 import { element } from "./dom.js";
+import { keypointWarning, nothingIn } from "./empty.js";
 import { counted } from "./format.js";
 import { grid } from "./grid.js";
-import { notice } from "./notices.js";
-import { change } from "./route.js";
-import { firstAnswer, keypointWarnings, server } from "./status.js";
+import { notice, toast } from "./notices.js";
+import { adjust, change, hasFilters, scopeOf } from "./route.js";
+import { chosenFolder, firstAnswer, server } from "./status.js";
+import { badge, refiningTools } from "./tiles.js";
 
-const MOST_RESULTS = 1000;
+export const MOST_RESULTS = 1000;
 
-export function searchView({ like, unlike, region, macro, folder, mode }) {
+export function searchView(route) {
+  const { like, unlike, region, page, macro, mode, library } = route;
   const locating = mode === "locate";
-  const badge = (id) => {
-    const text =
-      id === like[0] ? "Your query" : like.includes(id) ? "More like this" : unlike.includes(id) && "Less like this";
-    return text && !locating ? element("span", { class: "badge strong" }, text) : null;
-  };
+  const mark = (id) =>
+    id === like[0] ? "Your query" : like.includes(id) ? "More like this" : unlike.includes(id) && "Less like this";
   return {
-    nodes: grid(({ id }) => ({ refinable: !locating && id !== like[0], badge: badge(id) })),
+    nodes: grid((picture) =>
+      locating
+        ? {}
+        : {
+            tools: picture.id === like[0] ? [] : refiningTools(picture),
+            badges: [mark(picture.id) && badge(mark(picture.id), null, "strong")],
+          },
+    ),
 
-    async load(count, { signal }) {
+    async *load(count, { signal }) {
       await firstAnswer;
       const top = Math.min(count, MOST_RESULTS);
-      const question = locating ? { like: like[0] } : { like, unlike, macro };
-      const pictures = await ask(locating ? "locate" : "search", { ...question, region, folder, top }, { signal });
-      const chosen = server.folders.find(({ id }) => id === folder);
-      const pool =
-        counted(chosen?.pictures ?? server.status?.pictures ?? pictures.length, "picture") +
-        (chosen ? ` in ${chosen.name}` : "");
-      return { pictures, pool, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
+      const question = { ...(locating ? { like: like[0] } : { like, unlike, macro }), region, page, library };
+      try {
+        const pictures = await ask(locating ? "locate" : "search", { ...question, ...scopeOf(route), top }, { signal });
+        yield { pictures, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
+      } catch (error) {
+        if (error.status !== 404 || !(await dropLostExamples(route, signal))) throw error;
+      }
     },
 
     heading(result) {
       const title = locating ? "Where it appears" : "Similar pictures";
-      const actions = locating ? keypointWarnings() : [];
+      const actions = [locating && keypointWarning()];
       if (!result?.count) return { title, actions };
-      const { count, hasMore, pool } = result;
+      const { count, hasMore } = result;
+      const chosen = chosenFolder(route);
+      const pool =
+        counted(chosen?.pictures ?? server.status?.pictures ?? count, "picture") +
+        (chosen ? ` in ${chosen.name}` : "") +
+        (hasFilters(route) ? ", filtered" : "");
       const subtitle = locating ? `Found in ${count}${hasMore ? " or more" : ""} of ${pool}` : `The closest of ${pool}`;
       return { title, subtitle, actions };
     },
 
-    empty() {
-      if (!server.status?.pictures || !locating) return emptyLibrary();
-      const instead = element("button", { onclick: () => change({ mode: null }) }, "Show similar pictures");
-      return notice(
-        "search",
-        "Not found in any picture",
-        "Only verified copies, crops and other shots of the same object count here.",
-        instead,
-      );
-    },
+    empty: () => nothingIn(route, locating ? notFound : undefined),
   };
+}
+
+function notFound() {
+  const instead = element("button", { onclick: () => change({ mode: null }) }, "Show similar pictures");
+  const text = "Only verified copies, crops and other shots of the same object count here.";
+  return notice("search", "Not found in any picture", text, instead);
+}
+
+/** The search goes on with the others, if there are any. */
+async function dropLostExamples({ like, unlike, region, page }, signal) {
+  const isLost = (id) =>
+    ask(`pictures/${id}`, {}, { signal }).then(
+      () => false,
+      ({ status }) => status === 404 && id,
+    );
+  const lost = (await Promise.all([...like, ...unlike].map(isLost))).filter(Boolean);
+  const [liked, unliked] = [like, unlike].map((ids) => ids.filter((id) => !lost.includes(id)));
+  signal.throwIfAborted();
+  if (!lost.length || !liked.length) return false;
+  toast("warning", "An example is no longer here, so the search goes on without it.");
+  adjust({ like: liked, unlike: unliked, ...(liked[0] === like[0] ? { region, page } : { region: null, page: null }) });
+  return true;
 }

@@ -1,12 +1,11 @@
-// What the server holds and is doing, kept up to date, and the header that shows it.
+// What the server holds and is doing, kept up to date.
 
 import { ask, pause, Unreachable } from "./api.js";
-import { $, element } from "./dom.js";
+import { $ } from "./dom.js";
 import { sentence } from "./format.js";
-import { addressOf, change, currentRoute } from "./route.js";
 
-const BUSY_MILLISECONDS = 700;
-const IDLE_MILLISECONDS = 3000;
+const POLL_MILLISECONDS = 800;
+const PATIENCE_MILLISECONDS = 5000; // A suspended server takes the request, and never answers.
 const STAGES = {
   starting: "Starting",
   waiting: "Waiting for another program that is changing the index",
@@ -21,65 +20,42 @@ export const server = { status: null, folders: [] };
 const answered = Promise.withResolvers();
 export const firstAnswer = answered.promise;
 
-/** Calls `onChange` with "revised" when the index changes, "resumed" when indexing or an outage ends, or "first". */
+let nudged = Promise.withResolvers();
+
+/** After a change that the visitor made. */
+export const askStatusNow = () => nudged.resolve();
+
+const summary = (status) =>
+  JSON.stringify([status.state, status.pictures, status.skipped, status.may_change, status.can_undo, !status.indexing]);
+
+/** Calls `onChange` whenever what the page shows may be out of date; with true for the answer that it starts with. */
 export async function watchServer(onChange) {
-  $("folder").addEventListener("change", ({ target }) => change({ folder: target.value || null }));
-  let wasLost = false;
-  for (;;) {
+  for (let shown, isFirst = true; ; isFirst = false) {
+    nudged = Promise.withResolvers();
     try {
-      const status = await ask("status");
-      const event = changeBetween(server.status, status, wasLost);
-      if (event) server.folders = await ask("folders");
-      [server.status, wasLost] = [status, false];
+      const options = { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS), priority: "high" };
+      const status = await ask("status", {}, options);
+      const hasChanged = summary(status) !== shown;
+      if (hasChanged) server.folders = await ask("folders", {}, options);
+      [server.status, shown] = [status, summary(status)];
       showBanner(status.problem && `${sentence(status.problem)} You are seeing what it holds now.`);
       showActivity(status.indexing);
-      if (event) {
-        showHeader();
-        onChange(event);
-      }
+      if (hasChanged) onChange(isFirst);
     } catch (error) {
-      showBanner(
-        error instanceof Unreachable
-          ? "Lookalike is not answering. This page carries on when it is back."
-          : error.message,
-      );
+      const isLost = error instanceof Unreachable;
+      showBanner(isLost ? "Lookalike is not answering. This page carries on when it is back." : error.message);
       showActivity(null);
-      wasLost = true;
+      shown = null;
     }
     answered.resolve();
-    await pause(server.status?.indexing || wasLost ? BUSY_MILLISECONDS : IDLE_MILLISECONDS);
+    await Promise.race([pause(POLL_MILLISECONDS), nudged.promise]);
   }
 }
 
-/** For the heading of a view that needs keypoints. */
-export function keypointWarnings() {
-  const text =
-    "Some pictures have no keypoints, so their crops and edits are missed. Add them with: lookalike index --keypoints";
-  return server.status?.lacks_keypoints ? [element("p", {}, text)] : [];
-}
+/** Whether the ids in a route are of a library that was served here before. */
+export const isForeign = ({ library }) => Boolean(library && server.status && library !== server.status.library);
 
-function changeBetween(before, now, wasLost) {
-  if (before && (before.revision !== now.revision || before.pictures !== now.pictures)) return "revised";
-  if (wasLost || (before?.indexing && !now.indexing)) return "resumed";
-  return before ? null : "first";
-}
-
-export function showHeader() {
-  const { folder, mode } = currentRoute();
-  $("to-pictures").href = addressOf({ folder });
-  $("to-duplicates").href = addressOf({ mode: "duplicates", folder });
-  $("to-pictures").ariaCurrent = mode === "duplicates" ? null : "page";
-  $("to-duplicates").ariaCurrent = mode === "duplicates" ? "page" : null;
-  const hasOneRoot = server.folders.filter(({ depth }) => depth === 0).length === 1;
-  const choices = server.folders.slice(hasOneRoot ? 1 : 0);
-  $("folder-filter").hidden = !choices.length && !folder;
-  if ($("folder").length !== choices.length + 1 || document.activeElement !== $("folder")) {
-    const option = ({ id, name, path, depth }) =>
-      element("option", { value: id, title: path }, "\u2003".repeat(depth - hasOneRoot) + name);
-    $("folder").replaceChildren(element("option", { value: "" }, "All folders"), ...choices.map(option));
-  }
-  $("folder").value = folder ?? "";
-}
+export const chosenFolder = ({ folder }) => server.folders.find(({ id }) => id === folder);
 
 export function showProgress(bar, { done, total }) {
   if (total) Object.assign(bar, { max: total, value: done });
@@ -100,7 +76,10 @@ function showActivity(progress) {
   showProgress($("activity-bar"), progress);
 }
 
+/** Each dialog has one too, since it covers the page's. */
 function showBanner(text) {
-  $("banner").hidden = !text;
-  if (text && $("banner").textContent !== text) $("banner").textContent = text;
+  for (const banner of document.querySelectorAll(".banner")) {
+    banner.hidden = !text;
+    if (text && banner.textContent !== text) banner.textContent = text;
+  }
 }

@@ -15,7 +15,9 @@ export function startUploads() {
     if (target.files.length) searchWith(target.files[0]);
     target.value = "";
   });
-  addEventListener("paste", ({ clipboardData }) => searchWith(clipboardData.files[0]));
+  addEventListener("paste", ({ clipboardData: { files }, target }) => {
+    if (files.length || !(target instanceof HTMLInputElement)) searchWith(files[0]);
+  });
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
@@ -25,22 +27,25 @@ export function startUploads() {
   addEventListener("drop", (event) => {
     event.preventDefault();
     $("drop").hidden = true;
+    if (event.dataTransfer.items[0]?.webkitGetAsEntry?.()?.isDirectory)
+      return toast("warning", "That is a folder. Drop one picture, or show a folder with: lookalike serve FOLDER");
     searchWith(event.dataTransfer.files[0]);
   });
-  $("toast").addEventListener("click", hideToast);
 }
 
 async function searchWith(file) {
   if (!file) return toast("warning", "That is not a picture. Use the picture itself, not its address or its name.");
   const limit = server.status?.max_upload_bytes;
   if (file.size > limit) return toast("warning", `${file.name} is over the limit of ${byteSize(limit)}.`);
+  if (!(await file.slice(0, 1).arrayBuffer().catch(() => null)))
+    return toast("warning", `${file.name} cannot be read. It may be a folder, or have been moved.`);
   sending?.abort();
   const { signal } = (sending = new AbortController());
   toast("busy", `Reading ${file.name}…`);
   try {
     const { id } = await ask("uploads", { name: file.name }, { method: "POST", body: file, signal });
     hideToast();
-    go({ ...searchFrom(id), mode: currentRoute().mode === "locate" ? "locate" : null });
+    go({ ...searchFrom({ id }), mode: currentRoute().mode === "locate" ? "locate" : null });
   } catch (error) {
     if (!signal.aborted) toast("warning", error.message);
   }

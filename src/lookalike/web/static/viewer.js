@@ -1,20 +1,18 @@
 // The large view of one picture.
 
-import { ask } from "./api.js";
+import { address, ask, Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
-import { byteSize, date, dimensions, isItem } from "./format.js";
+import { byteSize, clock, date, dimensions, isItem } from "./format.js";
+import { groupOf, standing } from "./groups.js";
 import { focusTile } from "./keys.js";
-import { shownPictures } from "./listing.js";
-import { failure, notice } from "./notices.js";
-import { change, currentRoute, go, searchFrom } from "./route.js";
-import { firstAnswer, server } from "./status.js";
-import { pictureWithBox } from "./tiles.js";
+import { shown } from "./listing.js";
+import { failure, notice, toast } from "./notices.js";
+import { pictureWithBox } from "./previews.js";
+import { adjust, currentRoute, go, leaveDialog, searchFrom } from "./route.js";
+import { firstAnswer, isForeign, server } from "./status.js";
 import { explanation } from "./why.js";
 
 let picture, sceneKey, loading;
-
-export const openViewer = (id) =>
-  change({ view: id }, { state: { ...history.state, scroll: scrollY, overGrid: true } });
 
 export function startViewer() {
   $("close").addEventListener("click", leave);
@@ -22,14 +20,21 @@ export function startViewer() {
     event.preventDefault();
     leave();
   });
-  $("viewer").addEventListener(
-    "keydown",
-    ({ key, altKey }) => altKey || { ArrowLeft: $("previous"), ArrowRight: $("next") }[key]?.click(),
-  );
+  $("viewer").addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && $("viewer").matches(".explaining")) {
+      event.preventDefault();
+      $("why").focus();
+      adjust({ why: null });
+    } else if (!event.altKey && !event.target.matches("video")) {
+      ({ ArrowLeft: $("previous"), ArrowRight: $("next") })[event.key]?.click();
+    }
+  });
+  $("play").addEventListener("click", play);
+  $("to-comparison").addEventListener("click", () => adjust({ view: null, compare: picture.id }));
   $("previous").addEventListener("click", () => step(-1));
   $("next").addEventListener("click", () => step(1));
   $("why").addEventListener("click", () => adjust({ why: currentRoute().why ? null : 1 }));
-  $("search-from").addEventListener("click", () => go(searchFrom(picture.id)));
+  $("search-from").addEventListener("click", () => go(searchFrom(picture)));
   $("copy-path").addEventListener("click", copyPath);
 }
 
@@ -37,11 +42,15 @@ export async function showViewer() {
   const route = currentRoute();
   if (!route.view) return close();
   const found =
-    shownPictures().find(({ id }) => id === route.view) ??
-    (await ask(`pictures/${encodeURIComponent(route.view)}`).catch(() => null));
+    shown().pictures.find(({ id }) => id === route.view) ??
+    (await ask(`pictures/${encodeURIComponent(route.view)}`).catch((error) => error));
   await firstAnswer;
   if (currentRoute().view !== route.view) return;
-  if (!found) return adjust({ view: null, why: null });
+  if (found instanceof Unreachable) return;
+  if (found instanceof Error || isForeign(route)) {
+    adjust({ view: null, why: null });
+    return toast("warning", "That picture is no longer here.");
+  }
   picture = found;
   const canExplain = Boolean(server.status?.can_explain) && route.like.length > 0 && !route.mode && !isItem(picture);
   const explaining = canExplain && Boolean(route.why);
@@ -51,7 +60,7 @@ export async function showViewer() {
   $("next").ariaDisabled = !neighbour(1);
   showDetails();
   if (!$("viewer").open) $("viewer").showModal();
-  const key = JSON.stringify([picture.id, picture.box, explaining]);
+  const key = JSON.stringify([picture.thumbnail, picture.box, explaining]);
   if (key !== sceneKey) showScene(route, explaining);
   sceneKey = key;
 }
@@ -59,6 +68,7 @@ export async function showViewer() {
 async function showScene(route, explaining) {
   loading?.abort();
   const { signal } = (loading = new AbortController());
+  if ($("scene").contains(document.activeElement)) $($("why").hidden ? "close" : "why").focus(); // It is about to go.
   $("viewer").classList.toggle("explaining", explaining);
   if (!explaining) {
     const { thumbnail, width, height, name } = picture;
@@ -84,11 +94,19 @@ async function showScene(route, explaining) {
 }
 
 function showDetails() {
-  const { name, path, score, size, captured, modified, offline, attributes } = picture;
+  const { name, path, score, size, captured, modified, offline, attributes, camera, page, time } = picture;
+  const group = groupOf(picture.id);
+  const { label, why } = group ? standing(group, picture) : {};
   const facts = {
+    Group: group && `File ${group.pictures.indexOf(picture) + 1} of ${group.pictures.length} in group ${shown().groups.indexOf(group) + 1}`,
+    [label ?? "Kept"]: why,
+    Link: picture.link && "It is another name of a file.",
     Score: score?.toFixed(3),
+    Page: page !== null && `${page + 1}`,
+    Frame: time !== null && clock(time),
     Size: `${dimensions(picture)}${size ? ` · ${byteSize(size)}` : ""}`,
     Taken: captured && date(captured),
+    Camera: camera,
     Modified: modified && date(modified),
     Offline: offline && "The file cannot be reached now. Is its drive plugged in?",
     Path: path,
@@ -99,7 +117,12 @@ function showDetails() {
   };
   $("viewer-name").textContent = name;
   const pair = ([term, value]) =>
-    value ? [element("dt", {}, term), element("dd", { class: term.toLowerCase() }, value)] : [];
+    value ? [element("dt", {}, term), element("dd", { class: ["Path", "Attributes"].includes(term) ? term.toLowerCase() : null }, value)] : [];
+  $("to-comparison").hidden = !group;
+  $("play").hidden = time === null || offline;
+  $("play").replaceChildren(icon("play"), time ? `Play from ${clock(time)}` : "Play");
+  if ($("facts").dataset.shown === JSON.stringify(facts)) return; // A selection in them stays.
+  $("facts").dataset.shown = JSON.stringify(facts);
   $("facts").replaceChildren(...Object.entries(facts).flatMap(pair));
   $("copy-path").hidden = !path;
   $("copy-path").replaceChildren(icon("copy"), "Copy path");
@@ -116,9 +139,18 @@ async function copyPath() {
   $("copy-path").replaceChildren(icon("check"), "Copied");
 }
 
+function play() {
+  const { id, time } = picture;
+  const onerror = () => video.replaceWith(notice("warning", "This browser cannot play it", `Open the file in a player, at ${clock(time)}.`));
+  const source = `${address(`pictures/${id}/video`)}#t=${time}`;
+  const video = element("video", { src: source, controls: "", autoplay: "", playsinline: "", onerror });
+  video.addEventListener("loadedmetadata", () => video.videoWidth || onerror()); // It knows only the sound's codec.
+  $("scene").replaceChildren(video);
+}
+
 function neighbour(offset) {
-  const place = shownPictures().findIndex(({ id }) => id === picture.id);
-  return place < 0 ? null : shownPictures()[place + offset];
+  const place = shown().pictures.findIndex(({ id }) => id === picture.id);
+  return place < 0 ? null : shown().pictures[place + offset];
 }
 
 function step(offset) {
@@ -128,17 +160,13 @@ function step(offset) {
   document.querySelector(`.tile[data-id="${id}"]`).scrollIntoView({ block: "nearest" }); // So that the list grows.
 }
 
-const adjust = (changes) => change(changes, { replace: true, state: history.state });
-
-function leave() {
-  if (history.state?.overGrid) history.back();
-  else adjust({ view: null, why: null });
-}
+const leave = () => leaveDialog({ view: null, why: null });
 
 function close() {
   loading?.abort();
   sceneKey = null;
   if (!$("viewer").open) return;
   $("viewer").close();
+  $("scene").replaceChildren(); // A video would play on.
   focusTile(picture.id);
 }

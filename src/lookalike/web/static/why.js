@@ -4,10 +4,10 @@ import { ask } from "./api.js";
 import { element } from "./dom.js";
 import { percent } from "./format.js";
 
-export async function explanation({ like, unlike, region, macro: weight }, result, signal) {
+export async function explanation({ like, unlike, region, page, macro: weight }, result, signal) {
   const { score, macro, micro, weights, panels } = await ask(
     "explain",
-    { first: like[0], second: result.id, region, macro: weight },
+    { first: like[0], page, region, second: result.id, second_page: result.page, second_time: result.time, macro: weight },
     { signal },
   );
   const panel = Object.fromEntries(panels.map((each) => [each.kind, each]));

@@ -1,0 +1,43 @@
+// What stands in the place of a list with nothing in it.
+
+import { element } from "./dom.js";
+import { counted } from "./format.js";
+import { notice } from "./notices.js";
+import { change, hasFilters } from "./route.js";
+import { server } from "./status.js";
+
+export const unread = (count) => `${counted(count, "file")} could not be read; the terminal says why.`;
+
+/** `otherwise` gives the notice for when the whole library was asked. */
+export function nothingIn(route, otherwise = emptyLibrary) {
+  if (!server.status?.pictures) return emptyLibrary();
+  if (!route.folder && !hasFilters(route)) return otherwise();
+  const widen = (label, changes) => element("button", { onclick: () => change(changes) }, label);
+  return notice(
+    "search",
+    hasFilters(route) ? "None passes the filters" : "None in this folder",
+    "There may be some in the rest of the library.",
+    hasFilters(route) && widen("Clear the filters", { taken: null, camera: null, min_side: null }),
+    route.folder && widen("Look in all folders", { folder: null }),
+  );
+}
+
+function emptyLibrary() {
+  const { indexing, folder, skipped } = server.status ?? {};
+  if (indexing)
+    return notice(
+      "busy",
+      "Reading your pictures…",
+      "They appear here as they are indexed. The very first run takes a while to start.",
+    );
+  if (skipped) return notice("picture", "No pictures here", unread(skipped));
+  const text = folder ? `Put some in ${folder}, or start Lookalike again` : "The index is empty. Start Lookalike again";
+  return notice("picture", "No pictures here", `${text} with a folder of pictures: lookalike serve FOLDER`);
+}
+
+/** For the heading of a view that needs keypoints. */
+export function keypointWarning() {
+  const text =
+    "Some pictures have no keypoints, so their crops and edits are missed. Add them with: lookalike index --keypoints";
+  return server.status?.lacks_keypoints && element("p", {}, text);
+}

@@ -1,0 +1,136 @@
+"""Reviewing duplicates, and clearing them away."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from playwright.sync_api import expect
+from samples import save_scene, scene, tree
+
+from lookalike.web.guard import Access
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+LONG = "A long name that every one of the holiday pictures shares"
+
+
+@pytest.fixture
+def copies(library):
+    for seed in range(3):
+        photo = save_scene(library / "photos" / f"{seed}.jpg", seed, (480, 360), quality=95)
+        (library / "backup").mkdir(exist_ok=True)
+        shutil.copy(photo, library / "backup" / f"{seed} copy.jpg")
+    scene(0, (480, 360)).resize((240, 180)).save(library / "photos" / "small.jpg", quality=85)
+    return library
+
+
+@pytest.fixture
+def changeable(serve, copies):
+    return serve(copies, watch=True, access=Access.of([], None, allows_changes=True))
+
+
+def files(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.jpg"))
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["wide", "phone"])
+def test_the_keyboard_reviews_chooses_tidies_and_undoes(screen, changeable, copies, visit):
+    before, page = tree(copies), visit(changeable, "&mode=duplicates", **screen)
+    expect(page.locator(".group")).to_have_count(3)
+    page.get_by_role("button", name="Tidy…").focus()
+    for key in ("Tab", "c"):
+        page.keyboard.press(key)
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("Group 1 of 3")
+    for key in "nnk":
+        page.keyboard.press(key)
+    expect(dialog.locator("#right-facts")).to_contain_text("Your choice")
+    for key in "na":
+        page.keyboard.press(key)
+    expect(dialog).to_be_hidden()
+    expect(page.locator(".group")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    page.get_by_role("button", name="Tidy…").press("Enter")
+    expect(dialog.get_by_role("button", name="Move 3 files")).to_be_visible()
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", name="No duplicates")).to_be_visible()
+    assert files(copies / "Lookalike spare files") == ["backup/0 copy.jpg", "photos/1.jpg", "photos/small.jpg"]
+    page.get_by_role("button", name="Undo the last tidy").press("Enter")
+    expect(page.locator(".group")).to_have_count(2)
+    assert tree(copies) == before
+
+
+def test_both_panes_share_one_zoom_and_a_flip_shows_one(site, visit):
+    page = visit(site, f"?mode=duplicates&view={site.id_of('small poster.jpg')}")
+    expect(page.get_by_role("dialog")).to_contain_text("File 2 of 2 in group 2")
+    page.get_by_role("dialog").get_by_role("button", name="Compare").click()
+    left, right = (page.locator(f"#{side}-pane img").last for side in ("left", "right"))
+    expect(left).to_have_js_property("naturalWidth", 640)
+    page.locator("#left-pane").dblclick(position={"x": 100, "y": 100})
+    expect(left).not_to_have_css("transform", "matrix(1, 0, 0, 1, 0, 0)")
+    assert left.bounding_box()["y"] == right.bounding_box()["y"] < 0
+    page.keyboard.press("f")
+    expect(left).to_be_hidden()
+    page.keyboard.press("f")
+    expect(right).to_be_hidden()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="splits the command as a POSIX shell does")
+def test_without_the_right_the_page_gives_a_command_that_does_the_same(serve, copies, visit):
+    page = visit(serve(copies), "?mode=duplicates")
+    page.get_by_role("button", name="Keep apart: 2 copy.jpg").click()
+    expect(page.locator("#toast")).to_contain_text("lookalike keep-apart")
+    page.get_by_role("button", name="Keep this one: small.jpg").click()
+    page.get_by_role("button", name="Tidy…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("3 files")
+    subprocess.run(
+        [sys.executable, "-m", *shlex.split(page.get_by_role("dialog").locator("code").inner_text())], check=True
+    )
+    assert files(copies / "Lookalike spare files") == [f"backup/{seed} copy.jpg" for seed in range(3)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a link")
+def test_a_group_shows_what_differs_and_what_lies_elsewhere(serve, library, visit):
+    photo = save_scene(library / "here" / f"{LONG} 1 of them.jpg", 1)
+    os.symlink(photo, library / "here" / f"{LONG} 2 of them.jpg")
+    shutil.copy(photo, library / "copy.jpg")
+    site = serve(library, method="lba")
+    page = visit(site, f"?mode=duplicates&folder={site.folder_id('here')}")
+    expect(page.locator(".group b mark")).to_have_text(["1", "2"])
+    expect(page.locator(".tile").last).to_contain_text("Link")
+    expect(page.locator("#subtitle")).to_contain_text("2 files here have a copy in another folder")
+    page.get_by_role("button", name="Show all folders").click()
+    expect(page.locator(".tile")).to_have_count(3)
+
+
+def test_similar_shots_have_their_own_view(serve, library, visit):
+    wide = scene(3, (700, 400))
+    for name, left in ("a.jpg", 0), ("b.jpg", 150):
+        shot = wide.crop((left, 0, left + 550, 400))
+        shot.paste(scene(left, (110, 110)), (220, 60 + left))
+        shot.save(library / name)
+    page = visit(serve(library), "?mode=duplicates")
+    expect(page.get_by_role("heading", name="No duplicates")).to_be_visible()
+    page.get_by_role("link", name="Similar shots").click()
+    expect(page.locator(".group")).to_contain_text("Sharpest")
+
+
+def test_only_the_token_from_this_site_changes_anything_and_only_as_planned(changeable, copies):
+    api, token = changeable.api, {"Authorization": f"bEaReR {changeable.url.partition('token=')[2]}"}
+    plan = {"plan": changeable.get("tidy")["plan"]}
+    shutil.copy(copies / "photos" / "1.jpg", copies / "later copy.jpg")
+    before = tree(copies)
+    for verb, route in ("POST", "tidy"), ("POST", "undo"), ("PUT", "apart"), ("DELETE", "apart"):
+        assert api.request(verb, route, params=plan).status_code == 401
+        assert api.request(verb, route, params=plan, headers=token | {"Origin": "http://a.invalid"}).status_code == 403
+    assert api.post("undo", headers=token).status_code == 409
+    assert tree(copies) == before
+    while changeable.get("status")["pictures"] < 8:
+        time.sleep(0.1)
+    assert len(api.post("tidy", params=plan, headers=token).json()["moves"]) == 4
+    assert (copies / "later copy.jpg").exists()
+    assert api.post("tidy", params=plan, headers=token).status_code == 404
