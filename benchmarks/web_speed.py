@@ -1,5 +1,6 @@
-"""The web page: what HTTP adds to a search, the grid's first screen at two sizes, and many clients during indexing."""
+"""The web page: searches and the first screen, how soon a new file shows, and many clients while files change."""
 
+import os
 import random
 import shutil
 import statistics
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import httpx
 import psutil
-from harness import distinct_copies, photos, picture_set, race, report, scratch_folder
+from harness import distinct_copies, photos, picture_set, race, report, scratch_folder, seconds
 from playwright.sync_api import Browser, sync_playwright
 from synthetic import grow
 
@@ -22,8 +23,8 @@ from lookalike import Index
 
 LARGE = 100_000
 CLIENTS = 20
-SOAK_SECONDS = 60
-SOAK_PICTURES = 15_000
+SOAK_SECONDS = 300
+RELEASE = "92f3175"
 
 # Resolves to the milliseconds since navigation began, once every tile in sight shows its picture.
 FIRST_SCREEN = """() => new Promise(function check(done) {
@@ -35,9 +36,10 @@ FIRST_SCREEN = """() => new Promise(function check(done) {
 
 
 @contextmanager
-def server(index: Path, *folder: Path) -> Iterator[tuple[str, psutil.Process]]:
+def server(index: Path, *folder: Path, source: Path | None = None) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "lookalike", "serve", *folder, "--index", index, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    env = os.environ | ({"PYTHONPATH": str(source)} if source else {})
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env) as process:
         try:
             yield process.stdout.readline().strip(), psutil.Process(process.pid)
         finally:
@@ -70,7 +72,7 @@ def search_overhead(url: str, index_path: Path) -> None:
         cases["an upload, top 10"] = partial(search_with_upload, api, new), partial(index.search, new)
         for name, jobs in cases.items():
             race(*jobs)
-            http, direct = (1000 * seconds for seconds in race(*jobs, rounds=100))
+            http, direct = (1000 * each for each in race(*jobs, rounds=100))
             detail = f"{http:.1f} ms against {direct:.1f} ms"
             report(f"HTTP / (1.5 × Index.search + 10 ms): {name}", http / (1.5 * direct + 10), at_most=1, detail=detail)
 
@@ -95,39 +97,101 @@ def first_screens(small_url: str, large_url: str) -> None:
     report("First screen in Chromium, 100,000 pictures / 1,000", large / small, at_most=2, detail=detail)
 
 
-def keep_searching(url: str, until: float, sources: list[Path], seed: int) -> list[bool]:
-    """Whether each search succeeded. Every tenth is with an upload."""
+def wait_until_indexed(api: httpx.Client) -> None:
+    while get(api, "status")["indexing"]:
+        time.sleep(0.5)
+
+
+def against_the_release(folder: Path, index: Path) -> None:
+    old = folder.with_name("release")
+    archive = ["git", "archive", "-o", old.with_suffix(".zip"), RELEASE, "src"]
+    subprocess.run(archive, cwd=Path(__file__).parents[1], check=True)
+    shutil.unpack_archive(old.with_suffix(".zip"), old)
+    with server(index, folder) as (ours, _), server(old / "index", folder, source=old / "src") as (theirs, _):
+        with client(ours) as our_api, client(theirs) as their_api:
+            wait_until_indexed(their_api)
+            jobs = [partial(get, api, "search", like=8, top=60) for api in (our_api, their_api)]
+            race(*jobs)
+            now, before = race(*jobs, rounds=200)
+        report("A query over HTTP / release 1.0", now / before, at_most=1, detail=f"{1000 * now:.1f} ms")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            times = [[first_screen(browser, url) for url in (ours, theirs)] for _ in range(15)]
+    now, before = map(statistics.median, zip(*times, strict=True))
+    report("The first screen / release 1.0", now / before, at_most=1, detail=f"{now:.0f} ms")
+
+
+def new_files(folder: Path, index: Path, sources: list[Path]) -> None:
+    """The files are hard links to a thousand, in an index that has 100,000 rows besides."""
+    originals = distinct_copies(sources, folder, len(sources))
+    for number in range(1, LARGE // len(originals)):
+        (folder / f"{number:04}").mkdir()
+        for path in originals:
+            os.link(path, folder / f"{number:04}" / path.name)
+    with server(index, folder) as (url, _), client(url) as api, sync_playwright() as playwright:
+        wait_until_indexed(api)
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
+        page.goto(url)
+        times = []
+        for number, source in enumerate(photos(picture_set("landmarks"))[:9]):
+            time.sleep(2.3)
+            shutil.copy(source, folder / f"new {number}.jpg")
+            times.append(seconds(page.get_by_role("link", name=f"Search from new {number}.jpg").wait_for))
+    report(
+        "Seconds until a new file shows, among 100,000",
+        statistics.median(times),
+        at_most=5,
+        detail=f"at most {max(times):.1f}",
+    )
+
+
+def keep_asking(url: str, until: float, sources: list[Path], seed: int) -> list[bool]:
+    """Whether each request was answered without a fault of the server's. A picture may have gone meanwhile."""
     rng, outcomes = random.Random(seed), []
     with client(url) as api:
         while time.monotonic() < until:
             try:
-                if len(outcomes) % 10:
-                    get(api, "search", like=rng.randint(1, len(sources)), top=60)
-                else:
-                    search_with_upload(api, rng.choice(sources))
-                outcomes.append(True)
+                ids = [each["id"] for each in get(api, "pictures", limit=200)["pictures"]]
+                upload = api.post("uploads", content=rng.choice(sources).read_bytes()).json()["id"]
+                routes = [
+                    f"{job}?like={each}&top=60" for job in ("search", "locate") for each in (upload, rng.choice(ids))
+                ]
+                routes += [
+                    f"pictures/{each}/thumbnail?size={rng.choice(('small', 'large'))}" for each in rng.sample(ids, 6)
+                ]
+                outcomes += [api.get(route).status_code < 500 for route in routes]
             except httpx.HTTPError:
                 outcomes.append(False)
     return outcomes
 
 
+def change_files(folder: Path, sources: list[Path], turn: int) -> None:
+    """One comes, one is edited, one is renamed and one goes, all among the first that are listed."""
+    files = random.Random(turn).sample(sorted((folder / "0000").iterdir())[:150], 3)
+    files[0].write_bytes(sources[turn % len(sources)].read_bytes() + turn.to_bytes(9))
+    shutil.copy(files[0], files[0].with_name(f"0 added {turn}.jpg"))
+    files[1].rename(files[1].with_name(f"0 renamed {turn}.jpg"))
+    files[2].unlink()
+
+
 def soak(index: Path, folder: Path, sources: list[Path]) -> None:
-    distinct_copies(sources, folder, SOAK_PICTURES, start=len(sources))
     with server(index, folder) as (url, process), client(url) as api, ThreadPoolExecutor(CLIENTS) as pool:
         until, memory = time.monotonic() + SOAK_SECONDS, []
-        clients = [pool.submit(keep_searching, url, until, sources, seed) for seed in range(CLIENTS)]
+        clients = [pool.submit(keep_asking, url, until, sources, seed) for seed in range(CLIENTS)]
         while time.monotonic() < until:
+            change_files(folder, sources, len(memory))
             memory.append(process.memory_info().rss / 1e6)
             time.sleep(0.5)
-        status = get(api, "status")
         outcomes = [outcome for each in clients for outcome in each.result()]
-    indexed = f"{status['pictures'] - len(sources):,} indexed meanwhile, {'un' if status['indexing'] else ''}finished"
-    detail = f"{len(outcomes):,} searches; {indexed}"
-    report(f"Errors of {CLIENTS} clients in a minute of indexing", outcomes.count(False), at_most=0, detail=detail)
+        time.sleep(5)
+        listed = {each["path"] for each in get(api, "pictures", limit=1000)["pictures"]}
+    detail = f"{len(outcomes):,} requests; {4 * len(memory):,} changes"
+    report(f"Faults for {CLIENTS} clients in five minutes", outcomes.count(False), at_most=0, detail=detail)
+    report("  files that the list then has wrong", len(listed ^ set(map(str, photos(folder)))), at_most=0)
     quarter = len(memory) // 4
     early, late = statistics.median(memory[quarter : 2 * quarter]), statistics.median(memory[-quarter:])
     detail = f"{late:.0f} MB against {early:.0f} MB"
-    report("Server's memory, last quarter of that minute / second quarter", late / early, at_most=1.1, detail=detail)
+    report("  the server's memory, last quarter / second quarter", late / early, at_most=1.1, detail=detail)
 
 
 def main() -> None:
@@ -142,7 +206,9 @@ def main() -> None:
         with server(small) as (small_url, _), server(large) as (large_url, _):
             search_overhead(large_url, large)
             first_screens(small_url, large_url)
+        against_the_release(folder, small)
         soak(small, folder, sources)
+        new_files(folder.with_name("many"), large, sources)
 
 
 if __name__ == "__main__":

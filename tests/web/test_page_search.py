@@ -64,7 +64,7 @@ def test_a_video_and_a_page_show_what_matched_and_the_video_plays_from_there(ser
     site = serve(library)
     query = site.upload(save_scene(tmp_path / "shot.png", 2)).json()["id"]
     page = visit(site, f"?like={query}")
-    expect(page.locator(".badge")).to_have_text(["Page 2", re.compile("Video 0:0[4-7]")])
+    expect(page.locator(".badge")).to_have_text(["Page 2", re.compile("0:0[4-7]")])
     expect(page.locator(".frame img").first).to_have_attribute("src", re.compile("page=1"))
     page.get_by_role("button", name="View large: film.webm").click()
     page.get_by_role("button", name="Play from").click()

@@ -70,7 +70,9 @@ def test_both_panes_share_one_zoom_and_a_flip_shows_one(site, visit):
     page.get_by_role("dialog").get_by_role("button", name="Compare").click()
     left, right = (page.locator(f"#{side}-pane img").last for side in ("left", "right"))
     expect(left).to_have_js_property("naturalWidth", 640)
-    page.locator("#left-pane").dblclick(position={"x": 100, "y": 100})
+    page.locator("#left-pane").hover(position={"x": 100, "y": 300})
+    page.mouse.wheel(0, -100)
+    page.keyboard.press("+")
     expect(left).not_to_have_css("transform", "matrix(1, 0, 0, 1, 0, 0)")
     assert left.bounding_box()["y"] == right.bounding_box()["y"] < 0
     page.keyboard.press("f")

@@ -31,8 +31,8 @@ _GRAPHIC_FLATNESS = 0.4
 # Sizes at which SQLite wastes least of its pages.
 _PHOTO_BYTES = 9480
 _GRAPHIC_BYTES = 12200
-_FRAME_BYTES = 5388
-_POINTS_A_FRAME_LACKS = 176
+_FRAME_BYTES = 4640
+_POINTS_A_FRAME_LACKS = 192
 _MINIATURE = 8
 _HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
 HEADER_BYTES = _HEADER.size

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Miniature = NDArray[np.float32]
 
 _SIDE = 16
-_LEAST_CHANGE = 5
+_LEAST_CHANGE = 6.5
 """In levels, as a root mean square. Noise and a flicker are less, and a raised hand is more."""
 _DEARER = 3
 """For each frame that is kept ahead of the pace, the next must have changed this many times as much."""

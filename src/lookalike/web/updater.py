@@ -74,7 +74,10 @@ class Updater:
                         self._rescan()
 
     def _changes(self, folder: Path) -> Iterator[Set[str]]:
-        """Several times a second, even if nothing has changed or the folder cannot be watched."""
+        """Several times a second, even if nothing has changed or the folder cannot be watched.
+
+        Then it ends when a rescan is due, so that watching is tried again.
+        """
         own = f"{self._index.path}{os.sep}"
         try:
             for changes in watchfiles.watch(
@@ -91,7 +94,8 @@ class Updater:
                 yield {path for kind, path in changes if kind != watchfiles.Change.modified or not os.path.isdir(path)}
         except (OSError, RuntimeError, UnicodeError) as error:
             log.info("%s is only rescanned from time to time, since it cannot be watched: %s", folder, error)
-        while not self.stop.wait(_TICK_MILLISECONDS / 1000):
+        yield set()
+        while not self.stop.wait(_TICK_MILLISECONDS / 1000) and time.monotonic() < self._rescan_due:
             yield set()
 
     def _rescan(self) -> None:

@@ -8,6 +8,7 @@ import { shown } from "./listing.js";
 import { preview } from "./previews.js";
 import { adjust, currentRoute, leaveDialog } from "./route.js";
 import { isForeign } from "./status.js";
+import { ignoreSecondClick } from "./tiles.js";
 import { linkedZoom } from "./zoom.js";
 
 const SIDES = ["left", "right"];
@@ -18,8 +19,11 @@ let pair, zoom, place;
 const others = () => shown().groups?.flatMap(({ pictures }) => pictures.slice(1)) ?? [];
 
 export function startComparison() {
-  const on = (id, listener) => $(id).addEventListener("click", ({ detail }) => listener(detail));
-  zoom = linkedZoom($("comparison"), SIDES.map((side) => $(`${side}-pane`)));
+  const on = (id, listener) => $(id).addEventListener("click", listener);
+  zoom = linkedZoom(
+    $("comparison"),
+    SIDES.map((side) => $(`${side}-pane`)),
+  );
   on("close-comparison", leave);
   $("comparison").addEventListener("cancel", (event) => {
     event.preventDefault();
@@ -34,8 +38,13 @@ export function startComparison() {
   on("both", () => flipTo(null));
   on("previous-pair", () => step(-1));
   on("next-pair", () => step(1));
-  on("pair-apart", (clicks) => clicks > 1 || keepApart(pair[1].id));
-  SIDES.forEach((side, number) => on(`keep-${side}`, () => mayChoose(groupOf(pair[1].id), pair[number]) && choose(pair[number].id)));
+  on("pair-apart", (event) => {
+    ignoreSecondClick(event);
+    keepApart(pair[1].id);
+  });
+  SIDES.forEach((side, number) =>
+    on(`keep-${side}`, () => mayChoose(groupOf(pair[1].id), pair[number]) && choose(pair[number].id)),
+  );
 }
 
 export function showComparison() {

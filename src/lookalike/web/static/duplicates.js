@@ -66,7 +66,13 @@ export function groupsView(route) {
         count && isUpdating && "Looking again…",
       ];
       const mayUndo = !similar && can_undo && may_change;
-      const actions = [keypointWarning(), elsewhere && widen, mayUndo && undo, count && download, count && !similar && tidy];
+      const actions = [
+        keypointWarning(),
+        elsewhere && widen,
+        mayUndo && undo,
+        count && download,
+        count && !similar && tidy,
+      ];
       return { title, subtitle: sentences.filter(Boolean).join(" "), actions };
     },
 

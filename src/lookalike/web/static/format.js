@@ -41,6 +41,9 @@ export function differingParts(texts, context = 14) {
   return letters.map((each) => [
     (start > room ? "…" : "") + each.slice(Math.max(0, start - room), start).join(""),
     each.slice(start, each.length - end).join(""),
-    each.slice(each.length - end).slice(0, context).join("") + (end > context ? "…" : ""),
+    each
+      .slice(each.length - end)
+      .slice(0, context)
+      .join("") + (end > context ? "…" : ""),
   ]);
 }

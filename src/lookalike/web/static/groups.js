@@ -38,7 +38,8 @@ export function standing(group, picture) {
   const why = sentence(picture.reason);
   if (picture === first && kept === first) return { label: group.kind === "similar" ? "Sharpest" : "Best copy", why };
   if (picture === kept) return { label: "Your choice", why: `${RELATIONS[picture.relation]}. It stays.` };
-  if (picture !== first) return { label: picture.spare ? "Spare" : null, why: `${RELATIONS[picture.relation]}. ${why}` };
+  if (picture !== first)
+    return { label: picture.spare ? "Spare" : null, why: `${RELATIONS[picture.relation]}. ${why}` };
   if (kept.spare && kept.relation !== "reduced")
     return { label: null, why: "It is spare now, unless it holds something that your choice lacks." };
   return { label: null, why: "It stays too, since your choice is not as good, or not the same." };
@@ -58,7 +59,9 @@ export async function keepApart(id) {
       .then(done, ({ message }) => toast("warning", message))
       .then(askStatusNow);
   const undo = () => send("DELETE", () => toast("check", `${picture.name} is back in its group.`));
-  await send("PUT", () => toast("check", `${picture.name} is kept apart.`, element("button", { onclick: undo }, "Undo")));
+  await send("PUT", () =>
+    toast("check", `${picture.name} is kept apart.`, element("button", { onclick: undo }, "Undo")),
+  );
 }
 
 export const whyNoChanges = () =>
@@ -71,7 +74,8 @@ export function groupCard(group) {
   const kept = keptOf(group);
   const spare = pictures.filter((each) => each.spare).reduce((sum, { size }) => sum + size, 0);
   const noun = { identical: "identical files", copy: "versions of one picture", similar: "shots of one view" }[kind];
-  const gain = kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} to be won` : "nothing is spare");
+  const gain =
+    kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} to be won` : "nothing is spare");
   const [names, folders] = [({ name }) => name, folderOf].map((part) => differingParts(pictures.map(part)));
   const member = (picture, place) => {
     const { id, name, link, path } = picture;

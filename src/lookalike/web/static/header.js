@@ -72,7 +72,11 @@ function showFilters(areShown) {
 
 function applyFilters() {
   const [from, until, camera, least] = FILTER_FIELDS.map((id) => $(id).value.trim());
-  const filters = { taken: from || until ? `${from}..${until}` : null, camera: camera || null, min_side: least || null };
+  const filters = {
+    taken: from || until ? `${from}..${until}` : null,
+    camera: camera || null,
+    min_side: least || null,
+  };
   shownAddress = addressOf({ text: currentRoute().text, ...scopeOf({ ...currentRoute(), ...filters }) });
   $("show-filters").classList.toggle("active", hasFilters(filters));
   change(filters);

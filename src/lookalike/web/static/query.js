@@ -37,7 +37,10 @@ export async function showQuery() {
   const [id] = like;
   if (!id || showsGroups(currentRoute())) return ($("query").hidden = true);
   const lastKnown = (error) => error instanceof Unreachable && picture?.id === id && picture;
-  const [found] = await Promise.all([ask(`pictures/${encodeURIComponent(id)}`, { library }).catch(lastKnown), firstAnswer]);
+  const [found] = await Promise.all([
+    ask(`pictures/${encodeURIComponent(id)}`, { library }).catch(lastKnown),
+    firstAnswer,
+  ]);
   const route = currentRoute();
   if (route.like[0] !== id) return;
   $("query").hidden = !found || !server.status; // The results say what is wrong.

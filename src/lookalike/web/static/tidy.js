@@ -55,8 +55,16 @@ function planParts(plan, route, kept) {
     element("b", {}, `${counted(moves.length, "file")}, ${byteSize(bytes)}`),
     `, would move${move_to ? ` to ${move_to}` : ""}. Nothing is deleted: the space is free once you empty that folder.`,
   );
-  const moving = folded("What moves", moves.map(({ source }) => source), moves.length <= 12);
-  const apply = element("button", { class: "primary", onclick: () => carryOut(plan) }, `Move ${counted(moves.length, "file")}`);
+  const moving = folded(
+    "What moves",
+    moves.map(({ source }) => source),
+    moves.length <= 12,
+  );
+  const apply = element(
+    "button",
+    { class: "primary", onclick: () => carryOut(plan) },
+    `Move ${counted(moves.length, "file")}`,
+  );
   return [summary, ...(server.status.may_change && move_to ? [apply] : command(move_to, route, kept)), moving, staying];
 }
 
@@ -90,7 +98,8 @@ async function report(sent, done, failuresOf, ...actions) {
     const answer = await sent;
     const failures = failuresOf(answer);
     const text = `${counted(answer.moves.length, "file")} ${done} (${byteSize(answer.bytes)}).`;
-    if (failures.length) toast("warning", `${text} ${failures.length} not, such as ${withReason(failures[0])}.`, ...actions);
+    if (failures.length)
+      toast("warning", `${text} ${failures.length} not, such as ${withReason(failures[0])}.`, ...actions);
     else toast("check", text, ...(answer.moves.length ? actions : []));
   } catch (error) {
     toast("warning", error.message);

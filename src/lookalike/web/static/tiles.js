@@ -6,6 +6,7 @@ import { pictureWithBox } from "./previews.js";
 import { addressOf, change, currentRoute, openDialog, searchFrom } from "./route.js";
 
 const SHAPES = [0.55, 2.4]; // Thinner pictures lie in a tile of such a shape.
+const DOUBLE_CLICK_MILLISECONDS = 500;
 const KINDS = { copy: "Copy", object: "Same object" };
 
 export const badge = (text, iconName, style = "") =>
@@ -27,7 +28,7 @@ export function tile(picture, { badges = [], tools = [], caption } = {}) {
   const isMatch = score !== undefined && !caption;
   const own = [
     kind && badge(KINDS[kind]),
-    time !== null && badge(isMatch ? `Video ${clock(time)}` : "Video", "play"),
+    time !== null && badge(isMatch ? clock(time) : "Video", "play"),
     page !== null && badge(isMatch ? `Page ${page + 1}` : "Pages", "copy"),
     offline && badge("Offline", "offline"),
   ];
@@ -40,17 +41,34 @@ export function tile(picture, { badges = [], tools = [], caption } = {}) {
     link,
     element("div", { class: "badges" }, ...badges, ...own),
     under,
-    element("div", { class: "tools" }, ...tools, tool("expand", "View large", "v", name, () => openDialog({ view: id }))),
+    element(
+      "div",
+      { class: "tools" },
+      ...tools,
+      tool("expand", "View large", "v", name, () => openDialog({ view: id })),
+    ),
   );
 }
 
-/** The second click of a double one does nothing: by then another picture may lie under the pointer. */
+/** By the second click of a double one, something else may lie under the pointer. */
+export function ignoreSecondClick(first) {
+  const swallow = (event) => {
+    if (!event.detail || Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) > 6) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", swallow, { capture: true, signal: AbortSignal.timeout(DOUBLE_CLICK_MILLISECONDS) });
+}
+
 export function tool(iconName, title, key, name, act) {
   const attributes = {
     title: `${title} (${key.toUpperCase()})`,
     "aria-label": `${title}: ${name}`,
     "aria-keyshortcuts": key,
-    onclick: ({ detail }) => detail > 1 || act(),
+    onclick: (event) => {
+      ignoreSecondClick(event);
+      act();
+    },
   };
   return element("button", attributes, icon(iconName));
 }

@@ -37,7 +37,12 @@ async function searchWith(file) {
   if (!file) return toast("warning", "That is not a picture. Use the picture itself, not its address or its name.");
   const limit = server.status?.max_upload_bytes;
   if (file.size > limit) return toast("warning", `${file.name} is over the limit of ${byteSize(limit)}.`);
-  if (!(await file.slice(0, 1).arrayBuffer().catch(() => null)))
+  if (
+    !(await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => null))
+  )
     return toast("warning", `${file.name} cannot be read. It may be a folder, or have been moved.`);
   sending?.abort();
   const { signal } = (sending = new AbortController());

@@ -98,7 +98,9 @@ function showDetails() {
   const group = groupOf(picture.id);
   const { label, why } = group ? standing(group, picture) : {};
   const facts = {
-    Group: group && `File ${group.pictures.indexOf(picture) + 1} of ${group.pictures.length} in group ${shown().groups.indexOf(group) + 1}`,
+    Group:
+      group &&
+      `File ${group.pictures.indexOf(picture) + 1} of ${group.pictures.length} in group ${shown().groups.indexOf(group) + 1}`,
     [label ?? "Kept"]: why,
     Link: picture.link && "It is another name of a file.",
     Score: score?.toFixed(3),
@@ -117,7 +119,12 @@ function showDetails() {
   };
   $("viewer-name").textContent = name;
   const pair = ([term, value]) =>
-    value ? [element("dt", {}, term), element("dd", { class: ["Path", "Attributes"].includes(term) ? term.toLowerCase() : null }, value)] : [];
+    value
+      ? [
+          element("dt", {}, term),
+          element("dd", { class: ["Path", "Attributes"].includes(term) ? term.toLowerCase() : null }, value),
+        ]
+      : [];
   $("to-comparison").hidden = !group;
   $("play").hidden = time === null || offline;
   $("play").replaceChildren(icon("play"), time ? `Play from ${clock(time)}` : "Play");
@@ -141,7 +148,10 @@ async function copyPath() {
 
 function play() {
   const { id, time } = picture;
-  const onerror = () => video.replaceWith(notice("warning", "This browser cannot play it", `Open the file in a player, at ${clock(time)}.`));
+  const onerror = () =>
+    video.replaceWith(
+      notice("warning", "This browser cannot play it", `Open the file in a player, at ${clock(time)}.`),
+    );
   const source = `${address(`pictures/${id}/video`)}#t=${time}`;
   const video = element("video", { src: source, controls: "", autoplay: "", playsinline: "", onerror });
   video.addEventListener("loadedmetadata", () => video.videoWidth || onerror()); // It knows only the sound's codec.

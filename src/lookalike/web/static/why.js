@@ -7,7 +7,15 @@ import { percent } from "./format.js";
 export async function explanation({ like, unlike, region, page, macro: weight }, result, signal) {
   const { score, macro, micro, weights, panels } = await ask(
     "explain",
-    { first: like[0], page, region, second: result.id, second_page: result.page, second_time: result.time, macro: weight },
+    {
+      first: like[0],
+      page,
+      region,
+      second: result.id,
+      second_page: result.page,
+      second_time: result.time,
+      macro: weight,
+    },
     { signal },
   );
   const panel = Object.fromEntries(panels.map((each) => [each.kind, each]));

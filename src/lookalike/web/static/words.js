@@ -18,7 +18,11 @@ export function wordsView(route) {
   let allowance = BUDGET;
   const bar = element("progress", { "aria-label": "How much of the library the model has seen" });
   const further = element("button", { onclick: () => followServer((allowance = BUDGET)) }, "Look at more pictures");
-  const waiting = notice("busy", "Starting the model…", "The very first search by words downloads it, which is 813 MB.");
+  const waiting = notice(
+    "busy",
+    "Starting the model…",
+    "The very first search by words downloads it, which is 813 MB.",
+  );
   return {
     nodes: grid(),
     empty: ({ isWaiting }) => (isWaiting ? waiting : nothingIn(route)),
