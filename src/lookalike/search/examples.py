@@ -79,7 +79,7 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
 def as_frames(view: View, example: Example) -> list[Example]:
     """Some of a video's, evenly spread. Empty for anything else."""
     if isinstance(example, Stored):
-        ids = view.siblings(example.picture_id) if view.is_frame(example.picture_id) else []
+        ids = view.siblings(example.picture_id) if view.video_of(example.picture_id) else []
         return list(map(Stored, spread(ids, _ASKING_FRAMES)))
     return [Picture(each, example.width, example.height) for each in getattr(example, "frames", ())]
 

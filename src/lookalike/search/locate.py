@@ -96,7 +96,7 @@ def _prepare(store: Store, view: View, method: Method[Any], example: Example, so
     else:
         row = example_rows(store, view, method, [example])
         is_away = isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source)))
-        if source is None or is_away or view.is_frame(example.picture_id):
+        if source is None or is_away or view.video_of(example.picture_id):
             data = view.descriptor(view.keypoints_set, example.picture_id)
             return _Query(view.picture_area(example.picture_id)[2:], row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)

@@ -1,11 +1,11 @@
 """Finding the video that a screenshot comes from, and what looks like a video."""
 
-import math
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 from typing import Any
 
-import cv2
 import numpy as np
 
 from lookalike.media.decode import decode
@@ -38,7 +38,7 @@ def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
     def merged(depth: int) -> Scored:
         scores = dict(ranking(depth))
         for picture_id, score in other(max(depth, _COMPARED))[:_COMPARED]:
-            if view.is_frame(picture_id):
+            if view.video_of(picture_id):
                 scores[picture_id] = max(score, scores.get(picture_id, 0))
         return sorted(scores.items(), key=lambda item: -item[1])
 
@@ -46,9 +46,10 @@ def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
 
 
 def by_pixels(view: View, ranking: Ranking, query: Pixels) -> Ranking:
-    """Frames of the query's very view go first, then those that overlap it. Photos keep their places.
+    """Within a video, the frames that overlap the query go first; and those of its very view before any other video's.
 
     A row is meant to pass over where a person stands, and that is all that tells two takes or two moments apart.
+    Photos keep their places.
     """
     from lookalike.matching import keypoints
     from lookalike.matching.ransac import alignments
@@ -58,23 +59,35 @@ def by_pixels(view: View, ranking: Ranking, query: Pixels) -> Ranking:
 
     @cache
     def distance(picture_id: int) -> float:
-        if not (record := view.descriptor(view.keypoints_set, picture_id)):
-            return math.inf
-        frame = keypoints.unpack(record)
-        differences = miniature(np.asarray(cv2.cvtColor(frame.thumbnail, cv2.COLOR_YCrCb2RGB)), _SIDE) - asked
-        if (levels := float(np.abs(differences).mean() + np.sqrt(np.square(differences).mean())) / 2) < _SAME_VIEW:
-            return levels
-        evidence = max((each.evidence for each in alignments(points(), frame)), default=0)
-        return _SAME_VIEW + 1 / evidence if evidence >= _LEAST_EVIDENCE else math.inf
+        if (pixels := stored_pixels(view, picture_id)) is None:
+            return _SAME_VIEW
+        differences = miniature(pixels, _SIDE) - asked
+        return min(float(np.abs(differences).mean() + np.sqrt(np.square(differences).mean())) / 2, _SAME_VIEW)
+
+    @cache
+    def lack_of_overlap(picture_id: int) -> float:
+        record = view.descriptor(view.keypoints_set, picture_id)
+        evidence = (each.evidence for each in (alignments(points(), keypoints.unpack(record)) if record else ()))
+        return -max([_LEAST_EVIDENCE, *evidence])
 
     def reordered(depth: int) -> Scored:
-        scored = list(ranking(max(depth, _COMPARED)))
-        places = [place for place, (picture_id, _) in enumerate(scored[:_COMPARED]) if view.is_frame(picture_id)]
-        for place, picture_id in zip(places, sorted((scored[place][0] for place in places), key=distance), strict=True):
-            scored[place] = picture_id, scored[place][1]
+        scored, by_video = list(ranking(max(depth, _COMPARED))), defaultdict[int | None, list[int]](list)
+        for place, (picture_id, _) in enumerate(scored[:_COMPARED]):
+            by_video[view.video_of(picture_id)].append(place)
+        by_video.pop(None, None)
+        for places in by_video.values():
+            if len(places) > 1 and all(distance(scored[place][0]) == _SAME_VIEW for place in places):
+                _sort_places(scored, places, lack_of_overlap)
+        _sort_places(scored, sorted(chain(*by_video.values())), distance)
         return scored
 
     return reordered
+
+
+def _sort_places(scored: Scored, places: list[int], key: Callable[[int], float]) -> None:
+    """The scores stay where they are."""
+    for place, picture_id in zip(places, sorted((scored[place][0] for place in places), key=key), strict=True):
+        scored[place] = picture_id, scored[place][1]
 
 
 def like_frames(

@@ -178,9 +178,10 @@ class View:
         content = "(SELECT content_id FROM pictures WHERE id = ?)"
         return sorted(self.ids(f"SELECT id FROM pictures WHERE content_id = {content}", picture_id).tolist())
 
-    def is_frame(self, picture_id: int) -> bool:
-        """Of a video."""
-        return bool(self.value("SELECT time IS NOT NULL FROM pictures WHERE id = ?", picture_id))
+    def video_of(self, picture_id: int) -> int | None:
+        """Its content's id, if it is a frame of a video."""
+        found: int | None = self.value("SELECT content_id FROM pictures WHERE id = ? AND time IS NOT NULL", picture_id)
+        return found
 
     def frame_times(self) -> dict[int, float]:
         return dict(self.sql("SELECT id, time FROM pictures WHERE time IS NOT NULL"))
