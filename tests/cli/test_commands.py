@@ -37,7 +37,7 @@ def test_index_info_and_forget(tmp_path, monkeypatch):
     skipped = [{"path": str(tmp_path / "photos" / "bad.jpg"), "reason": "the file is empty"}]
     report = run_json("index", "photos", "--method", "paper", "--exclude", "000*", "--no-keypoints")
     counts = {"added": 5, "updated": 0, "moved": 0, "unchanged": 0, "removed": 0, "offline": 0, "in_cloud": 0}
-    assert report == {**counts, "skipped": skipped, "offline_folders": []}
+    assert report == {**counts, "skipped": skipped, "offline_folders": [], "passed_over": {}, "partial": []}
     assert run_json("forget", "photos/001.jpg") == {"removed": 1}
     info = run_json("info")
     assert (info["path"], info["method"], info["files"], info["sound"]) == (str(tmp_path / "mine"), "paper", 4, True)

@@ -7,7 +7,7 @@ from samples import counts, names, save_scene
 
 from lookalike import ArgumentError
 from lookalike.indexing import plan, task
-from lookalike.media import files
+from lookalike.media import files, stills
 
 
 def test_an_unreadable_file_is_always_named_but_read_only_when_something_changed(
@@ -40,10 +40,10 @@ def test_a_programming_error_in_a_worker_is_raised(index, folder, monkeypatch):
 
 
 def test_a_large_file_that_is_saved_while_it_is_read_gets_no_wrong_row(index, library, monkeypatch):
-    path, read = save_scene(library / "a.bmp", 1, (900, 600)), task.read_picture
+    path, read = save_scene(library / "a.bmp", 1, (900, 600)), stills.read_picture
     monkeypatch.setattr(files, "READ_WHOLE_BYTES", 1000)
     monkeypatch.setattr(
-        task, "read_picture", lambda *given, **more: (read(*given, **more), save_scene(path, 2, (900, 600)))[0]
+        stills, "read_picture", lambda *given, **more: (read(*given, **more), save_scene(path, 2, (900, 600)))[0]
     )
     assert "changed while it was read" in index.add(library).skipped[0][1]
     monkeypatch.undo()

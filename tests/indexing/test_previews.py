@@ -7,7 +7,7 @@ import pillow_heif
 import pytest
 from samples import counts, scene
 
-from lookalike import Index
+from lookalike import Index, PictureError
 from lookalike.indexing import task
 
 
@@ -58,9 +58,13 @@ def test_no_provisional_row_outlasts_a_whole_run(index, library, phone, tmp_path
 
 def test_a_file_whose_picture_cannot_be_decoded_loses_its_provisional_row(index, library, phone, monkeypatch):
     read = task._read
-    monkeypatch.setattr(
-        task, "_read", lambda path, limit: task.Failed("damaged") if path.endswith(b"0.heic") else read(path, limit)
-    )
+
+    def read_all_but_one(job, *rest):
+        if job.path.endswith(b"0.heic"):
+            raise PictureError("damaged")
+        return read(job, *rest)
+
+    monkeypatch.setattr(task, "_read", read_all_but_one)
     report = index.add(library)
     assert (counts(report), report.skipped, len(index)) == ({"added": 4}, [(phone[0], "damaged")], 4)
 

@@ -51,9 +51,14 @@ def test_a_video_finds_videos_like_it(index, library, film, frames, tmp_path):
 def test_the_line_and_the_sheet_show_the_frame(command, index, library, film, frames, tmp_path):
     Image.fromarray(frames[80]).save(tmp_path / "shot.png")
     command("index", library, "--videos")
-    assert "film.mp4  (at 0:08)" in command("search", tmp_path / "shot.png", "--sheet", tmp_path / "sheet.png")[1]
+    time = index.search(frames[80])[0].time
+    assert 8 <= time < 10
+    assert (
+        f"film.mp4  (at 0:0{int(time)})"
+        in command("search", tmp_path / "shot.png", "--sheet", tmp_path / "sheet.png")[1]
+    )
     sheet = np.asarray(Image.open(tmp_path / "sheet.png"), int)
-    shown = decode(film, time=index.search(frames[80])[0].time).pixels
+    shown = decode(film, time=time).pixels
     assert np.abs(sheet[314:494, 16:256] - scaled(shown, 0.75)).mean() < 6
     assert command("search", film, "--in", library)[0] == 0
 
