@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -102,6 +103,10 @@ def wait_until_indexed(api: httpx.Client) -> None:
         time.sleep(0.5)
 
 
+def search_with_each(api: httpx.Client, numbers: Iterator[int]) -> None:
+    get(api, "search", like=1 + 37 * next(numbers) % 1000, top=60)
+
+
 def against_the_release(folder: Path, index: Path) -> None:
     old = folder.with_name("release")
     archive = ["git", "archive", "-o", old.with_suffix(".zip"), RELEASE, "src"]
@@ -110,10 +115,14 @@ def against_the_release(folder: Path, index: Path) -> None:
     with server(index, folder) as (ours, _), server(old / "index", folder, source=old / "src") as (theirs, _):
         with client(ours) as our_api, client(theirs) as their_api:
             wait_until_indexed(their_api)
-            jobs = [partial(get, api, "search", like=8, top=60) for api in (our_api, their_api)]
-            race(*jobs)
-            now, before = race(*jobs, rounds=200)
+            shutil.copytree(old / "index", old / "migrated")
+            with server(old / "migrated", folder) as (migrated, _), client(migrated) as migrated_api:
+                wait_until_indexed(migrated_api)
+                jobs = [partial(search_with_each, api, count(1)) for api in (our_api, migrated_api, their_api)]
+                race(*jobs)
+                now, same_rows, before = race(*jobs, rounds=200)
         report("A query over HTTP / release 1.0", now / before, at_most=1, detail=f"{1000 * now:.1f} ms")
+        report("  on that release's own index", same_rows / before, at_most=1, detail=f"{1000 * same_rows:.1f} ms")
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
             times = [[first_screen(browser, url) for url in (ours, theirs)] for _ in range(15)]

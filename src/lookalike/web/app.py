@@ -39,7 +39,12 @@ def create_app(library: Library, access: Access) -> ASGIApp:
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
-        return await static("index.html")
+        response = await static("index.html")
+        # Or a browser would learn of each module only from the one that imports it.
+        response.headers["Link"] = ", ".join(
+            f"</static/{name}>; rel=modulepreload" for name in files if name.endswith(".js")
+        )
+        return response
 
     return Guard(app, access)
 

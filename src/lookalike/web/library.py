@@ -25,7 +25,7 @@ from lookalike.web.uploads import Upload, Uploads
 
 Region = tuple[int, int, int, int]
 
-_KEPT_QUERIES, _KEPT_CURSORS = 8, 2000
+_KEPT_QUERIES, _KEPT_CURSORS, _KEPT_ENTRIES = 8, 2000, 5000
 _WATCHED_ROOTS = 100
 _FIRST = Moment()
 
@@ -49,6 +49,7 @@ class Library:
         self.thumbnails = Thumbnails(index)
         # A query is asked again at each move of the slider, and a camera's file can take a second to decode.
         self._decoded = lru_cache(_KEPT_QUERIES)(_decode)
+        self._entry_of = lru_cache(_KEPT_ENTRIES)(self._look_up)
         self.uploads = Uploads(lambda file: self._decoded(file, None, _FIRST, None))
 
     def __enter__(self) -> Self:
@@ -94,8 +95,9 @@ class Library:
         return entry
 
     def entries_of(self, results: Iterable[Match | GroupFile]) -> list[Entry | None]:
-        index = self.index
-        return [self._if_served(index.entry(each.path) if each.path else index.item(each.key)) for each in results]
+        """A page asks for much the same results again and again, and looking one up costs as much as finding it."""
+        revision = self.index.revision
+        return [self._entry_of(each.path, each.key, each.offline, revision) for each in results]
 
     def page(
         self, folder_id: str | None, after: int | None, limit: int, where: Filter | None = None
@@ -127,6 +129,9 @@ class Library:
         if not item.path:
             raise HTTPException(409, "an item's original is not kept, and this needs the picture itself")
         return self._decoded(item.path, region, moment, item.hash if isinstance(item, Entry) else None).pixels
+
+    def _look_up(self, path: Path | None, key: str, *version: object) -> Entry | None:
+        return self._if_served(self.index.entry(path) if path else self.index.item(key))
 
     def _if_served(self, entry: Entry | None) -> Entry | None:
         is_inside = not self.folder or (entry and entry.path and entry.path.is_relative_to(self.folder))
