@@ -38,7 +38,10 @@ def open_jxl(file: BinaryIO, max_pixels: int, stack: ExitStack) -> Image.Image:
     check_size(header.size, max_pixels)
     stack.enter_context(memory.reserve(header.size[0] * header.size[1] * _BYTES_PER_PIXEL))
     with decoder_errors():
-        is_jpeg, info, decoded, profile, boxes = _extension().Decoder(num_threads=0)(data)
+        try:
+            is_jpeg, info, decoded, profile, boxes = _extension().Decoder(num_threads=0)(data)
+        except RuntimeError as error:  # Its words are for those who build libjxl.
+            raise PictureError("damaged or cut off (libjxl cannot decode it)") from error
         if is_jpeg:
             image: Image.Image = open_jpeg(io.BytesIO(decoded))
             image.info["repacked"] = decoded

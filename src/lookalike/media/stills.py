@@ -10,13 +10,13 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from lookalike.errors import PictureError
-from lookalike.media.bars import area_within_bars, may_have_bars
+from lookalike.media.canvas import Canvas
 from lookalike.media.containers import open_image, sniff
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_page, read_picture
 from lookalike.media.errors import UnreachableError, decoder_errors
 from lookalike.media.formats import Name, is_picture_name, is_video_name, video_container_of
 from lookalike.media.metadata import Metadata
-from lookalike.media.picture import DECODE_SIDE, Picture, Region
+from lookalike.media.picture import Picture
 from lookalike.media.pillow import Image
 from lookalike.media.sampling import Sampler, is_plain
 from lookalike.media.video import Frame, Video, open_video
@@ -33,7 +33,6 @@ _WORK_A_SECOND = 8 * 1920 * 1080
 """The gap that may be left between key frames grows by a second for so many seconds × pixels of video."""
 _GAPS = 1.2, 12
 """Phones put a key frame every second, and x264 at most every 250 frames."""
-_LOOKS_FOR_BARS = 6
 
 
 class Place(NamedTuple):
@@ -129,24 +128,24 @@ class Stills:
 
     def _of_video(self) -> Iterator[Still]:
         with open_video(self._file, self._max_pixels) as video:
-            canvas = _Canvas(video)
+            canvas = Canvas(video)
         with open_video(self._file, self._max_pixels) as video:
             if self._places:
                 yield from (
-                    canvas.still(video, video.frame_at(time), time) for _, time in self._places if time is not None
+                    _frame(canvas, video, video.frame_at(time), time) for _, time in self._places if time is not None
                 )
             else:
                 yield from self._chosen_frames(video, canvas)
             self.metadata = replace(video.metadata, seconds=round(video.seconds_read, 3), area=canvas.area)
 
-    def _chosen_frames(self, video: Video, canvas: "_Canvas") -> Iterator[Still]:
+    def _chosen_frames(self, video: Video, canvas: Canvas) -> Iterator[Still]:
         seconds = video.stated_seconds
         pace = max(_SECONDS_A_FRAME, seconds / (MOST_VIDEO_FRAMES - _HEADROOM))
         gap = float(np.clip((seconds or 60) * math.prod(canvas.size) / _WORK_A_SECOND, *_GAPS))
         gap = max(gap, seconds / MOST_VIDEO_FRAMES)
         sampler, kept, plain = Sampler(pace, most_saved=_MOST_SAVED, memory=1), 0, None
         for frame in video.glimpses(gap, gap / 4):
-            still = canvas.still(video, frame, round(max(frame.time, 0), 3))
+            still = _frame(canvas, video, frame, round(max(frame.time, 0), 3))
             if is_plain(still.picture.pixels):
                 plain = plain or still
             elif sampler.keeps(still.picture.pixels, frame.time):
@@ -155,31 +154,13 @@ class Stills:
                     return
                 yield still
         if not kept:
-            yield plain or canvas.still(video, video.frame_at(0), 0.0)
+            yield plain or _frame(canvas, video, video.frame_at(0), 0.0)
         if video.is_cut_off:
             self.loss = f"it is cut off after {video.seconds_read:,.1f} s"
 
 
-class _Canvas:
-    """The size that a video's frames are described at, and the part of them that is no bar."""
-
-    def __init__(self, video: Video) -> None:
-        first = video.frame_at(0)
-        self.size = video.size_of(first)
-        self._factor = max(1, max(self.size) // DECODE_SIDE)
-        self._reduced = -(-self.size[0] // self._factor), -(-self.size[1] // self._factor)
-        self._within: Region = 0, 0, *self._reduced
-        if may_have_bars(pixels := video.pixels(first, self._reduced)):
-            times = np.linspace(0, video.stated_seconds, _LOOKS_FOR_BARS + 1, endpoint=False)[1:].tolist()
-            later = filter(None, (next(video.frames_from(time), None) for time in times))
-            self._within = area_within_bars([pixels, *(video.pixels(frame, self._reduced) for frame in later)])
-        x, y = (each * self._factor for each in self._within[:2])
-        self.area: Region = x, y, self.size[0] - 2 * x, self.size[1] - 2 * y
-
-    def still(self, video: Video, frame: Frame, time: float) -> Still:
-        x, y, width, height = self._within
-        pixels = np.ascontiguousarray(video.pixels(frame, self._reduced)[y : y + height, x : x + width])
-        return Still(Picture(pixels, *self.area[2:]), self.size, Place(time=time))
+def _frame(canvas: Canvas, video: Video, frame: Frame, time: float) -> Still:
+    return Still(canvas.picture(video, frame), canvas.size, Place(time=time))
 
 
 def _still(picture: Picture, page: int | None = None) -> Still:

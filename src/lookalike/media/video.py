@@ -44,7 +44,7 @@ def open_video(file: BinaryIO, max_pixels: int) -> Iterator["Video"]:
     try:
         container = av.open(file, "r", kind, {"protocol_whitelist": "none"}, metadata_errors="replace")
     except (av.FFmpegError, ValueError) as error:
-        lack = "its index (moov) is missing or damaged" if kind == "mov" else one_line(error)
+        lack = "its index (moov) is missing or damaged" if kind == "mov" else "its header cannot be read"
         raise PictureError(f"damaged or cut off ({lack})") from error
     with container:
         yield Video(container, max_pixels)
