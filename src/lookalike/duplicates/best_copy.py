@@ -4,7 +4,7 @@ Each function lists reasons in the order in which they count, and the first that
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -32,8 +32,8 @@ _SAME_SIZE = 0.015
 def preference(first: Candidate, second: Candidate, copy: Copy | None, finding: Finding | None = None) -> Preference:
     """By the thumbnails laid over each other, if there are any, and by what was found on the originals."""
     if finding and any(finding.reduces_to):
-        return _deciding(_among_reductions(first, second, finding))
-    return _deciding(_among_edits(first, second, copy, finding or Finding()))
+        return deciding(_among_reductions(first, second, finding))
+    return deciding(_among_edits(first, second, copy, finding or Finding()))
 
 
 def choice(first: Candidate, second: Candidate, by_content: Preference, *, is_edit: bool, same: bool) -> Preference:
@@ -41,10 +41,10 @@ def choice(first: Candidate, second: Candidate, by_content: Preference, *, is_ed
     named = is_edit * (is_named_as_edit(second.names, first.names) - is_named_as_edit(first.names, second.names))
     if named and named * (first.pixel_count - second.pixel_count) >= 0:
         return Preference(named, "its name is not that of an edit")
-    return by_content or _deciding(_by_file(first, second, same))
+    return by_content or deciding(_by_file(first, second, same))
 
 
-def _deciding(reasons: Reasons) -> Preference:
+def deciding(reasons: Iterable[tuple[float, str]]) -> Preference:
     return next((Preference(float(lead), why) for lead, why in reasons if lead), Preference())
 
 
@@ -66,22 +66,22 @@ def _among_edits(first: Candidate, second: Candidate, copy: Copy | None, finding
     if not copy:
         return
     ours, theirs = copy.extents
-    yield _beyond(ours.further - theirs.further, _CROP), "it shows more of the picture"
+    yield beyond(ours.further - theirs.further, _CROP), "it shows more of the picture"
     if finding.is_edge_to_edge:
-        yield _beyond(finding.softening, _BLURRED), "it is sharper"
-        if larger := _beyond(math.log(first.pixel_count / second.pixel_count) / 2, _SAME_SIZE):
+        yield beyond(finding.softening, _BLURRED), "it is sharper"
+        if larger := beyond(math.log(first.pixel_count / second.pixel_count) / 2, _SAME_SIZE):
             yield finding.encoding_sign, "the other was enlarged from it"
             yield larger, "it has more pixels"
     else:
         yield detail_preference(first, second, copy), "it has more detail"
-    yield _beyond(ours.further - theirs.further, _SLIVER), "it shows more of the picture"
-    yield _beyond(theirs.added - ours.added, _BORDER), "it has no border"
+    yield beyond(ours.further - theirs.further, _SLIVER), "it shows more of the picture"
+    yield beyond(theirs.added - ours.added, _BORDER), "it has no border"
     yield _colour_preference(copy.overlap), "it is in colour"
     yield finding.mark_sign, "it has no caption or mark"
     yield finding.encoding_sign, "the other was saved from it"
     yield _tone_preference(first, second, copy.overlap), "its tones look unchanged"
     yield _is_crushed(second) - _is_crushed(first), "it is less compressed"
-    yield -_beyond(finding.softening, _SHARPENED), "it has not been sharpened"
+    yield -beyond(finding.softening, _SHARPENED), "it has not been sharpened"
     yield cleanness(copy), "it has no caption or mark"
     yield finding.extras_sign, f"it has {' and '.join(finding.own[finding.extras_sign < 0])}"
 
@@ -89,7 +89,7 @@ def _among_edits(first: Candidate, second: Candidate, copy: Copy | None, finding
 def _by_file(first: Candidate, second: Candidate, same_pixels: bool) -> Reasons:
     ours, theirs = first.metadata, second.metadata
     steps = ours.jpeg_step or 1, theirs.jpeg_step or 1
-    finer = 0 if same_pixels else _beyond(math.log(steps[1] / steps[0]), math.log(1.6))
+    finer = 0 if same_pixels else beyond(math.log(steps[1] / steps[0]), math.log(1.6))
     yield _is_raw(first) - _is_raw(second), "it is the RAW file"
     yield finer * (max(steps) > _CRUSHING_STEP), "it is less compressed"
     yield bool(ours.captured) - bool(theirs.captured), "it has a date"
@@ -115,14 +115,14 @@ def _is_crushed(candidate: Candidate) -> bool:
     return (candidate.metadata.jpeg_step or 0) > _CRUSHING_STEP
 
 
-def _beyond(difference: float, margin: float) -> float:
+def beyond(difference: float, margin: float) -> float:
     return difference if abs(difference) > margin else 0
 
 
 def _colour_preference(overlap: Overlap) -> float:
     """Against grey and sepia."""
     ours, theirs = overlap.colourfulness
-    return _beyond(math.log((ours + 0.2) / (theirs + 0.2)), math.log(3))
+    return beyond(math.log((ours + 0.2) / (theirs + 0.2)), math.log(3))
 
 
 def _tone_preference(first: Candidate, second: Candidate, overlap: Overlap) -> float:

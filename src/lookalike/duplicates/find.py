@@ -1,6 +1,5 @@
 """Grouping the files that show the same picture: propose, read, decide, list."""
 
-from collections.abc import Callable
 from numbers import Real
 
 import numpy as np
@@ -9,14 +8,14 @@ from lookalike.common.paths import Folders, Scope
 from lookalike.common.threads import worker_count
 from lookalike.duplicates.contents import Contents, Proposals
 from lookalike.duplicates.findings import Findings
-from lookalike.duplicates.grouping import Grouper, Groups, Rules
+from lookalike.duplicates.grouping import Grouper, Groups
 from lookalike.duplicates.judging import MOST_THREADS, estimate
 from lookalike.duplicates.linking import Links
 from lookalike.duplicates.listing import Listed, Lister
 from lookalike.duplicates.preferred import Preferred
 from lookalike.duplicates.presence import Presence
 from lookalike.duplicates.question import Question
-from lookalike.duplicates.rules import CopyRules, SimilarRules
+from lookalike.duplicates.rules import CopyRules, RulesFor, SimilarRules
 from lookalike.duplicates.similar import resemblance
 from lookalike.errors import ArgumentError
 from lookalike.filters import Filter, conditions_of
@@ -79,18 +78,16 @@ def _groups(question: Question, similar: bool, index: OpenIndex) -> tuple[Groups
                 question, contents.linked(_among_firsts(proposals, copies), resemblance), SimilarRules, "ranking"
             )
         if len(contents.videos) > 1:
-            from lookalike.duplicates.videos.find import video_groups
+            from lookalike.duplicates.videos.find import linked_videos
 
             with index.store.read() as view:
                 method = index.method(view.search_set)
-            copies |= video_groups(question, method)
+            copies |= _split(question, *linked_videos(question, method), "grouping videos")
     members = {member for group in copies.values() for member in group}
     return {number: {} for number in repeated if number not in members} | copies, alike
 
 
-def _split(
-    question: Question, sets: list[Links], rules: Callable[[Question, View, Links], Rules], stage: str
-) -> Groups:
+def _split(question: Question, sets: list[Links], rules: RulesFor, stage: str) -> Groups:
     def split(view: View, links: Links) -> Groups:
         return Grouper(links, rules(question, view, links)).groups()
 

@@ -8,12 +8,15 @@ from lookalike.duplicates.best_copy import choice
 from lookalike.duplicates.candidate import Candidate, Shot
 from lookalike.duplicates.comparison import Comparison, Preference
 from lookalike.duplicates.estimate.thumbnails import differ_in_fine_print
+from lookalike.duplicates.grouping import Rules
 from lookalike.duplicates.judging import estimate
 from lookalike.duplicates.linking import Links
 from lookalike.duplicates.question import Question
 from lookalike.duplicates.similar import resemblance, sharpness
 from lookalike.errors import PictureError
 from lookalike.store.view import View
+
+RulesFor = Callable[[Question, View, Links], Rules]
 
 _KEPT_CANDIDATES = 64
 

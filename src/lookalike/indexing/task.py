@@ -5,7 +5,6 @@ import uuid
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -80,7 +79,7 @@ def decoders_digest() -> int:
 
 def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = None) -> list[Content | Failed]:
     """One outcome for each job, or none at all once `stop` is set."""
-    describer, outcomes = _Describer(task.sets, method_for), list[Callable[[], Content] | Failed]()
+    describer, outcomes = _Describer(task.sets, method_for), list[Content | Failed]()
     for job in task.jobs:
         try:
             outcomes.append(describer.add_read(_read_preview(job)) if task.previews else _read(job, describer, stop))
@@ -90,12 +89,15 @@ def perform(task: Task, method_for: MethodFor, stop: threading.Event | None = No
             )
         if stop and stop.is_set():
             return []
-    return [each if isinstance(each, Failed) else each() for each in outcomes]
+    describer.finish()
+    return outcomes
 
 
 def describe_read(read: Sequence[Read], sets: Sequence[DescriptorSet], method_for: MethodFor) -> list[Content]:
     describer = _Describer(sets, method_for)
-    return [content() for content in list(map(describer.add_read, read))]
+    contents = list(map(describer.add_read, read))
+    describer.finish()
+    return contents
 
 
 def perform_elsewhere(task: Task, vocabularies: Mapping[str, bytes]) -> list[Content | Failed]:
@@ -120,13 +122,8 @@ class _Describer:
             self.finish()
         return described
 
-    def add_read(self, read: Read) -> Callable[[], Content]:
-        described = self.add(Still(read.picture, (read.picture.width, read.picture.height)))
-        return partial(self.finished, Content(read.hash, read.size, read.metadata, (described,)))
-
-    def finished(self, content: Content) -> Content:
-        self.finish()
-        return content
+    def add_read(self, read: Read) -> Content:
+        return Content(read.hash, read.size, read.metadata, (self.add(Still.of(read.picture)),))
 
     def finish(self) -> None:
         waiting, self._waiting = self._waiting, []
@@ -136,13 +133,11 @@ class _Describer:
                 described.descriptors[of.id] = data
 
 
-def _read(job: Job, describer: _Describer, stop: threading.Event | None) -> Callable[[], Content]:
+def _read(job: Job, describer: _Describer, stop: threading.Event | None) -> Content:
     with open_file(job.path, whole=not is_video_name(job.path)) as file:
         stills = Stills(file, job.path, job.max_pixels, job.places)
         pictures = tuple(map(describer.add, takewhile(lambda _: not (stop and stop.is_set()), stills)))
-        return partial(
-            describer.finished, Content(content_hash(file), file.tell(), stills.metadata, pictures, stills.loss)
-        )
+        return Content(content_hash(file), file.tell(), stills.metadata, pictures, stills.loss)
 
 
 def _read_preview(job: Job) -> Read:

@@ -4,7 +4,7 @@ import numpy as np
 
 from lookalike.media.bars import area_within_bars, may_have_bars
 from lookalike.media.picture import DECODE_SIDE, Picture, Region
-from lookalike.media.video import Frame, Video
+from lookalike.media.video import Frame, Video, reduced
 
 _LOOKS_FOR_BARS = 6
 
@@ -15,14 +15,14 @@ class Canvas:
     def __init__(self, video: Video) -> None:
         first = video.frame_at(0)
         self.size = video.size_of(first)
-        self._factor = max(1, max(self.size) // DECODE_SIDE)
-        self._reduced = -(-self.size[0] // self._factor), -(-self.size[1] // self._factor)
+        factor = max(1, max(self.size) // DECODE_SIDE)
+        self._reduced = reduced(self.size, factor)
         self._within: Region = 0, 0, *self._reduced
         if may_have_bars(pixels := video.pixels(first, self._reduced)):
             times = np.linspace(0, video.stated_seconds, _LOOKS_FOR_BARS + 1, endpoint=False)[1:].tolist()
             later = filter(None, (next(video.frames_from(time), None) for time in times))
             self._within = area_within_bars([pixels, *(video.pixels(frame, self._reduced) for frame in later)])
-        x, y = (each * self._factor for each in self._within[:2])
+        x, y = (each * factor for each in self._within[:2])
         self.area: Region = x, y, self.size[0] - 2 * x, self.size[1] - 2 * y
 
     def picture(self, video: Video, frame: Frame) -> Picture:

@@ -24,7 +24,7 @@ from lookalike.media.metadata import Metadata, Tags, exif_tags, metadata_of
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
 from lookalike.media.pillow import Image, adopted
 from lookalike.media.raw import Raw, is_raw, open_raw
-from lookalike.media.video import open_video
+from lookalike.media.video import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
 
@@ -135,7 +135,7 @@ def read_frame(file: BinaryIO, time: float, side: int = DECODE_SIDE, region: Reg
     with open_video(file, DEFAULT_MAX_PIXELS) as video:
         size = video.size_of(frame := video.frame_at(time))
         factor = 1 if region else max(1, max(size) // side)
-        image = Image.fromarray(video.pixels(frame, (-(-size[0] // factor), -(-size[1] // factor))))
+        image = Image.fromarray(video.pixels(frame, reduced(size, factor)))
     return upright(image, {}, size, factor, 1, side, _whole_numbers(region))
 
 

@@ -46,6 +46,10 @@ class Still(NamedTuple):
     size: tuple[int, int]
     place: Place = Place()
 
+    @staticmethod
+    def of(picture: Picture, page: int | None = None) -> "Still":
+        return Still(picture, (picture.width, picture.height), Place(page))
+
 
 def is_video(file: BinaryIO, name: Name) -> bool:
     encoded = os.fsencode(name)
@@ -79,14 +83,14 @@ class Stills:
             return
         first, self.metadata = read_picture(self._file, self._name, max_pixels=self._max_pixels)
         if self.metadata.format not in _PAGED_FORMATS:
-            yield _still(first)
+            yield Still.of(first)
             return
         with open_image(self._file, self._max_pixels) as image:
             if not _is_paged(image):
-                yield _still(first)
+                yield Still.of(first)
                 return
             if not self._places or not all(place.page for place in self._places):
-                yield _still(first, 0)
+                yield Still.of(first, 0)
             try:
                 yield from self._later_pages(image, first)
             except UnreachableError:
@@ -97,7 +101,7 @@ class Stills:
     def _later_pages(self, image: Image.Image, first: Picture) -> Iterator[Still]:
         if self._places:
             pages = sorted(place.page for place in self._places if place.page)
-            yield from (_still(read_page(image, page, self._max_pixels), page) for page in pages)
+            yield from (Still.of(read_page(image, page, self._max_pixels), page) for page in pages)
         elif image.format == "TIFF":
             yield from self._of_tiff(image)
         else:
@@ -111,7 +115,7 @@ class Stills:
                 self.loss = f"only its first {MOST_PAGES} pages are taken"
                 return
             if not getattr(image, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                yield _still(read_page(image, page, self._max_pixels), page)
+                yield Still.of(read_page(image, page, self._max_pixels), page)
 
     def _of_animation(self, image: Image.Image, first: Picture) -> Iterator[Still]:
         with decoder_errors():
@@ -122,7 +126,7 @@ class Stills:
         sampler.keeps(first.pixels, 0)
         for page in range(1, looks):
             if sampler.keeps((picture := read_page(image, page, self._max_pixels)).pixels, page):
-                yield _still(picture, page)
+                yield Still.of(picture, page)
         if looks < total:
             self.loss = f"only its first {looks:,} frames are looked at"
 
@@ -161,10 +165,6 @@ class Stills:
 
 def _frame(canvas: Canvas, video: Video, frame: Frame, time: float) -> Still:
     return Still(canvas.picture(video, frame), canvas.size, Place(time=time))
-
-
-def _still(picture: Picture, page: int | None = None) -> Still:
-    return Still(picture, (picture.width, picture.height), Place(page))
 
 
 def _is_paged(image: Image.Image) -> bool:

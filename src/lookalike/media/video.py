@@ -208,3 +208,8 @@ def _turn_of(frame: Frame) -> tuple[bool, int, int]:
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
     swaps = abs(b) > abs(a)
     return swaps, -1 if (c if swaps else a) < 0 else 1, -1 if (b if swaps else d) < 0 else 1
+
+
+def reduced(size: tuple[int, int], factor: int) -> tuple[int, int]:
+    """Rounded up, as Pillow's `reduce` does."""
+    return -(-size[0] // factor), -(-size[1] // factor)

@@ -1,8 +1,9 @@
 """Searching by example."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,16 @@ from lookalike.errors import ArgumentError
 from lookalike.filters import Filter
 from lookalike.media.bars import without_bars
 from lookalike.media.picture import Picture, Region
-from lookalike.methods.protocol import Rows, checked_rows
+from lookalike.methods.protocol import Method, Rows, checked_rows
 from lookalike.methods.ranking import checked_weights, rank
 from lookalike.results import Match
 from lookalike.search import videos
-from lookalike.search.examples import Query, Stored, as_frames, example_rows, resolve_example
+from lookalike.search.examples import Example, Query, Stored, as_frames, example_rows, resolve_example
 from lookalike.search.facts import facts_of
 from lookalike.search.hits import Hit, Ranking, Scored, hits_of
-from lookalike.search.scope import select
+from lookalike.search.scope import Selection, select
 from lookalike.store.opening import OpenIndex
-from lookalike.store.view import entry_order
+from lookalike.store.view import View, entry_order
 
 
 def checked_top(top: int) -> int:
@@ -78,16 +79,10 @@ def search(
         if only and (frames := as_frames(view, only)):
             rows = example_rows(store, view, method, frames)
             hits = hits_of(view, selection, videos.like_frames(view, table, method, rows, parts, ask), top)
+        elif only:
+            hits = _hits_of_picture(view, selection, method, only, ask(liked), ask, top)
         else:
-            ranking, pixels = ask(liked), without_bars(only.pixels) if isinstance(only, Picture) else None
-            if isinstance(only, Picture) and pixels is not None and pixels is not only.pixels:
-                ranking = videos.with_frames_of(view, ranking, ask(checked_rows(method, [pixels])))
-            hits = hits_of(view, selection, ranking, top)
-            if only and any(file.time is not None for file, _ in hits):
-                pixels = videos.stored_pixels(view, own.picture_id) if pixels is None else pixels
-                hits = (
-                    hits if pixels is None else hits_of(view, selection, videos.by_pixels(view, ranking, pixels), top)
-                )
+            hits = hits_of(view, selection, ask(liked), top)
         own_ids = set(view.siblings(own.picture_id)) if own.picture_id else ()
 
         def order(hit: Hit) -> tuple[bool, bool, float, object]:
@@ -95,3 +90,22 @@ def search(
             return not is_own, not (is_own and hit[0].path == own.own_path), -hit[1], entry_order(hit[0])
 
         return [Match(score=score, **facts_of(file)) for file, score in sorted(hits, key=order)[:top]]
+
+
+def _hits_of_picture(
+    view: View,
+    selection: Selection,
+    method: Method[Any],
+    picture: Example,
+    ranking: Ranking,
+    ask: Callable[[Rows], Ranking],
+    top: int,
+) -> list[Hit]:
+    """It may be a screenshot, so videos' frames are also sought without its bars, and told apart by its pixels."""
+    if isinstance(picture, Picture) and (trimmed := without_bars(picture.pixels)) is not picture.pixels:
+        ranking = videos.with_frames_of(view, ranking, ask(checked_rows(method, [trimmed])))
+    hits = hits_of(view, selection, ranking, top)
+    if all(file.time is None for file, _ in hits):
+        return hits
+    pixels = trimmed if isinstance(picture, Picture) else videos.stored_pixels(view, picture.picture_id)
+    return hits if pixels is None else hits_of(view, selection, videos.by_pixels(view, ranking, pixels), top)

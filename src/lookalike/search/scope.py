@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lookalike.common.paths import Folders, Scope, absolute, spellings
+from lookalike.common.paths import Folders, Scope, UserPath, absolute, spellings
 from lookalike.errors import ArgumentError
 from lookalike.filters import Conditions, Filter, conditions_of
 from lookalike.media.metadata import Metadata
@@ -48,12 +48,16 @@ def select(view: View, within: Folders | None, where: Filter | None) -> Selectio
     return Selection(resolve_scope(view, within), conditions_of(where))
 
 
+def as_several(folders: Folders) -> Sequence[UserPath]:
+    return [folders] if isinstance(folders, str | bytes) or not isinstance(folders, Sequence) else folders
+
+
 def resolve_scope(view: View, folders: Folders | None) -> Scope | None:
     """A folder may be offline, but one that is neither on disk nor in the index is a slip."""
     if folders is None:
         return None
     directories = []
-    for folder in [folders] if isinstance(folders, str | bytes) or not isinstance(folders, Sequence) else folders:
+    for folder in as_several(folders):
         names = list(spellings(folder))
         if not (os.path.isdir(absolute(folder)) or view.has_files(Scope.of(names))):
             raise ArgumentError(f"{absolute(folder)} is not a folder, on disk or in the index")

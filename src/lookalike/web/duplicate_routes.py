@@ -4,13 +4,13 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 
 from lookalike import DuplicateGroup
 from lookalike.common.spreadsheet import as_csv
 from lookalike.drawing.tables import group_rows
 from lookalike.web.duplicates import Job, Question
-from lookalike.web.guard import require_right_to_change
+from lookalike.web.guard import CHANGES
 from lookalike.web.library import Library
 from lookalike.web.parameters import MOST_RESULTS, Count, EntryId, Filtering, FolderId, Served
 from lookalike.web.schema import Duplicates, Elsewhere, Group, Member, Tidying
@@ -18,7 +18,6 @@ from lookalike.web.schema import Duplicates, Elsewhere, Group, Member, Tidying
 router = APIRouter()
 
 _PATIENCE_SECONDS = 0.5
-_CHANGES = [Depends(require_right_to_change)]
 _Similar = Annotated[bool, Query(description="Bursts, retakes and variants, in place of copies.")]
 _Ids = Annotated[list[EntryId], Query(max_length=MOST_RESULTS, description="A picture's id. Repeatable.")]
 
@@ -76,25 +75,25 @@ def plan_to_tidy(library: Served, where: Filtering, folder: FolderId = None, kee
     return Tidying.of(report, library.tidier.move_to, plan)
 
 
-@router.post("/tidy", dependencies=_CHANGES)
+@router.post("/tidy", dependencies=CHANGES)
 def tidy(library: Served, plan: Annotated[str, Query(pattern="^[0-9a-f]{16}$")]) -> Tidying:
     """Carry out a plan. The files go to the folder that the server was started with."""
     return Tidying.of(library.tidier.apply(plan), library.tidier.move_to)
 
 
-@router.post("/undo", dependencies=_CHANGES)
+@router.post("/undo", dependencies=CHANGES)
 def undo(library: Served) -> Tidying:
     """Put back what this server last moved."""
     return Tidying.of(library.tidier.undo(), library.tidier.move_to)
 
 
-@router.put("/apart", dependencies=_CHANGES, status_code=204)
+@router.put("/apart", dependencies=CHANGES, status_code=204)
 def keep_apart(library: Served, picture: Annotated[EntryId, Query()], other: _Ids) -> None:
     """Never group a picture with any of the others again."""
     _set_apart(library, picture, other, undo=False)
 
 
-@router.delete("/apart", dependencies=_CHANGES, status_code=204)
+@router.delete("/apart", dependencies=CHANGES, status_code=204)
 def allow_together(library: Served, picture: Annotated[EntryId, Query()], other: _Ids) -> None:
     """Take that back."""
     _set_apart(library, picture, other, undo=True)

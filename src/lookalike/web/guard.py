@@ -10,7 +10,7 @@ from importlib import resources
 from typing import Self
 from urllib.parse import urlencode
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -144,6 +144,10 @@ async def require_right_to_change(request: Request) -> None:
         raise HTTPException(403, "this server changes nothing; start it with --allow-changes")
     if not has_token:
         raise HTTPException(401, _NO_TOKEN, _CHALLENGE)
+
+
+CHANGES = [Depends(require_right_to_change)]
+"""The dependencies of a route that changes something."""
 
 
 def _new_token() -> str:

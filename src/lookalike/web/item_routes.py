@@ -8,7 +8,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from lookalike import Entry, PictureError
 from lookalike.common.typed import parse_attributes
-from lookalike.web.guard import require_right_to_change
+from lookalike.web.guard import CHANGES
 from lookalike.web.library import Library
 from lookalike.web.parameters import BODY_IS_A_PICTURE, Body, Served, cores
 from lookalike.web.schema import Picture
@@ -35,12 +35,11 @@ async def _key(
 
 router = APIRouter(prefix="/items/{key:any_text}")
 _Key = Annotated[str, Depends(_key)]
-_CHANGES = [Depends(require_right_to_change)]
 
 
 @router.put(
     "",
-    dependencies=_CHANGES,
+    dependencies=CHANGES,
     responses={201: {"model": Picture, "description": "The key is new."}},
     openapi_extra=BODY_IS_A_PICTURE,
 )
@@ -68,7 +67,7 @@ def get_item(library: Served, key: _Key) -> Picture:
     return Picture.of(_found(library, key))
 
 
-@router.delete("", dependencies=_CHANGES, status_code=204)
+@router.delete("", dependencies=CHANGES, status_code=204)
 def delete_item(library: Served, key: _Key) -> None:
     """Take an item out."""
     if not library.index.delete(key):

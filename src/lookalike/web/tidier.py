@@ -19,7 +19,6 @@ class _Plan(NamedTuple):
     within: Path | None
     keep: Sequence[Path]
     sources: Sequence[Path]
-    target: Path | None
 
 
 class Tidier:
@@ -35,7 +34,7 @@ class Tidier:
         with self._turn:
             report = self._index.tidy(within=within, prefer=keep, only=among, move_to=self.move_to)
             plan_id = secrets.token_hex(8)
-            self._plans[plan_id] = _Plan(within, keep, [move.source for move in report.moves], self.move_to)
+            self._plans[plan_id] = _Plan(within, keep, [move.source for move in report.moves])
         return plan_id, report
 
     def apply(self, plan_id: str) -> TidyReport:
@@ -43,10 +42,10 @@ class Tidier:
         with self._turn:
             if not (plan := self._plans.pop(plan_id, None)):
                 raise HTTPException(404, "that plan is no longer kept; ask for it again")
-            if not plan.target:
+            if not self.move_to:
                 raise HTTPException(409, "this server has no folder for spare files; start it with --move-to DIR")
             report = self._index.tidy(
-                within=plan.within, prefer=plan.keep, only=plan.sources, move_to=plan.target, apply=True
+                within=plan.within, prefer=plan.keep, only=plan.sources, move_to=self.move_to, apply=True
             )
             self.can_undo |= bool(report.moves)
         return report

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from lookalike.duplicates.best_copy import beyond, deciding
 from lookalike.duplicates.comparison import Comparison, Preference
 from lookalike.duplicates.videos.footage import RATE, Footage, Frames
 from lookalike.duplicates.videos.motion import GRID, Agreement, Cells, agreement, best_place, cells_of
@@ -130,18 +131,17 @@ def _agrees(found: Agreement) -> bool:
 
 def _preference(first: Footage, second: Footage, fit: Fit, is_unedited: bool) -> Preference:
     ours, theirs = (math.prod(each.area[2:]) * math.prod(kept) for each, kept in zip((first, second), fit, strict=True))
-    sizes = math.log(ours / theirs)
     rates = [each.candidate.file_size / each.moments for each in (first, second)]
     reasons = [
         (first.moments - second.moments > _SAME_LENGTH, "it is longer"),
-        (sizes * (abs(sizes) > _SAME_SIZE), "it has more pixels"),
+        (beyond(math.log(ours / theirs), _SAME_SIZE), "it has more pixels"),
         (_has_bars(second) - _has_bars(first), "it has no bars"),
         (bool(first.candidate.metadata.camera) - bool(second.candidate.metadata.camera), "it names its camera"),
         (bool(first.candidate.metadata.captured) - bool(second.candidate.metadata.captured), "it has a date"),
         (rates[0] - rates[1] if is_unedited else 0, "it is less compressed"),
         (second.candidate.modified - first.candidate.modified, "it is older"),
     ]
-    return next((Preference(float(lead), why) for lead, why in reasons if lead), Preference())
+    return deciding(reasons)
 
 
 def _mean_frame(frames: Frames) -> Cells:

@@ -1,18 +1,18 @@
-"""Grouping the videos among some contents."""
+"""Linking the videos among some contents, and what makes a group of them."""
 
 import logging
 import threading
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from cachetools import LRUCache
 
 from lookalike.duplicates.candidate import Candidate
 from lookalike.duplicates.comparison import Comparison
-from lookalike.duplicates.grouping import Grouper, Groups
 from lookalike.duplicates.linking import Links, Pair, link
 from lookalike.duplicates.question import Question
-from lookalike.duplicates.rules import CommonRules
+from lookalike.duplicates.rules import CommonRules, RulesFor
 from lookalike.duplicates.videos.confirmation import confirm
 from lookalike.duplicates.videos.footage import Footage
 from lookalike.duplicates.videos.proposing import StoredFrames
@@ -25,7 +25,8 @@ log = logging.getLogger(__name__)
 _KEPT_FOOTAGE = 32
 
 
-def video_groups(question: Question, method: Method[Any]) -> Groups:
+def linked_videos(question: Question, method: Method[Any]) -> tuple[list[Links], RulesFor]:
+    """The sets of them that belong together, and what splits each into groups."""
     contents = question.contents
     with contents.store.read() as view:
         judge = _Judge(question, frames := StoredFrames(contents, method, view))
@@ -33,16 +34,7 @@ def video_groups(question: Question, method: Method[Any]) -> Groups:
     def check(turn: int, pairs: Sequence[Pair]) -> Iterator[Comparison | None]:
         return contents.each(f"comparing videos, round {turn}", lambda view, pair: judge.compare(view, *pair), pairs, 1)
 
-    def split(view: View, links: Links) -> Groups:
-        return Grouper(links, _Rules(question, view, links, judge)).groups()
-
-    sets = link(frames.proposals(), check)
-    question.presence.look_at(number for links in sets for number in links)
-    return {
-        leader: members
-        for found in contents.each("grouping videos", split, sets, 1)
-        for leader, members in found.items()
-    }
+    return link(frames.proposals(), check), partial(_Rules, judge=judge)
 
 
 class _Judge:

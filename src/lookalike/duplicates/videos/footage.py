@@ -12,7 +12,7 @@ from lookalike.errors import PictureError
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.media.files import open_file
 from lookalike.media.picture import Region
-from lookalike.media.video import open_video
+from lookalike.media.video import Frame, open_video
 
 Frames = NDArray[np.uint8]
 
@@ -50,18 +50,20 @@ class Footage:
         x, y = (round(each * scale) for each in self.area[:2])
         found: list[Frames] = []
         with open_file(self.path, whole=False) as file, open_video(file, DEFAULT_MAX_PIXELS) as video:
+
+            def show_until(frame: Frame, moment: int) -> None:
+                if (count := min(end, moment) - start - len(found)) > 0:
+                    pixels = video.pixels(frame, (width, height))[y : height - y, x : width - x]
+                    found.extend([np.asarray(cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA))] * count)
+
             shown = None
             for frame in video.frames_from(start / RATE):
-                if shown and (count := min(end, math.ceil(frame.time * RATE)) - start - len(found)) > 0:
-                    pixels = video.pixels(shown, (width, height))[y : height - y, x : width - x]
-                    found += [np.asarray(cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA))] * count
+                if shown:
+                    show_until(shown, math.ceil(frame.time * RATE))
                 if len(found) == end - start:
                     break
                 shown = frame
             if not shown:
                 raise PictureError("none of its frames can be decoded")
-            last = video.pixels(shown, (width, height))[y : height - y, x : width - x]
-        found += [np.asarray(cv2.resize(last, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA))] * (
-            end - start - len(found)
-        )
+            show_until(shown, end)
         return np.array(found)

@@ -36,12 +36,9 @@ class StoredFrames:
         self._ids = {number: view.siblings(contents.files[number][0].picture_id) for number in contents.videos}
         times = view.frame_times()
         self._frames = {each: _Frame(number, times[each]) for number, ids in self._ids.items() for each in ids}
-        self._table, self._segments = (
-            contents.store.table(view),
-            contents.store.postings(view.keypoints_set).segments(view),
-        )
+        self._table = contents.store.table(view)
+        self._segments = contents.store.postings(view.keypoints_set).segments(view)
         self._all: Ids = np.array(list(self._frames), np.int64)
-        self._allowed = np.isin(np.concatenate(self._table.ids), self._all)
 
     def proposals(self) -> Proposals:
         proposals, videos = np.full((len(self._contents), _PROPOSALS), -1, np.int32), self._contents.videos
@@ -81,7 +78,7 @@ class StoredFrames:
     def _rankings(self, view: View, asker: int, among: Ids, count: int) -> Iterator[list[int]]:
         """By rows, which survive a blur, and by keypoints, which survive a change of colour."""
         method, table = self._method, self._table
-        allowed, positions = np.zeros(len(self._allowed), bool), table.positions(among)
+        allowed, positions = np.zeros(len(table), bool), table.positions(among)
         allowed[positions[positions >= 0]] = True
         if (row := self._contents.store.matrix(view.search_set).row(view, asker)) is not None:
             query = method.combine(row[None], method.default_weights)

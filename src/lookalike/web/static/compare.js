@@ -3,7 +3,7 @@
 import { $, element } from "./dom.js";
 import { byteSize, dimensions } from "./format.js";
 import { choose, groupOf, keepApart, mayChoose, standing } from "./groups.js";
-import { focusTile, pressByKey } from "./keys.js";
+import { focusTile, pressByKey, scrollToTile } from "./keys.js";
 import { shown } from "./listing.js";
 import { preview } from "./previews.js";
 import { adjust, currentRoute, leaveDialog } from "./route.js";
@@ -99,7 +99,7 @@ function step(offset) {
   const next = others()[place + offset];
   if (!next) return;
   adjust({ compare: next.id });
-  document.querySelector(`.tile[data-id="${next.id}"]`).scrollIntoView({ block: "nearest" }); // So that the list grows.
+  scrollToTile(next.id);
 }
 
 const leave = () => leaveDialog({ compare: null });

@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 
 const tiles = () => [...$("content").querySelectorAll(".tile")];
+const tileOf = (id) => tiles().find((tile) => tile.dataset.id === id);
 
 export function startKeys() {
   $("content").addEventListener(
@@ -36,7 +37,7 @@ export function keepingFocus(redraw) {
   redraw();
   if (!focused || focused.contains(document.activeElement)) return;
   const now = tiles();
-  const next = now.find(({ dataset }) => dataset.id === focused.dataset.id) ?? now[place] ?? now.at(-1);
+  const next = tileOf(focused.dataset.id) ?? now[place] ?? now.at(-1);
   next?.querySelector("a").focus({ preventScroll: true });
 }
 
@@ -46,12 +47,10 @@ export function setTabStop(chosen = document.activeElement?.closest(".tile") ?? 
   for (const control of chosen?.querySelectorAll("a, button") ?? []) control.tabIndex = 0;
 }
 
-export function focusTile(id, options) {
-  tiles()
-    .find((tile) => tile.dataset.id === id)
-    ?.querySelector("a")
-    .focus(options);
-}
+export const focusTile = (id, options) => tileOf(id)?.querySelector("a").focus(options);
+
+/** Behind a dialog that steps through the list, so that the list grows. */
+export const scrollToTile = (id) => tileOf(id).scrollIntoView({ block: "nearest" });
 
 function neighbour(tile, key) {
   const all = tiles();

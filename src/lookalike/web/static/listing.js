@@ -81,8 +81,8 @@ function showResult(loaded) {
   result = loaded;
   $("content").ariaBusy = false;
   redraw();
-  if (history.state?.count !== result.count && !result.isWaiting) remember({ count: result.count });
   if (!result.isWaiting) {
+    if (history.state?.count !== result.count) remember({ count: result.count });
     arrive?.();
     arrive = null;
   }

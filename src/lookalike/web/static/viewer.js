@@ -4,7 +4,7 @@ import { address, ask, Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
 import { byteSize, clock, date, dimensions, isItem } from "./format.js";
 import { groupOf, standing } from "./groups.js";
-import { focusTile } from "./keys.js";
+import { focusTile, scrollToTile } from "./keys.js";
 import { shown } from "./listing.js";
 import { failure, notice, toast } from "./notices.js";
 import { pictureWithBox } from "./previews.js";
@@ -167,7 +167,7 @@ function step(offset) {
   if (!neighbour(offset)) return;
   const { id } = neighbour(offset);
   adjust({ view: id });
-  document.querySelector(`.tile[data-id="${id}"]`).scrollIntoView({ block: "nearest" }); // So that the list grows.
+  scrollToTile(id);
 }
 
 const leave = () => leaveDialog({ view: null, why: null });

@@ -15,9 +15,13 @@ const ROUND = 24;
 const BUDGET = 400;
 
 export function wordsView(route) {
-  let allowance = BUDGET;
+  let [allowance, hasStarted] = [BUDGET, false];
   const bar = element("progress", { "aria-label": "How much of the library the model has seen" });
-  const further = element("button", { onclick: () => followServer((allowance = BUDGET)) }, "Look at more pictures");
+  const lookFurther = () => {
+    allowance = BUDGET;
+    followServer();
+  };
+  const further = element("button", { onclick: lookFurther }, "Look at more pictures");
   const waiting = notice(
     "busy",
     "Starting the model…",
@@ -29,7 +33,10 @@ export function wordsView(route) {
 
     async *load(count, { signal }) {
       const top = Math.min(count, MOST_RESULTS);
-      if (!waiting.dataset.wasShown) yield { pictures: [], count: 0, isWaiting: (waiting.dataset.wasShown = true) };
+      if (!hasStarted) {
+        hasStarted = true;
+        yield { pictures: [], count: 0, isWaiting: true };
+      }
       for (let budget = 0, before = -1, isWorking = true; isWorking; budget = ROUND) {
         const question = { text: route.text, ...scopeOf(route), top, budget };
         const { pictures, seen, total, kept } = await ask("words", question, { signal });
