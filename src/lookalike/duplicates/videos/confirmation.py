@@ -20,7 +20,7 @@ _WINDOW, _WINDOWS = 3 * RATE, 5
 _AROUND_AN_END, _AROUND_A_HINT = 2 * RATE, 8 * RATE
 _SEARCHED_WHOLE = 60 * RATE
 _LEAST_SHARE = 0.6
-"""Of the motion. A large logo hides a fifth of it, and another take of the same gesture shares under a third."""
+"""Of the motion. Well under all of it, since a logo hides some; over half, since another take shares some."""
 _LEAST_OVERLAP = 0.5  # Of the shorter video.
 _SAME_LENGTH = RATE // 4
 _SAME_SHAPE, _SAME_SIZE = 0.03, 0.05
