@@ -20,6 +20,10 @@ STORED = Path(__file__).parent / "release" / "stored"
 METHODS_WITHOUT_MODEL = ("dense", "paper", "sift", "sift-color", "dcd", "lba")
 
 
+def missing(reason):
+    (pytest.fail if os.environ.get("LOOKALIKE_REQUIRE_ALL") else pytest.skip)(reason)
+
+
 def picture_set(name):
     if not (DATA / name).is_dir():
         pytest.skip(f"the picture set {name} is absent; set LOOKALIKE_DATA")

@@ -1,14 +1,10 @@
-import os
 from importlib.util import find_spec
 
 import pytest
+from samples import missing
 
 from lookalike.errors import UnavailableError
 from lookalike.methods.registry import load_method
-
-
-def missing(reason):
-    (pytest.fail if os.environ.get("LOOKALIKE_REQUIRE_ALL") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
