@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 # A command that runs, under Wine, a Windows Python with the packages of the extra `test`.
 WINDOWS_PYTHON ?= wine python
 
-.PHONY: demo test test-windows lint bench
+.PHONY: demo test test-windows lint bench extras
 
 demo: $(VENV)/.base
 	$(BIN)/lookalike demo
@@ -24,6 +24,25 @@ lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Each extra alone in a new environment, as in `make extra-neural` and `make lowest-neural`. `base` is no extra.
+EXTRAS := base cluster neural plots raw video
+extras: $(EXTRAS:%=extra-%) $(EXTRAS:%=lowest-%)
+
+lowest-%: RESOLUTION := lowest-direct
+extra-% lowest-%: RESOLUTION ?= highest
+define check_extra
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-extra
+	$(BIN)/uv pip install --quiet --python $(VENV)-extra --resolution $(RESOLUTION) --only-binary :all: \
+		$(EXTRA_FLAGS) -e ".$(if $(filter base,$*),,[$*])"
+	$(VENV)-extra/bin/python scripts/check_extra.py $*
+endef
+
+extra-%: $(VENV)/.test
+	$(check_extra)
+
+lowest-%: $(VENV)/.test
+	$(check_extra)
 
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run_all.py

@@ -39,6 +39,7 @@ FIRST_SCREEN = """() => new Promise(function check(done) {
 @contextmanager
 def server(index: Path, *folder: Path, source: Path | None = None) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "lookalike", "serve", *folder, "--index", index, "--port", "0", "--no-browser"]
+    command += [] if source else ["--no-token"]
     env = os.environ | ({"PYTHONPATH": str(source)} if source else {})
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env) as process:
         try:

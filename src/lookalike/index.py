@@ -334,13 +334,13 @@ class Index:
         With `apply`, do so. With `only`, no other file is moved, such as those of a plan that was shown.
         Nothing is ever deleted or overwritten.
         """
-        from lookalike.duplicates.tidying.tidy import tidy
+        from lookalike.tidying.tidy import tidy
 
         return tidy(self._open, within, against, prefer, move_to, trash, apply, only, progress or ignore_progress)
 
     def undo(self, *, progress: ProgressCallback | None = None) -> TidyReport:
         """Put back what this user's last `tidy` moved to a folder."""
-        from lookalike.duplicates.tidying.undo import undo
+        from lookalike.tidying.undo import undo
 
         return undo(self._open, progress or ignore_progress)
 
@@ -356,7 +356,7 @@ class Index:
 
         `against` is indexed first, and `folder` is not. With `copy_to`, they are also copied there.
         """
-        from lookalike.duplicates.new import new
+        from lookalike.tidying.new import new
 
         return new(self._open, folder, against, copy_to, progress or ignore_progress)
 

@@ -125,6 +125,8 @@ class TidyReport:
     bytes: int
     """Of all the files in `moves`."""
     applied: bool
+    failed: list[Left] = field(default_factory=list, compare=False)
+    """Those of `left` that should have moved, and could not."""
 
 
 @dataclass(frozen=True)

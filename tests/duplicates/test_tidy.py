@@ -11,8 +11,8 @@ from edits import photo, save, scaled
 from samples import names, needs_links, tree
 
 from lookalike import ArgumentError, Index, IndexBusyError
-from lookalike.duplicates.tidying import moving, trash
-from lookalike.duplicates.tidying.record import open_record
+from lookalike.files import moving, trash
+from lookalike.tidying.record import open_record
 
 SPARE = ["trip/a.jpg", "trip/day/b.jpg"]
 

@@ -122,3 +122,21 @@ def test_heic_colour_given_as_code_points_is_honoured(primaries, transfer, expec
     options = {"color_primaries": primaries, "transfer_characteristics": transfer, "matrix_coefficients": 6}
     data = saved("HEIF", Image.new("RGB", (64, 64), (200, 60, 60)), quality=95, full_range_flag=1, **options)
     assert decode(data).pixels[32, 32].tolist() == pytest.approx(expected, abs=3)
+
+
+def test_an_avif_that_claims_more_pixels_than_it_codes_is_refused():
+    scene(0).save(file := io.BytesIO(), "AVIF")
+    sound = file.getvalue()
+    at = sound.index(b"ispe") + 8
+    assert decode(sound).width == 192
+    with pytest.raises(PictureError, match="claims 15000×15000 pixels, and holds 192×128"):
+        decode(sound[:at] + struct.pack(">II", 15000, 15000) + sound[at + 8 :])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Pillow's wheels do not export libtiff there")
+@pytest.mark.parametrize("compression", ["tiff_lzw", "tiff_adobe_deflate", "jpeg"])
+def test_libtiff_prints_nothing_about_a_damaged_file(capfd, compression):
+    scene(0).save(file := io.BytesIO(), "TIFF", compression=compression)
+    with pytest.raises(PictureError):
+        decode(file.getvalue()[:8] + b"\xff" * 200 + file.getvalue()[208:])
+    assert capfd.readouterr().err == ""

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from samples import save_scenes
 
 from lookalike import Index
+from lookalike.web.guard import Access
 from lookalike.web.library import Library
 from lookalike.web.server import listen, serving
 
@@ -52,7 +53,8 @@ def start(stack, index_path, folder=None, host="127.0.0.1", port=0, update=True,
         stack.callback(library.updater.stop.set)
         started.wait()
     listener = stack.enter_context(listen(host, port))
-    url = stack.enter_context(serving(library, listener, host, access))
+    access = access or Access.of((), None, allows_changes=False, needs_token=host != "127.0.0.1")
+    url = stack.enter_context(serving(library, listener, access.at(host, *listener.getsockname()[:2])))
     base = f"http://127.0.0.1:{listener.getsockname()[1]}/api/v1/"
     api = stack.enter_context(httpx.Client(base_url=base, timeout=PATIENCE_SECONDS, trust_env=False))
     return Site(url, library, api)

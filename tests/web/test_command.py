@@ -26,14 +26,20 @@ def test_it_opens_the_browser_indexes_and_stops_cleanly(tmp_path, monkeypatch, s
     with subprocess.Popen([*SERVE, tmp_path / "in", "--port", "0"], **pipes) as server:
         try:
             url = server.stdout.readline().strip()
-            while (status := httpx.get(f"{url}api/v1/status", timeout=60, trust_env=False).json())["indexing"]:
+            while not (opened.exists() and (page := opened.read_text().strip())):
                 time.sleep(0.1)
+            with httpx.Client(base_url=url.partition("?")[0], timeout=60, trust_env=False) as client:
+                assert client.get("api/v1/status").status_code == 401
+                assert client.get(page).status_code == 303
+                assert httpx.get(page, trust_env=False).status_code == 401, "others can read a command line"
+                while (status := client.get("api/v1/status").json())["indexing"]:
+                    time.sleep(0.1)
             server.send_signal(stop)
             warnings = server.communicate(timeout=30)[1]
         finally:
             server.kill()
     assert url.startswith("http://127.0.0.1:")
-    assert opened.read_text().strip() == url
+    assert url.partition("token=")[2] not in page
     assert (status["pictures"], status["skipped"], server.returncode) == (3, 1, 130)
     assert "Traceback" not in warnings
     assert list(temporary.iterdir()) == []
@@ -46,6 +52,8 @@ def test_it_opens_the_browser_indexes_and_stops_cleanly(tmp_path, monkeypatch, s
         (["missing"], "missing is not a folder"),
         ([".", "--port", "TAKEN"], "is in use"),
         ([".", "--host", "a" * 70], "not a host name"),
+        ([".", "--port", "0", "--host", "0.0.0.0", "--no-token"], "for this machine alone"),
+        ([".", "--host-name", "photos.test", "--no-token"], "for this machine alone"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_no_index(tmp_path, arguments, complaint):

@@ -10,7 +10,7 @@ import pytest
 from samples import save_scene
 
 from lookalike import ArgumentError
-from lookalike.web import uploads
+from lookalike.web import bodies
 from lookalike.web.guard import Access
 
 PLAIN = {"method": "lba", "keypoints": False}
@@ -72,7 +72,7 @@ def test_a_bad_put_changes_nothing(open_site, picture, monkeypatch):
     for route in ("items/", f"items/{'a' * 1025}", "items/%FF", "items/a?attribute=x"):
         assert api.put(route, content=picture).status_code == 422
     assert api.put("items/a", content=b"text").status_code == 415
-    monkeypatch.setattr(uploads, "MOST_BYTES", 100)
+    monkeypatch.setattr(bodies, "MOST_BYTES", 100)
     assert api.put("items/a", content=picture).status_code == 413
     assert api.post("search", content=iter([picture])).status_code == 413
     assert open_site.library.index.revision == revision
@@ -81,9 +81,10 @@ def test_a_bad_put_changes_nothing(open_site, picture, monkeypatch):
 @pytest.mark.parametrize(
     ("asked", "reading", "without_token", "with_token"),
     [
-        (((), None, False), 200, 403, 403),
+        (((), None, False), 401, 401, 403),
+        (((), None, False, False), 200, 403, 403),
         (((), "secret", False), 401, 401, 403),
-        (((), None, True), 200, 401, 201),
+        (((), None, True), 401, 401, 201),
         ((["Photos.example.invalid"], None, True), 401, 401, 201),
     ],
 )
@@ -104,7 +105,7 @@ def test_changes_need_the_flag_and_the_token(serve, picture, asked, reading, wit
 
 
 def test_a_server_of_one_folder_has_no_items(serve, folder, picture):
-    site = serve(folder, access=Access.of((), None, allows_changes=True), **PLAIN)
+    site = serve(folder, access=Access.of((), None, allows_changes=True, needs_token=False), **PLAIN)
     site.library.index.put("a", picture)
     assert site.api.get("items/a").status_code == 409
     assert site.api.get(f"pictures/{site.library.index.item('a').id}").status_code == 404

@@ -29,7 +29,9 @@ def copies(library):
 
 @pytest.fixture
 def changeable(serve, copies):
-    return serve(copies, watch=True, access=Access.of([], None, allows_changes=True))
+    site = serve(copies, watch=True, access=Access.of([], None, allows_changes=True))
+    site.api.headers["Authorization"] = f"bEaReR {site.url.partition('token=')[2]}"
+    return site
 
 
 def files(folder):
@@ -122,17 +124,17 @@ def test_similar_shots_have_their_own_view(serve, library, visit):
 
 
 def test_only_the_token_from_this_site_changes_anything_and_only_as_planned(changeable, copies):
-    api, token = changeable.api, {"Authorization": f"bEaReR {changeable.url.partition('token=')[2]}"}
+    api = changeable.api
     plan = {"plan": changeable.get("tidy")["plan"]}
     shutil.copy(copies / "photos" / "1.jpg", copies / "later copy.jpg")
     before = tree(copies)
     for verb, route in ("POST", "tidy"), ("POST", "undo"), ("PUT", "apart"), ("DELETE", "apart"):
-        assert api.request(verb, route, params=plan).status_code == 401
-        assert api.request(verb, route, params=plan, headers=token | {"Origin": "http://a.invalid"}).status_code == 403
-    assert api.post("undo", headers=token).status_code == 409
+        assert api.request(verb, route, params=plan, headers={"Authorization": ""}).status_code == 401
+        assert api.request(verb, route, params=plan, headers={"Origin": "http://a.invalid"}).status_code == 403
+    assert api.post("undo").status_code == 409
     assert tree(copies) == before
     while changeable.get("status")["pictures"] < 8:
         time.sleep(0.1)
-    assert len(api.post("tidy", params=plan, headers=token).json()["moves"]) == 4
+    assert len(api.post("tidy", params=plan).json()["moves"]) == 4
     assert (copies / "later copy.jpg").exists()
-    assert api.post("tidy", params=plan, headers=token).status_code == 404
+    assert api.post("tidy", params=plan).status_code == 404

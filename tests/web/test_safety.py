@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from samples import save_scene, save_scenes
 
-from lookalike.web import uploads
+from lookalike.web import bodies, uploads
 
 
 @pytest.mark.parametrize(
@@ -103,10 +103,24 @@ def test_what_is_no_picture_is_refused(site, content):
     ids=len,
 )
 def test_a_large_upload_is_refused_before_its_end(site, monkeypatch, rest):
-    monkeypatch.setattr(uploads, "MOST_BYTES", 1000)
+    monkeypatch.setattr(bodies, "MOST_BYTES", 1000)
     with socket.create_connection(("127.0.0.1", site.api.base_url.port), timeout=30) as connection:
         connection.sendall(b"POST /api/v1/uploads HTTP/1.1\r\nHost: localhost\r\n" + rest)
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("route", [b"uploads", b"search", b"locate"])
+def test_a_stalled_body_waits_on_disk_and_is_dropped(site, monkeypatch, route):
+    monkeypatch.setattr(bodies, "STALL_SECONDS", 0.2)
+    with socket.create_connection(("127.0.0.1", site.api.base_url.port), timeout=30) as connection:
+        connection.sendall(b"POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\nhalf" % route)
+        assert connection.makefile("rb").read().startswith(b"HTTP/1.1 408")
+    assert [path for path in Path(site.library.bodies._folder.name).iterdir() if path.name[0] != "u"] == []
+
+
+def test_too_many_bytes_at_once_are_turned_away(site, monkeypatch):
+    monkeypatch.setattr(bodies, "MOST_BYTES_IN_ALL", 10)
+    assert site.api.post("search", content=bytes(11)).status_code == 503
 
 
 def test_uploads_are_bounded_and_leave_with_the_server(serve, tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ from lookalike.categories.embedding import embedding
 from lookalike.categories.examples import Example, Examples, checked_classes, describe_examples, list_examples
 from lookalike.categories.model import Classifier, Neighbourhood, softmax
 from lookalike.common.paths import Folders, UserPath
-from lookalike.duplicates.tidying.moving import writable_folder
 from lookalike.errors import ArgumentError
+from lookalike.files.moving import writable_folder
 from lookalike.filters import Filter
 from lookalike.methods.blocks import take_rows
 from lookalike.methods.compact import Floats

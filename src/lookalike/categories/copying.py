@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from lookalike.common.text import counted
-from lookalike.duplicates.tidying.copying import copy_pictures
 from lookalike.results import Label, ProgressCallback
+from lookalike.tidying.copying import copy_pictures
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from inspect import Parameter, signature
 from typing import Annotated, Any, cast
 
 import typer
+from typer.core import TyperCommand
 
 import lookalike
 from lookalike import LookalikeError
@@ -65,6 +66,16 @@ def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Click would keep the last value of a repeated option, and drop the others in silence."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if given.count(option) > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise _UsageError(f"{option.opts[0]} was given more than once, but takes one value")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -96,7 +107,7 @@ for command in (
     forget.forget,
     demo.demo,
 ):
-    app.command()(_with_shared_options(command))
+    app.command(cls=_Command)(_with_shared_options(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 import lookalike
 from lookalike.cli import options
+from lookalike.cli.opening import warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, with_named_skips
 from lookalike.common.text import counted, printable
@@ -34,14 +35,15 @@ _TITLES = {
     Kind.CONFLICTS: "of those, filed under two classes",
     Kind.WRONG_LABELS: "labels to check",
     Kind.OUTLIERS: "outliers",
-    Kind.SKIPPED: "unreadable files",
+    Kind.SKIPPED: "files that were not read",
 }
 
 
 def audit(
     folder: Annotated[str, Argument(metavar="FOLDER", help="The data set. Its subfolders, if any, are its classes.")],
     against: Annotated[
-        str | None, Option("--against", metavar="TEST", help="Also find the pictures that this folder holds too.")
+        list[str] | None,
+        Option("--against", metavar="TEST", help="Also find the pictures that this folder holds too. Repeatable."),
     ] = None,
     report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
     fail_on: Annotated[
@@ -59,10 +61,10 @@ def audit(
       lookalike audit train --against test --report audit --fail-on leaks
     """
     check_one_format(as_json, as_csv)
-    if Kind.LEAKS in (fail_on or ()) and against is None:
+    if Kind.LEAKS in (fail_on or ()) and not against:
         raise lookalike.ArgumentError("--fail-on leaks needs the test set, with --against")
     with progress_bar() as progress:
-        found = lookalike.audit(folder, against=against, method=method, report=report, progress=progress)
+        found = lookalike.audit(folder, against=against or None, method=method, report=report, progress=progress)
     findings = {kind: list(_findings(found, kind)) for kind in Kind if against or kind is not Kind.LEAKS}
     if as_json:
         print_json(with_named_skips(found) | {"leaks": [{"path": path, "copy": copy} for path, copy in found.leaks]})
@@ -77,6 +79,7 @@ def audit(
                 say(f"  {path}  {detail}".rstrip())
         if not report and any(len(listed) > _SHOWN for listed in findings.values()):
             warn(f"only the first {_SHOWN} of each are listed; --report DIR shows them, and --csv lists all")
+    warn_of_other_files(found.passed_over)
     if found.page:
         warn(f"wrote {found.page}")
     if failed := [kind.value for kind in dict.fromkeys(fail_on or ()) if findings[kind]]:

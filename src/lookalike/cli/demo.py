@@ -11,7 +11,7 @@ from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.search import draw_matches, show_matches
 from lookalike.cli.terminal import check_one_format, warn
-from lookalike.common.user_folders import data_folder
+from lookalike.common.user_folders import data_folder, make_private_folder
 
 _CANDIDATES = 5000
 
@@ -40,6 +40,7 @@ def demo(
     query = None
     if folder is None:
         library = data_folder() / "demo" / "pictures"
+        make_private_folder(library)
         photos, edits = write_library(library)
         folder, query = str(library), str(library / QUERY)
         warn(f"The demo has {photos} free photos, and {edits} seeded crops and edits that it derived from them.")

@@ -59,7 +59,7 @@ def duplicates(
             groups = index.duplicates(
                 within=scope,
                 where=where,
-                against=against,
+                against=against or None,
                 min_score=least,
                 similar=similar or kind is Kind.SIMILAR,
                 prefer=prefer or (),
@@ -78,18 +78,19 @@ def duplicates(
 
 
 def prepare_reference(
-    index: "lookalike.Index", against: str | None, within: Sequence[str] | None, *, add: bool
+    index: "lookalike.Index", against: Sequence[str] | None, within: Sequence[str] | None, *, add: bool
 ) -> None:
     """An empty answer must mean that nothing exists there, not that nothing was compared."""
-    if against is None:
+    if not against:
         return
-    if add and os.path.isdir(absolute(against)):
-        refresh(index, [against])
-    if not (reference := index.folders(within=against)):
-        raise StoreError(f"the index holds nothing in {against}; run `lookalike index` on it first")
+    if add and (present := [folder for folder in against if os.path.isdir(absolute(folder))]):
+        refresh(index, present)
+    for folder in against:
+        if not index.folders(within=folder):
+            raise StoreError(f"the index holds nothing in {folder}; run `lookalike index` on it first")
     has_items = not within and index.info(check=False).items
-    if index.folders(within=within).keys() <= reference.keys() and not has_items:
-        raise ArgumentError(f"there are no pictures outside {against} to compare with it")
+    if index.folders(within=within).keys() <= index.folders(within=against).keys() and not has_items:
+        raise ArgumentError(f"there are no pictures outside {', '.join(against)} to compare with")
 
 
 def _show(groups: Sequence[DuplicateGroup]) -> None:

@@ -58,7 +58,7 @@ def evaluate(
         int | None, Option("--classify", metavar="K", min=1, help="Also the accuracy from K examples of each class.")
     ] = None,
     rerank: Annotated[
-        Rerank | None, Option("--rerank", help="Treat all rows alike. Default: as each method's search does.")
+        Rerank | None, Option("--rerank", help="For all rows. Default: on if every method's search re-ranks.")
     ] = None,
     report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
     per_class: Annotated[bool, Option("--per-class", help="Also print each class's figures.")] = False,

@@ -98,7 +98,7 @@ def index(
             )
             info = opened.info(check=False)
     warn_of_leftovers(report)
-    warn_of_other_files(report)
+    warn_of_other_files(report.passed_over)
     _warn_of_versions(info)
     if as_json:
         partial = [{"path": path, "reason": reason} for path, reason in report.partial]

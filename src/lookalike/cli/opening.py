@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import lookalike
@@ -42,9 +43,13 @@ def open_to_ask(
     within: Sequence[str] | None,
     queries: Sequence[str] = (),
     region: tuple[int, int, int, int] | None = None,
+    unlisted: list[Path | str] | None = None,
     **settings: Any,
 ) -> Iterator[tuple["lookalike.Index", list[str] | None]]:
-    """The index, with the folders of `--in` brought up to date; and the folders to look in."""
+    """The index, with the folders of `--in` brought up to date; and the folders to look in.
+
+    `unlisted` gets the folders that could not be listed.
+    """
     if folders:  # A slip should not have to wait for the indexing.
         from lookalike.drawing.moments import decode_shown
 
@@ -54,7 +59,7 @@ def open_to_ask(
     scope = list(within or folders or ()) or None
     with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
-            refresh(index, folders)
+            ([] if unlisted is None else unlisted).extend(refresh(index, folders))
         if not index.entries(within=scope, limit=1, items=True):
             if folders:
                 raise StoreError(f"there are no readable pictures in {', '.join(scope or ())}")
@@ -69,16 +74,19 @@ def check_folders(folders: Sequence[str]) -> None:
             raise ArgumentError(f"{folder} is not a folder; for an unplugged drive, use --within")
 
 
-def refresh(index: "lookalike.Index", folders: Sequence[str]) -> None:
+def refresh(index: "lookalike.Index", folders: Sequence[str]) -> list[Path | str]:
+    """Gives the folders that could not be listed."""
     try:
         with progress_bar() as progress:
             report = index.add(*folders, progress=progress)
     except IndexBusyError:
         warn("another writer is changing the index, so this uses what it holds now")
-        return
+        return []
     warn_of_leftovers(report)
+    warn_of_other_files(report.passed_over)
     if report.added or report.updated or report.moved or report.removed:
         warn(f"indexed: {summary(report)}")
+    return [path for path, _ in report.skipped if os.path.isdir(path)]
 
 
 def summary(report: AddReport) -> str:
@@ -100,8 +108,8 @@ def warn_of_leftovers(report: AddReport) -> None:
         warn(f"not read, since they would be downloaded: {counted(report.in_cloud, 'cloud placeholder')}")
 
 
-def warn_of_other_files(report: AddReport) -> None:
-    if not (counts := Counter(report.passed_over).most_common()):
+def warn_of_other_files(passed_over: Mapping[str, int]) -> None:
+    if not (counts := Counter(passed_over).most_common()):
         return
     from lookalike.drawing.moments import is_video_name
 

@@ -42,7 +42,8 @@ InOption = Annotated[
     list[str] | None, Option("--in", metavar="FOLDER", help="Index this folder first, and look only there. Repeatable.")
 ]
 AgainstOption = Annotated[
-    str | None, Option("--against", metavar="FOLDER", help="Only what already exists in this folder.")
+    list[str] | None,
+    Option("--against", metavar="FOLDER", help="Only what already exists in this folder. Repeatable."),
 ]
 PreferOption = Annotated[
     list[str] | None,

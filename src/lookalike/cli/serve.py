@@ -5,13 +5,14 @@ import signal
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from lookalike import ArgumentError, LookalikeError
 from lookalike.cli import options
-from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers
+from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers, warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import output_errors, say, warn
 from lookalike.common.paths import absolute
@@ -27,12 +28,15 @@ def serve(
     ] = None,
     port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8765,
     host: Annotated[
-        str, Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, visitors need a token.")
+        str, Option("--host", metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets other devices connect.")
     ] = "127.0.0.1",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
+    no_token: Annotated[
+        bool, Option("--no-token", help="Let every user of this machine in, with no token. Only on loopback.")
+    ] = False,
     allow_changes: Annotated[
         bool,
-        Option("--allow-changes", help="Let those with the token tidy, keep files apart, and put and delete items."),
+        Option("--allow-changes", help="Let visitors tidy, keep files apart, and put and delete items."),
     ] = False,
     move_to: Annotated[
         str | None,
@@ -47,7 +51,7 @@ def serve(
 ) -> None:
     """Search by eye, in a web page.
 
-    The variable LOOKALIKE_TOKEN sets a token, which every request then needs.
+    Every request needs the token in the printed address. It is new each time, unless LOOKALIKE_TOKEN sets it.
 
     \b
     Example:
@@ -59,7 +63,7 @@ def serve(
     from lookalike.web.library import Library
     from lookalike.web.server import listen, serving
 
-    access = Access.of(host_names or (), os.environ.get("LOOKALIKE_TOKEN"), allow_changes)
+    access = Access.of(host_names or (), os.environ.get("LOOKALIKE_TOKEN"), allow_changes, needs_token=not no_token)
     if not index_exists(index_path, method):  # A slip should leave no empty index behind.
         if folder is None and not allow_changes:
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
@@ -67,18 +71,18 @@ def serve(
             raise ArgumentError(f"{folder} is not a folder")
     for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
         signal.signal(stop, signal.default_int_handler)
-    with (
-        listen(host, port) as listener,
-        open_index(index_path, method) as index,
-        Library(index, folder, move_to) as library,
-        serving(library, listener, host, access) as url,
-    ):
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        access = access.at(host, *listener.getsockname()[:2])
+        library = stack.enter_context(Library(stack.enter_context(open_index(index_path, method)), folder, move_to))
+        url = stack.enter_context(serving(library, listener, access))
         say(url)
         with output_errors():
             sys.stdout.flush()
         warn("Lookalike is at that address. Press Ctrl-C to stop.")
         if browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            page = url if no_token else f"{url.partition('?')[0]}?token={access.ticket}"
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
         if folder is not None:
             library.updater.follow(lambda: _update(library))
         library.warm_up()
@@ -94,5 +98,6 @@ def _update(library: "Library") -> None:
         warn(f"{error}; the page shows what it holds now")
     else:
         warn_of_leftovers(report)
+        warn_of_other_files(report.passed_over)
         warn(f"indexed: {summary(report)}")
     library.warm_up()

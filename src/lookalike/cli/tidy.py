@@ -1,10 +1,11 @@
 """`lookalike tidy` and `lookalike undo`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from lookalike import ArgumentError, TidyReport
+from lookalike import ArgumentError, LookalikeError, TidyReport
 from lookalike.cli import options
 from lookalike.cli.duplicates import prepare_reference
 from lookalike.cli.opening import open_index, open_to_ask, warn_of_missing_keypoints
@@ -40,12 +41,13 @@ def tidy(
     check_one_format(as_json, as_csv)
     if apply and not trash and move_to is None:  # A slip should not have to wait for the indexing.
         raise ArgumentError("--apply needs a target: --move-to DIR, or --trash")
-    with open_to_ask(index_path, method, folders, within) as (index, scope):
+    unlisted = list[Path | str]()
+    with open_to_ask(index_path, method, folders, within, unlisted=unlisted) as (index, scope):
         prepare_reference(index, against, scope, add=bool(folders))
         with progress_bar() as progress:
             report = index.tidy(
                 within=scope,
-                against=against,
+                against=against or None,
                 prefer=prefer or (),
                 move_to=move_to,
                 trash=trash,
@@ -58,6 +60,8 @@ def tidy(
     else:
         outcome = "moved to the bin" if trash else "moved; `lookalike undo` puts them back"
     _print(report, outcome, as_json, as_csv)
+    if unlisted:
+        raise LookalikeError(f"{counted(len(unlisted), 'folder')} could not be listed; the first is {unlisted[0]}")
 
 
 def undo(
@@ -81,8 +85,10 @@ def undo(
 def _print(report: TidyReport, outcome: str, as_json: bool, as_csv: bool) -> None:
     if as_json:
         moves = [{"source": source, "target": target} for source, target in report.moves]
-        left = [{"path": path, "reason": reason} for path, reason in report.left]
-        print_json({**vars(report), "moves": moves, "left": left})
+        left, failed = (
+            [{"path": path, "reason": reason} for path, reason in files] for files in (report.left, report.failed)
+        )
+        print_json({**vars(report), "moves": moves, "left": left, "failed": failed})
     elif as_csv:
         print_csv(tidy_rows(report))
     else:
@@ -92,3 +98,6 @@ def _print(report: TidyReport, outcome: str, as_json: bool, as_csv: bool) -> Non
             say(f"stays  {path}: {reason}")
         files = f"{counted(len(report.moves), 'file')} ({byte_size(report.bytes)})"
         say(f"{files} {outcome}" if report.moves else "nothing was moved" if report.applied else "nothing to move")
+    if report.failed:
+        path, reason = report.failed[0]
+        raise LookalikeError(f"{counted(len(report.failed), 'file')} could not be moved; the first is {path}: {reason}")

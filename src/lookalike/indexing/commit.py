@@ -106,13 +106,17 @@ class _Writer:
         job, outcome = item
         if isinstance(outcome, Failed):
             self._write_failure(edit, job, outcome)
+        elif not (
+            content_id := edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome)
+        ):
+            self._skipped[job.path] = "an item with the same picture was deleted meanwhile; the next run takes it"
         else:
-            content_id = edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome)
-            assert content_id is not None
             self._counts[self._write_entry(edit, job, content_id)] += 1
             if isinstance(outcome, Content) and outcome.loss:
                 self._partial[job.path] = outcome.loss
                 log.warning("indexed in part: %s: %s", as_path(job.path), outcome.loss)
+        else:
+            self._skipped[job.path] = "an item with the same picture was deleted meanwhile; the next run takes it"
 
     def finish(self, edit: Edit) -> AddReport:
         counts = self._counts
@@ -164,6 +168,8 @@ class _Writer:
         is_worth_naming = is_expected or not failed.is_unknown_format
         if is_worth_naming or entry:
             self._skipped[job.path] = failed.reason
+        else:
+            self._plan.passed_over[b""] += 1
         if not failed.is_unreachable:
             reason = failed.reason if is_worth_naming else None
             edit.put_failure(job.path, Failure(job.stamp, job.max_pixels, decoders_digest(), reason))

@@ -15,6 +15,7 @@ def forget(store: Store, paths: Sequence[UserPath], *, offline: bool) -> int:
             names = [_name_in_catalogue(edit, path) for path in paths]
             removed = _drop_offline(edit, names) if offline else _keep_out(edit, names)
         store.compact()
+    store.erase_deleted()
     return removed
 
 

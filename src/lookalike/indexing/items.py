@@ -90,8 +90,9 @@ def delete(store: Store, keys: Sequence[str]) -> int:
     names = list(map(checked_key, keys))
     store.prepare_to_edit()
     with store.edit(durable=True) as edit:
-        removed = sum(map(edit.remove_item, names))
+        removed = sum(map(edit.erase_item, names))
     store.collect_if_free()
+    store.erase_deleted()
     return removed
 
 

@@ -94,7 +94,9 @@ class _Planner:
         directory, files = listing.directory, listing.files
         plan.problems |= listing.problems
         plan.in_cloud += len(listing.in_cloud)
-        plan.passed_over += listing.passed_over - Counter(os.path.splitext(name)[1].lower() for name in scanned.named)
+        plan.passed_over += Counter(
+            os.path.splitext(name)[1].lower() for name in listing.others if name not in scanned.named
+        )
         if scanned.is_whole and not listing.trail:
             return
         if listing.trail:
@@ -148,6 +150,8 @@ class _Planner:
             del self._failures[path]
             if failure.reason:
                 self._plan.problems[path] = failure.reason
+            else:
+                self._plan.passed_over[b""] += 1
             return False
         return has_entry or is_named or not self._rules.is_hard_link_to_forgotten(path)
 

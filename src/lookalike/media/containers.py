@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, cast
 
 from lookalike.errors import PictureError
 from lookalike.media import memory, pillow
+from lookalike.media.avif import check_claimed_size
 from lookalike.media.deep_colour import open_float_tiff
 from lookalike.media.errors import check_size, decoder_errors, unknown_format
 from lookalike.media.files import READ_WHOLE_BYTES
@@ -62,7 +63,8 @@ def open_image(file: BinaryIO, max_pixels: int) -> Iterator[Image.Image]:
             image = _open(copy, kind, size, max_pixels)
         if kind == "AVIF":
             file.seek(0)
-            header = file.read(2**16).partition(b"mdat")[0]
+            check_claimed_size(whole := file.read(), image.size, max_pixels)
+            header = whole[: 2**16].partition(b"mdat")[0]
             image.info["nclx"] = find_nclx(header)
             if depth := _AVIF_DEPTH.search(header):
                 image.info["bit_depth"] = depth[1][0]
@@ -106,6 +108,8 @@ def _opener(kind: str) -> Any:
         from lookalike.media.png import open_png
 
         return open_png
+    if kind == "TIFF":
+        pillow.silence_libtiff()
     if kind == "HEIF":
         from lookalike.media.heif import HeifFile
 

@@ -4,7 +4,9 @@ Pillow keeps its limits, its patience with damage and its plug-ins in module glo
 change our results nor be changed by us, so the package is imported a second time under another name.
 """
 
+import ctypes
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -39,6 +41,13 @@ if TYPE_CHECKING:
 else:
     Image, ImageFile = module("Image"), module("ImageFile")
     module("TiffImagePlugin")  # It parses the EXIF of every format.
+
+
+@cache
+def silence_libtiff() -> None:
+    """It prints each error that Pillow also raises. Pillow turns off its warnings in the same way."""
+    with suppress(AttributeError, OSError):  # Windows' wheels do not export it.
+        ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 
 def adopted(image: "Image.Image") -> "Image.Image":

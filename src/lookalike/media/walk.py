@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import stat
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,8 +48,8 @@ class Listing:
     """Paths that could not be looked at, with the reason. They may still hold what they held."""
     in_cloud: list[bytes] = field(default_factory=list)
     """The names of placeholders."""
-    passed_over: Counter[bytes] = field(default_factory=Counter)
-    """The other files, by their extensions."""
+    others: list[bytes] = field(default_factory=list)
+    """The names of the other files."""
     is_bare: bool = True
     """It holds nothing but clutter and the subfolders that get listings of their own."""
 
@@ -199,13 +199,13 @@ def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Fi
                 if (stub := _ICLOUD_STUB.fullmatch(name)) and is_taken(stub[1]):
                     listing.in_cloud.append(stub[1])
                 else:
-                    listing.passed_over[os.path.splitext(name)[1].lower()] += 1
+                    listing.others.append(name)
         except OSError as error:
             if is_taken(name):
                 is_missing = isinstance(error, FileNotFoundError)
                 reason = "the file is gone, or is a link to nothing" if is_missing else os_reason(error)
                 listing.problems[entry.path] = reason
     if is_index:
-        listing.passed_over.clear()
+        listing.others.clear()
     listing.is_bare = (listing.is_bare and not is_occupied) or (is_index and not listing.files)
     return subfolders

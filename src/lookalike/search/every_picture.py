@@ -87,6 +87,8 @@ def neighbours(
 
 def export(index: OpenIndex, out: UserPath, within: Folders | None, where: Filter | None) -> int:
     target = check_output(out)
+    if target.suffix.lower() != ".npz":
+        raise ArgumentError(f"an export is in NumPy's format, so its name must end in .npz, and {target.name} does not")
     if os.path.lexists(target) and not _is_ours(target):
         raise ArgumentError(f"{target} exists, and Lookalike did not export it; choose another name")
     listing, draft = Listing.read(index, within, where), target.with_name(f".{os.urandom(8).hex()}.part")

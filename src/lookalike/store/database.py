@@ -5,11 +5,12 @@ import shutil
 import sqlite3
 import tempfile
 import threading
+import time
 import weakref
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,6 +24,7 @@ from lookalike.store.schema import APPLICATION_ID, FORMAT_VERSION
 
 _BUSY_SECONDS, _MOST_BUSY_SECONDS = 10, 10**6  # SQLite counts milliseconds in 32 bits.
 _LOG_LIMIT_BYTES = 2**25
+_ERASURE_SECONDS = 0.1
 
 
 class _Connection(sqlite3.Connection):
@@ -40,7 +42,7 @@ class Database:
         self._closed = False
         self._identity: str | None = None
         self._copy: tempfile.TemporaryDirectory[str] | None = None
-        self._file = folder / CATALOGUE_NAME
+        self._file, self._erasure_note = folder / CATALOGUE_NAME, os.fsencode(folder / "erase-log")
         self.writable = not readonly and os.access(folder, os.W_OK) and os.access(self._file, os.W_OK)
         self._mode = "mode=rw" if self.writable else "mode=ro"
         with _lending:
@@ -72,8 +74,23 @@ class Database:
                         yield connection
                     connection.execute("COMMIT")
                     if is_current:
-                        return
+                        break
                     connection.file = None  # Another program has migrated the catalogue.
+        if self.writable and os.access(self._erasure_note, os.F_OK):
+            self._try_to_erase_log(0)
+
+    def erase_log(self) -> None:
+        """Deleted rows stay in the log until it is truncated, which a reader of an older state prevents.
+
+        Then a thread keeps trying, and a note makes other programs try too, in case this one ends first.
+        """
+
+        def keep_trying() -> None:
+            while not self._closed and not self._try_to_erase_log(0):
+                time.sleep(_ERASURE_SECONDS)
+
+        if not self._try_to_erase_log(_ERASURE_SECONDS):
+            threading.Thread(target=keep_trying, daemon=True).start()
 
     @contextmanager
     def connection(self, *, with_views: bool = True) -> Iterator[_Connection]:
@@ -117,6 +134,17 @@ class Database:
         if self._copy:
             self._copy.cleanup()
 
+    def _try_to_erase_log(self, patience: float) -> bool:
+        """False if it is worth another try."""
+        with suppress(OSError, sqlite3.Error, StoreError), self.connection(with_views=False) as connection:
+            with suppress(FileNotFoundError):
+                os.unlink(self._erasure_note)
+            connection.execute(f"PRAGMA busy_timeout = {round(1000 * patience)}")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                open(self._erasure_note, "ab").close()
+                return False
+        return True
+
     def _try_connection(self) -> None:
         with self.connection():
             pass
@@ -127,6 +155,7 @@ class Database:
             raise StoreError(f"the index {self.folder} was deleted, or its drive unplugged, while it was open")
         connection = _open(file_uri(self._file, self._mode), self._patience)
         try:
+            connection.execute("PRAGMA secure_delete = ON")
             connection.execute(f"PRAGMA journal_size_limit = {_LOG_LIMIT_BYTES}")
             connection.file, connection.format_version = file, _format_of(connection)
             self._check(connection)

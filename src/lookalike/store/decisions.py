@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from lookalike.common.text import os_reason
-from lookalike.common.user_folders import data_folder
+from lookalike.common.user_folders import data_folder, make_private_folder
 from lookalike.errors import StoreError
 
 KeptApart = Mapping[bytes, Set[bytes]]
@@ -49,7 +49,7 @@ def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
     path = decisions_file()
     try:
         if write:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(path.parent)
     except OSError as error:
         raise StoreError(f"cannot create {path.parent}: {os_reason(error)}") from error
     name = path if write or os.path.exists(path) else ":memory:"

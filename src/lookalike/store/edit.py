@@ -109,6 +109,16 @@ class Edit(View):
     def remove_item(self, key: bytes) -> int:
         return self.sql("DELETE FROM entries WHERE directory_id = ? AND name = ?", ITEMS, key).rowcount
 
+    def erase_item(self, key: bytes) -> int:
+        """With its content, at once, unless another entry has that. A writer's unused contents are left to it."""
+        if not (item := self.item(key)):
+            return 0
+        content_id = self.content_id(item.hash)
+        self.remove_item(key)
+        for (picture_id,) in self.sql("SELECT id FROM pictures WHERE content_id = ?", content_id).fetchall():
+            self._collect(f"picture_id = {picture_id:d}")
+        return 1
+
     def restamp(self, entry_id: int, stamp: Stamp) -> None:
         self.sql("UPDATE entries SET size = ?, modified = ?, changed = ? WHERE id = ?", *stamp, entry_id)
 
@@ -153,23 +163,25 @@ class Edit(View):
 
     def collect_unused(self) -> bool:
         """Delete the contents that no entry has. True if so many have gone that derived files start afresh."""
-        waiting = "(SELECT picture_id FROM unused WHERE NOT collected)"
-        if not self.value(f"SELECT EXISTS {waiting}"):
+        if not (dead := self.value("SELECT count(*) FROM unused")):
             return False
-        for table in (*(each.table for each in self.sets()), "checksums"):
-            self.sql(f"DELETE FROM {table} WHERE picture_id IN {waiting}")
-        self.sql(f"DELETE FROM contents WHERE id IN (SELECT content_id FROM pictures WHERE id IN {waiting})")
-        self.sql(f"DELETE FROM pictures WHERE id IN {waiting}")
-        self.sql("UPDATE unused SET collected = 1 WHERE NOT collected")
+        self._collect()
         alive = self.picture_count()
-        if self.value("SELECT count(*) FROM unused") <= min(
-            alive, _TOLERATED_DEAD_ROWS + _TOLERATED_DEAD_SHARE * alive
-        ):
+        if dead <= min(alive, _TOLERATED_DEAD_ROWS + _TOLERATED_DEAD_SHARE * alive):
             return False
         self.sql("DELETE FROM unused")
         # Numbers must go on rising: readers tell by them whether a derived file is newer than their view.
         self.sql("DELETE FROM commits WHERE number < ?", self._insert("commits DEFAULT VALUES"))
         return True
+
+    def _collect(self, condition: str = "1") -> None:
+        """Delete the unused pictures that meet `condition`, with their contents."""
+        waiting = f"(SELECT picture_id FROM unused WHERE NOT collected AND {condition})"
+        for table in (*(each.table for each in self.sets()), "checksums"):
+            self.sql(f"DELETE FROM {table} WHERE picture_id IN {waiting}")
+        self.sql(f"DELETE FROM contents WHERE id IN (SELECT content_id FROM pictures WHERE id IN {waiting})")
+        self.sql(f"DELETE FROM pictures WHERE id IN {waiting}")
+        self.sql(f"UPDATE unused SET collected = 1 WHERE picture_id IN {waiting}")
 
     def _drop_wishes_of_former_folders(self) -> None:
         self.sql(

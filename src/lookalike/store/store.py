@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from lookalike.common.text import os_reason
+from lookalike.common.user_folders import make_private_folder
 from lookalike.errors import IndexBusyError, StoreError
 from lookalike.media.walk import CATALOGUE_NAME
 from lookalike.results import ProgressCallback, ignore_progress
@@ -45,7 +46,7 @@ def store_exists(folder: Path) -> bool:
 def create_store(folder: Path, sets: Sequence[tuple[DescriptorSet, bytes | None]]) -> None:
     """Make an empty index of these sets, each with its vocabulary, unless another process gets there first."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(folder)
         with try_lock(folder / "creation.lock", _CREATION_SECONDS) as locked:
             if not locked:
                 raise IndexBusyError(f"another program is creating the index {folder}")
@@ -114,6 +115,10 @@ class Store:
         with suppress(IndexBusyError), self.writing(waits=False), self.edit() as edit:
             edit.collect_unused()
         self.catch_up()
+
+    def erase_deleted(self) -> None:
+        """Leave nothing of deleted rows in the catalogue's files."""
+        self._database.erase_log()
 
     def is_free(self) -> bool:
         """Whether it can be written, and no writer is at work."""

@@ -8,9 +8,20 @@ from fastapi.responses import FileResponse
 
 from lookalike import Entry
 from lookalike.common.text import printable
-from lookalike.web import uploads
-from lookalike.web.guard import rights_of
-from lookalike.web.parameters import BINARY, BODY_IS_A_PICTURE, Count, Filtering, FolderId, IdInPath, Served, When
+from lookalike.web import bodies
+from lookalike.web.guard import access_of
+from lookalike.web.parameters import (
+    BINARY,
+    BODY_IS_A_PICTURE,
+    Body,
+    Count,
+    Filtering,
+    FolderId,
+    IdInPath,
+    Served,
+    When,
+    cores,
+)
 from lookalike.web.schema import Folder, Page, Picture, Status, version_of
 from lookalike.web.thumbnails import SIDES
 
@@ -31,7 +42,7 @@ def status(library: Served, request: Request) -> Status:
     updater, method = library.updater, library.method
     # In this order, the count is final once indexing is None, and never older than the state.
     indexing, state, tree = updater.progress, library.state(), library.tree()
-    allows_changes, has_token = rights_of(request)
+    allows_changes = access_of(request).allows_changes
     return Status(
         folder=printable(library.folder) if library.folder else None,
         pictures=tree.files,
@@ -43,12 +54,12 @@ def status(library: Served, request: Request) -> Status:
         macro=method.default_weights[0] if method.default_weights and len(method.parts) == 2 else None,
         can_explain=method.can_explain,
         lacks_keypoints=tree.lacks_keypoints,
-        max_upload_bytes=uploads.MOST_BYTES,
+        max_upload_bytes=bodies.MOST_BYTES,
         library=library.id,
         state=state,
         index=printable(library.index.path),
         allows_changes=allows_changes,
-        may_change=allows_changes and has_token,
+        may_change=allows_changes,
         can_undo=library.tidier.can_undo,
     )
 
@@ -111,11 +122,11 @@ def video(library: Served, id: IdInPath) -> Response:
 
 
 @router.post("/uploads", status_code=201, openapi_extra=BODY_IS_A_PICTURE)
-async def upload(
+def upload(
     library: Served,
-    request: Request,
+    picture: Body,
     name: Annotated[str, Query(max_length=255, description="A label. Its ending tells a RAW file.")] = "upload",
 ) -> Picture:
     """Send a picture's bytes as the body, and get an id to search with. The picture does not enter the index."""
-    announced_size = int(request.headers.get("content-length", 0))
-    return Picture.of(await library.uploads.receive(request.stream(), name, announced_size))
+    with cores:
+        return Picture.of(library.uploads.keep(picture, name))

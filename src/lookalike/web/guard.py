@@ -5,7 +5,7 @@ import re
 import secrets
 import socket
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from typing import Self
 from urllib.parse import urlencode
@@ -33,7 +33,7 @@ _HEADERS = {
 _NO_TOKEN = "this server needs its token; open the address that `lookalike serve` printed"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _HOME_DOMAINS = "local", "localdomain", "lan", "home", "home.arpa", "internal"
-_RIGHTS = "lookalike.rights"
+_ACCESS = "lookalike.access"
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?")
 
 
@@ -42,13 +42,16 @@ class Access:
     names: frozenset[str] = frozenset({"localhost"})
     """What the server may be called. Any other name could be a stranger's, pointed at this machine."""
     token: str | None = None
+    """None lets in every user of this machine."""
+    ticket: str = field(default_factory=lambda: _new_token())
+    """Stands for the token once. A browser gets it on its command line, which every user of the machine can read."""
     cookie: str = "lookalike"
     allows_changes: bool = False
-    reading_is_open: bool = False
-    """Only changes need the token."""
+    is_shared: bool = False
+    """Whether other machines are meant to reach the server."""
 
     @classmethod
-    def of(cls, names: Iterable[str], token: str | None, allows_changes: bool) -> Self:
+    def of(cls, names: Iterable[str], token: str | None, allows_changes: bool, needs_token: bool = True) -> Self:
         """What the user asked for. A name or a token of their own means that others can reach the server."""
         own = set()
         for name in names:
@@ -57,37 +60,41 @@ class Access:
             own.add(parts["address"] or parts["name"])
         if token and not re.fullmatch("[!-~]+", token):
             raise ArgumentError("LOOKALIKE_TOKEN may have only ASCII letters, digits and signs")
-        is_private = not (own or token)
-        token = token or (None if is_private and not allows_changes else _new_token())
-        return cls(frozenset({"localhost", *own}), token, allows_changes=allows_changes, reading_is_open=is_private)
+        if (is_shared := bool(own or token)) and not needs_token:
+            raise ArgumentError("--no-token is for this machine alone, so not with --host-name or LOOKALIKE_TOKEN")
+        token = token or (_new_token() if needs_token else None)
+        return cls(frozenset({"localhost", *own}), token, allows_changes=allows_changes, is_shared=is_shared)
 
-    def on_network(self) -> Self:
+    def at(self, host: str, address: str, port: int) -> Self:
+        """For a server that was told to listen on `host`, and so is bound to `address`."""
+        # Cookies ignore the port, so two servers on one machine need two names.
+        local = replace(self, names=self.names | {host.lower()}, cookie=f"lookalike-{port}")
+        if ipaddress.ip_address(address).is_loopback:
+            return local
+        if not self.token:
+            raise ArgumentError(f"--no-token is for this machine alone, and other machines can reach {host}")
         machine = socket.gethostname().lower()
         short = machine.partition(".")[0]
-        names = self.names | {machine, short, *(f"{short}.{domain}" for domain in _HOME_DOMAINS)}
-        return replace(self, names=names, token=self.token or _new_token(), reading_is_open=False)
-
-    @property
-    def guards_reading(self) -> bool:
-        return self.token is not None and not self.reading_is_open
+        names = local.names | {machine, short, *(f"{short}.{domain}" for domain in _HOME_DOMAINS)}
+        return replace(local, names=names, is_shared=True)
 
     def knows(self, host: str) -> bool:
         if not (parts := _HOST.fullmatch(host)):
             return False
         try:
-            return ipaddress.ip_address(parts["address"] or parts["name"]).is_loopback or self.guards_reading
+            return ipaddress.ip_address(parts["address"] or parts["name"]).is_loopback or self.is_shared
         except ValueError:
             return parts["name"] in self.names
 
     def admits(self, token: str | None) -> bool:
-        return self.token is None or secrets.compare_digest((token or "").encode(), self.token.encode())
+        return self.token is None or _is_same(token, self.token)
 
 
 class Guard:
     """ASGI middleware."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+        self._app, self._access, self._is_ticket_used = app, access, False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
@@ -111,19 +118,19 @@ class Guard:
             return _refusal(403, "this server does not answer to that host name")
         # A browser sends no Origin for an image, but says whose page asks. A link to the page itself is harmless.
         is_from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_page
-        own = [f"http://{host}", *[f"https://{host}"] * access.guards_reading]  # A proxy may add TLS.
+        own = [f"http://{host}", *[f"https://{host}"] * access.is_shared]  # A proxy may add TLS.
         is_own_origin = headers.get("origin", own[0]).lower() in own
         if is_from_elsewhere or not is_own_origin:
             return _refusal(403, "this server does not answer other sites")
-        if access.token and is_page and access.admits(request.query_params.get("token")):
+        if access.token and is_page and self._welcomes(request.query_params.get("token")):
             rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
             welcome = RedirectResponse(f"/?{rest}" if rest else "/", 303)  # The token leaves the address bar.
             welcome.set_cookie(access.cookie, access.token, httponly=True, samesite="lax")
             return welcome
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         tokens = bearer.strip() if scheme.lower() == "bearer" else None, request.cookies.get(access.cookie)
-        request.scope[_RIGHTS] = access.allows_changes, (has_token := any(map(access.admits, tokens)))
-        if has_token or not access.guards_reading:
+        if any(map(access.admits, tokens)):
+            request.scope[_ACCESS] = access
             return None
         if is_page:
             return HTMLResponse(
@@ -131,23 +138,29 @@ class Guard:
             )
         return _refusal(401, _NO_TOKEN, _CHALLENGE)
 
+    def _welcomes(self, token: str | None) -> bool:
+        if not self._is_ticket_used and _is_same(token, self._access.ticket):
+            self._is_ticket_used = True
+            return True
+        return self._access.admits(token)
 
-def rights_of(request: Request) -> tuple[bool, bool]:
-    """Whether the server allows changes, and whether the request has the token."""
-    rights: tuple[bool, bool] = request.scope[_RIGHTS]
-    return rights
+
+def access_of(request: Request) -> Access:
+    access: Access = request.scope[_ACCESS]
+    return access
 
 
 async def require_right_to_change(request: Request) -> None:
-    are_allowed, has_token = rights_of(request)
-    if not are_allowed:
+    if not access_of(request).allows_changes:
         raise HTTPException(403, "this server changes nothing; start it with --allow-changes")
-    if not has_token:
-        raise HTTPException(401, _NO_TOKEN, _CHALLENGE)
 
 
 CHANGES = [Depends(require_right_to_change)]
 """The dependencies of a route that changes something."""
+
+
+def _is_same(given: str | None, secret: str) -> bool:
+    return secrets.compare_digest((given or "").encode(), secret.encode())
 
 
 def _new_token() -> str:

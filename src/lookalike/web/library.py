@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from lookalike import Entry, Filter, GroupFile, Index, Match, Picture
 from lookalike.common.paths import UserPath, as_path, identity, resolved
 from lookalike.drawing.moments import decode_shown, is_video_name
+from lookalike.web.bodies import Bodies
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree
 from lookalike.web.thumbnails import Moment, Thumbnails
@@ -50,6 +51,7 @@ class Library:
         # A query is asked again at each move of the slider, and a camera's file can take a second to decode.
         self._decoded = lru_cache(_KEPT_QUERIES)(_decode)
         self._entry_of = lru_cache(_KEPT_ENTRIES)(self._look_up)
+        self.bodies = Bodies()
         self.uploads = Uploads(lambda file: self._decoded(file, None, _FIRST, None))
 
     def __enter__(self) -> Self:
@@ -57,7 +59,7 @@ class Library:
 
     def __exit__(self, *error: object) -> None:
         self.updater.stop.set()
-        self.uploads.close()
+        self.bodies.close()
 
     def warm_up(self) -> None:
         """Load the kernels and the rows, so that the visitor's first search is as quick as the rest."""

@@ -1,6 +1,8 @@
 """What requests may say. No value is a path or an address."""
 
+import pathlib
 import threading
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Query, Request
@@ -11,7 +13,6 @@ from lookalike.common.threads import worker_count
 from lookalike.common.typed import parse_filter
 from lookalike.web.library import Library, Region
 from lookalike.web.thumbnails import Moment
-from lookalike.web.uploads import check_size
 
 Weights = tuple[float, float]
 
@@ -77,16 +78,12 @@ async def _filter(
     return parse_filter(taken, camera, min_side, where)
 
 
-async def _body(request: Request) -> bytes:
-    check_size(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    async for chunk in request.stream():
-        check_size(len(body) + len(chunk))
-        body += chunk
-    return bytes(body)
+async def _body(request: Request, library: Annotated[Library, Depends(_library)]) -> AsyncIterator[pathlib.Path]:
+    async with library.bodies.received(request) as path:
+        yield path
 
 
-Body = Annotated[bytes, Depends(_body)]
+Body = Annotated[pathlib.Path, Depends(_body)]
 Filtering = Annotated[Filter | None, Depends(_filter)]
 Served = Annotated[Library, Depends(_library)]
 Part = Annotated[Region | None, Depends(_region)]

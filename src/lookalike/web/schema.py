@@ -203,7 +203,7 @@ class Status(Model):
     """Where the index lies, for commands."""
     allows_changes: bool
     may_change: bool
-    """And this request had the token."""
+    """The same as `allows_changes`."""
     can_undo: bool
 
 

@@ -7,7 +7,6 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from urllib.parse import quote
 
 import ifaddr
@@ -39,13 +38,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(library: Library, listener: socket.socket, host: str, access: Access | None = None) -> Iterator[str]:
-    """Answers requests until the block ends, and gives the address to open. `host` is what `listen` was given."""
+def serving(library: Library, listener: socket.socket, access: Access) -> Iterator[str]:
+    """Answers requests until the block ends, and gives the address to open."""
     bound, port = listener.getsockname()[:2]
-    address, access = ipaddress.ip_address(bound), access or Access()
-    # Cookies ignore the port, so two servers on one machine need two names.
-    access = replace(access, names=access.names | {host.lower()}, cookie=f"lookalike-{port}")
-    access = access if address.is_loopback else access.on_network()
+    address = ipaddress.ip_address(bound)
     app, token = create_app(library, access), quote(access.token or "", safe="")
     config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False, server_header=False)
     server = uvicorn.Server(config)

@@ -18,8 +18,8 @@ from lookalike.datasets.audit.results import AuditReport
 from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.output import write_output
 from lookalike.drawing.templates import render
-from lookalike.duplicates.tidying.moving import writable_folder
 from lookalike.errors import ArgumentError, PictureError
+from lookalike.files.moving import writable_folder
 from lookalike.media.decode import decode
 
 _PAGE = "audit.html"
@@ -31,13 +31,16 @@ _MOST_SHOWN, _MOST_IN_GROUP, _WITNESSES, _SIDE = 60, 6, 2, 200
 @dataclass(frozen=True)
 class Evidence:
     root: Path
-    against: Path | None
+    against: list[Path]
     paths: list[Path]
     around: Neighbourhood
 
     def class_of(self, path: Path | None) -> str | None:
         parts = path.relative_to(self.root).parts if path and path.is_relative_to(self.root) else ()
         return parts[0] if len(parts) > 1 else None
+
+    def folder_of(self, path: Path) -> Path:
+        return next((each for each in self.against if path.is_relative_to(each)), self.root)
 
     @cached_property
     def labels(self) -> list[str | None]:
@@ -93,8 +96,7 @@ def write_report(folder: Path, found: AuditReport, evidence: Evidence) -> Path:
     sources = dict(zip(shown, ordered_map(_source, shown), strict=True))
 
     def name(path: Path) -> str:
-        root = evidence.root if path.is_relative_to(evidence.root) else evidence.against
-        return printable(path.relative_to(root).as_posix() if root else path)
+        return printable(path.relative_to(evidence.folder_of(path)).as_posix())
 
     values = {"found": found, "evidence": evidence, "findings": findings, "sources": sources, "name": name}
     page = render("lookalike.datasets", "audit/page.html", printable=printable, **values)
@@ -121,9 +123,10 @@ def _tables(found: AuditReport, evidence: Evidence) -> Iterator[Sequence[Sequenc
 
 
 def _leaks(found: AuditReport, evidence: Evidence) -> Iterator[_Finding]:
-    here, there = (f"in {root.name}" if root else "" for root in (evidence.root, evidence.against))
     for path, copy in found.leaks[:_MOST_SHOWN]:
-        yield _Finding("", [_Figure(path, here, True), _Figure(copy, there)])
+        yield _Finding(
+            "", [_Figure(each, f"in {evidence.folder_of(each).name}", each == path) for each in (path, copy)]
+        )
 
 
 def _duplicates(found: AuditReport, evidence: Evidence) -> Iterator[_Finding]:

@@ -1,6 +1,6 @@
 """What `audit` returns. These classes may gain fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class AuditReport:
     outliers: list[Path]
     """The oddest first."""
     skipped: list[tuple[Path, str]]
-    """Each file that could not be read, with the reason."""
+    """Each file that may hold pictures and was not read, with the reason."""
     page: Path | None = None
     """The HTML page, if a report was asked for."""
+    passed_over: dict[str, int] = field(default_factory=dict)
+    """How many files of other kinds the folders hold, by extension, as in `{".tar": 3}`."""

@@ -11,10 +11,11 @@ import numpy as np
 from lookalike.categories.doubts import doubtful_labels, outliers
 from lookalike.categories.embedding import embedding
 from lookalike.categories.model import Neighbourhood
-from lookalike.common.paths import Scope, UserPath, as_path, resolved
+from lookalike.common.paths import Folders, Scope, UserPath, as_path, resolved
 from lookalike.datasets.audit.leaks import find_leaks
 from lookalike.datasets.audit.report import Evidence, check_report_folder, write_report
 from lookalike.datasets.audit.results import AuditReport, WrongLabel
+from lookalike.datasets.audit.unread import unread_files
 from lookalike.duplicates.find import duplicates
 from lookalike.errors import ArgumentError
 from lookalike.indexing.run import add
@@ -26,20 +27,22 @@ from lookalike.store.opening import OpenIndex
 def audit(
     folder: UserPath,
     *,
-    against: UserPath | None = None,
+    against: Folders | None = None,
     method: str | None = None,
     report: UserPath | None = None,
     progress: ProgressCallback | None = None,
 ) -> AuditReport:
     """Find duplicates, likely wrong labels, outliers and unreadable files in a folder of class folders, or of none.
 
-    With `against`, such as a test set, also the pictures that both hold.
+    With `against`, one or several folders such as a test set, also the pictures that those hold too.
     `report` names a folder for a page and CSV files.
     """
-    progress, root, other = progress or ignore_progress, _folder(folder), None if against is None else _folder(against)
-    if other and (other.is_relative_to(root) or root.is_relative_to(other)):
-        raise ArgumentError(f"{root} and {other} must be two folders, neither inside the other")
-    report_folder, roots = None if report is None else check_report_folder(report), [root, *filter(None, [other])]
+    progress, root = progress or ignore_progress, _folder(folder)
+    others = list(map(_folder, [against] if isinstance(against, str | os.PathLike) else against or ()))
+    for other in others:
+        if other.is_relative_to(root) or root.is_relative_to(other):
+            raise ArgumentError(f"{root} and {other} must be two folders, neither inside the other")
+    report_folder, roots = None if report is None else check_report_folder(report), [root, *others]
     with TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True) as scratch:
         index = OpenIndex(Path(scratch, "index"), method, None, None, True, False, progress)
         with closing(index.store) as store:
@@ -49,9 +52,11 @@ def audit(
                 if empty := [each for each, scope in zip(roots, scopes, strict=True) if not view.has_files(scope)]:
                     raise ArgumentError(f"there are no readable pictures in {empty[0]}")
             listed = duplicates(index, within=root, against=None, prefer=(), progress=progress)
-            leaks = find_leaks(store, scopes[0], scopes[1], progress) if other else []
+            leaks = find_leaks(store, scopes[0], Scope.of(map(os.fsencode, others)), progress) if others else []
+            with store.read() as view:
+                unread = dict(unread_files(view, roots)) | {Path(path): reason for path, reason in added.skipped}
             progress(Progress("comparing labels", 0, 0))
-            evidence = _evidence(Listing.read(index, root, None), root, other)
+            evidence = _evidence(Listing.read(index, root, None), root, others)
     paths, groups = evidence.paths, [each.group for each in listed]
     found = AuditReport(
         folder=root,
@@ -61,7 +66,8 @@ def audit(
         leaks=leaks,
         wrong_labels=_wrong_labels(evidence),
         outliers=[paths[place] for place in outliers(evidence.around.vectors)],
-        skipped=[(Path(path), reason) for path, reason in added.skipped],
+        skipped=sorted(unread.items()),
+        passed_over=added.passed_over,
     )
     return replace(found, page=write_report(report_folder, found, evidence)) if report_folder else found
 
@@ -72,7 +78,7 @@ def _folder(folder: UserPath) -> Path:
     return path
 
 
-def _evidence(listing: Listing, root: Path, against: Path | None) -> Evidence:
+def _evidence(listing: Listing, root: Path, against: list[Path]) -> Evidence:
     vectors = embedding(listing.method, listing.rows(slice(None)), listing.method.default_weights)
     return Evidence(root, against, list(map(Path, listing.keys)), Neighbourhood(vectors))
 

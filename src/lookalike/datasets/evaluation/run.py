@@ -59,8 +59,8 @@ def evaluate(
     an HTML page and CSV files to.
 
     `truth` names a file of queries and their answers, in place of the classes. `queries` asks with a sample.
-    `classify` adds the accuracy of sorting from so many examples of each class. `rerank` treats all rows alike;
-    otherwise a method is re-ranked if its search is.
+    `classify` adds the accuracy of sorting from so many examples of each class. All rows are ranked alike:
+    as `rerank` says, or else with re-ranking only if every one of them has it in its own search.
     """
     workers, progress = worker_count(workers), progress or ignore_progress
     names = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or PAPER_COMPARISON))
@@ -91,10 +91,10 @@ def evaluate(
     ]
     entrants += [Entrant(name, file.described(labelled)) for name, file in outside.items()]
 
-    ways = [_RERANKING[rerank] if rerank else [bool(each.described.method.shortlist)] for each in entrants]
-    table_2 = [(at, Way(pair, way)) for at, pairs in enumerate(asked) for pair in pairs for way in ways[at]]
+    ways = _RERANKING[rerank] if rerank else [all(each.described.method.shortlist for each in entrants)]
+    table_2 = [(at, Way(pair, way)) for at, pairs in enumerate(asked) for pair in pairs for way in ways]
     weighted = [at for at, method in enumerate(loaded) if method.default_weights and report_folder]
-    table_1 = [(at, Way(pair, ways[at][0])) for at in weighted for pair in TABLE_1_WEIGHTS]
+    table_1 = [(at, Way(pair, ways[0])) for at in weighted for pair in TABLE_1_WEIGHTS]
     trials = _run(entrants, list(dict.fromkeys(table_2 + table_1)), protocol, workers, progress)
     shown = _with_accuracy([trials[key] for key in table_2], labelled, classify, seed, progress)
     if rerank == "both":

@@ -5,7 +5,9 @@ import io
 import json
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,13 +62,21 @@ def read_truth(file: UserPath, root: Path, pictures: Sequence[Path]) -> Truth:
 def _json_rows(path: Path, text: str) -> Iterator[_Row]:
     try:
         for query in json.loads(text)["queries"]:
-            row = _Row(None, query["path"], query["relevant"], query.get("ignore") or [])
-            if not all(isinstance(name, str) for name in [row.query] + row.relevant + row.ignore):  # type: ignore[operator]  # noqa: RUF005
+            named: dict[str, list[str]] = {column: [] for column in _COLUMNS}
+            for key, value in query.items():
+                if key == "path":
+                    continue
+                column = _known_column(key, path)
+                if not isinstance(value, list | None):
+                    raise TypeError
+                named[column] += value or []
+            names = query["path"], *named["relevant"], *named["ignore"]
+            if "relevant" not in map(_column_of, query) or not all(isinstance(name, str) for name in names):
                 raise TypeError
-            yield row
+            yield _Row(None, query["path"], named["relevant"], named["ignore"])
     except json.JSONDecodeError as error:
         raise ArgumentError(f"{path}, line {error.lineno}: it is not JSON ({error.msg})") from error
-    except (KeyError, TypeError) as error:
+    except (AttributeError, KeyError, TypeError) as error:
         shape = '{"queries": [{"path": "a.jpg", "relevant": ["b.jpg"], "ignore": []}]}'
         raise ArgumentError(f"{path} must have the shape {shape}") from error
 
@@ -78,17 +88,21 @@ def _csv_rows(path: Path, text: str) -> Iterator[_Row]:
     except csv.Error as error:
         raise ArgumentError(f"{path} is not a CSV file: {error}") from error
     rows = max(tables, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
-    places: list[int | None] = [0, 1, 2]
+    columns: Sequence[str | None] = _COLUMNS
     for number, (_, cells) in enumerate(rows):
-        if None not in (named := _header(cells))[:2]:
-            places, rows = named, [row for row in rows[number + 1 :] if row[1] != cells]
+        if {"query", "relevant"} <= set(map(_column_of, cells)):
+            columns = [_known_column(cell, path) if cell else None for cell in cells]
+            rows = [row for row in rows[number + 1 :] if row[1] != cells]
             break
     for line, cells in rows:
-        query, *others = (cells[at] if at is not None and at < len(cells) else "" for at in places)
-        if not query or not any(others):
+        named = defaultdict[str | None, list[str]](list)
+        for column, cell in zip_longest(columns, cells):
+            named[column] += [cell] if cell else []
+        if named[None]:
+            raise ArgumentError(f"{path}, line {line}: {named[None][0]!r} is in a column that has no title")
+        if len(named["query"]) != 1 or not (named["relevant"] or named["ignore"]):
             raise ArgumentError(f"{path}, line {line}: a row needs a query, and then a relevant path")
-        relevant, ignore = ([name] if name else [] for name in others)
-        yield _Row(line, query, relevant, ignore)
+        yield _Row(line, named["query"][0], named["relevant"], named["ignore"])
 
 
 def _table(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
@@ -97,10 +111,16 @@ def _table(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     return [(line, cells) for line, cells in rows if any(cells)]
 
 
-def _header(cells: Sequence[str]) -> list[int | None]:
-    """Where each of `_COLUMNS` is, also as in "Query path"."""
-    titles = ["" if "." in cell else cell.casefold() for cell in cells]
-    return [next((at for at, title in enumerate(titles) if title.startswith(name)), None) for name in _COLUMNS]
+def _column_of(title: str) -> str | None:
+    """Which of `_COLUMNS` it is, also as in "Query path" or "relevant2"."""
+    title = "" if "." in title else title.casefold().replace("junk", "ignore")
+    return next((name for name in _COLUMNS if title.startswith(name)), None)
+
+
+def _known_column(title: str, path: Path) -> str:
+    if not (column := _column_of(title)):
+        raise ArgumentError(f"{path} has {title!r}, which is not read; call it `relevant` or `ignore`, or take it out")
+    return column
 
 
 def _normal(path: Path) -> str:

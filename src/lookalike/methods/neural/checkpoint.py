@@ -8,7 +8,7 @@ from pathlib import Path
 from blake3 import blake3
 from safetensors import SafetensorError, safe_open
 
-from lookalike.common.user_folders import data_folder
+from lookalike.common.user_folders import data_folder, make_private_folder
 from lookalike.errors import StoreError, UnavailableError
 from lookalike.methods.neural.architecture import CONFIG, WEIGHTS, Architecture, Checkpoint, Shape
 from lookalike.methods.neural.files import full_name, model_file
@@ -68,6 +68,6 @@ def _digest(weights: Path) -> str:
     with weights.open("rb") as file:
         digest = hashlib.file_digest(file, blake3).digest()[:_DIGEST_BYTES]  # type: ignore[type-var]
     with suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(note.parent)
         note.write_bytes(digest)
     return digest.hex()

@@ -51,7 +51,7 @@ export async function keepApart(id) {
   const others = picture.relation === "identical" ? [pictures[0]] : pictures.filter((each) => each !== picture);
   if (!server.status.may_change) {
     const words = ["--index", server.status.index, picture.path, others[0].path].map(shellWord).join(" ");
-    return toast("warning", `${whyNoChanges()} Run: `, element("code", {}, `lookalike keep-apart ${words}`));
+    return toast("warning", `${NO_CHANGES} Run: `, element("code", {}, `lookalike keep-apart ${words}`));
   }
   const question = { picture: id, other: others.map((each) => each.id), library: server.status.library };
   const send = (method, done) =>
@@ -64,10 +64,7 @@ export async function keepApart(id) {
   );
 }
 
-export const whyNoChanges = () =>
-  server.status.allows_changes
-    ? "Changes need the token: open the whole address that the server printed."
-    : "This page changes nothing, unless the server is started with --allow-changes.";
+export const NO_CHANGES = "This page changes nothing, unless the server is started with --allow-changes.";
 
 export function groupCard(group) {
   const { kind, pictures } = group;

@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { $, element } from "./dom.js";
 import { byteSize, counted, shellWord } from "./format.js";
-import { whyNoChanges } from "./groups.js";
+import { NO_CHANGES } from "./groups.js";
 import { failure, notice, toast } from "./notices.js";
 import { adjust, currentRoute, hasFilters, scopeOf } from "./route.js";
 import { askStatusNow, chosenFolder, server } from "./status.js";
@@ -76,7 +76,7 @@ function command(target, route, kept) {
     kept.flatMap(({ path }) => ["--prefer", path]),
     ["--move-to", target ?? "FOLDER", "--apply"],
   ];
-  const why = server.status.may_change ? "The server was started without --move-to." : whyNoChanges();
+  const why = server.status.may_change ? "The server was started without --move-to." : NO_CHANGES;
   const scope = hasFilters(route) ? ", which takes no filters and so may move more" : "";
   return [
     element("p", {}, `${why} You can run this instead${scope}:`),

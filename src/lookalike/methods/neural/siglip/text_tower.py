@@ -3,6 +3,7 @@
 import json
 import logging
 import string
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -25,7 +26,7 @@ class TextTower:
 
     def __init__(self, checkpoint: Checkpoint[Siglip]) -> None:
         self._shape, self._tower = checkpoint.architecture, checkpoint.architecture.text
-        self._tokenizer = _read_tokenizer(checkpoint)
+        self._tokenizer, self._padding = _read_tokenizer(checkpoint)
         names = [name for name in self._shape.tensor_shapes() if name.startswith((TEXT, "logit_"))]
         with safe_open(checkpoint.files[WEIGHTS], "numpy") as file:
             if other := {file.get_slice(name).get_dtype() for name in names} - {"F16", "F32"}:
@@ -41,11 +42,14 @@ class TextTower:
         plain = " ".join(text.encode(errors="ignore").decode().lower().translate(_NO_PUNCTUATION).split())
         if not plain:
             raise ArgumentError("the text has no words, only punctuation")
-        encoding = self._tokenizer.encode(plain[: _MOST_CHARACTERS_A_TOKEN * self._shape.length])
-        if encoding.overflowing:
-            kept = plain[: max(end for _, end in encoding.offsets)]
+        length = self._shape.length
+        tokens = list(self._tokenizer.encode(plain[: _MOST_CHARACTERS_A_TOKEN * length]).ids)
+        if len(tokens) > length:
+            ending = list(self._tokenizer.encode("").ids)
+            tokens[length - len(ending) :] = ending
+            kept = self._tokenizer.decode(tokens)
             log.warning("the text is longer than the model takes, so it is cut after %r", kept[-30:])
-        return list(encoding.ids)
+        return tokens + [self._padding] * (length - len(tokens))
 
     def embed(self, text: str) -> Floats:
         tokens = self._tensors["embeddings.token_embedding.weight"][self.tokens(text)]
@@ -82,12 +86,14 @@ def _gelu(x: Floats) -> Floats:
     return np.asarray(0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.03567741 * x * x))), np.float32)
 
 
-def _read_tokenizer(checkpoint: Checkpoint[Siglip]) -> Tokenizer:
+def _read_tokenizer(checkpoint: Checkpoint[Siglip]) -> tuple[Any, int]:
+    """One that neither pads nor cuts, since tokenizers 0.x and 1.x differ in how that is set; and the padding's id."""
     try:
-        tokenizer = Tokenizer.from_buffer((file := checkpoint.files[TOKENIZER]).read_bytes())
+        settings = json.loads((file := checkpoint.files[TOKENIZER]).read_bytes())
+        tokenizer: Any = Tokenizer.from_str(json.dumps(settings | {"padding": None, "truncation": None}))
+        if hasattr(tokenizer, "compile"):  # From 1.0 on.
+            tokenizer = tokenizer.compile()
         padding = json.loads((file := checkpoint.files[TOKENIZER_CONFIG]).read_bytes())["pad_token"]
-        tokenizer.enable_padding(length=checkpoint.architecture.length, pad_id=tokenizer.token_to_id(padding))
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        return tokenizer, int(tokenizer.token_to_id(padding))
+    except Exception as error:  # tokenizers 0.x raises the base class.
         raise damaged(file) from error
-    tokenizer.enable_truncation(checkpoint.architecture.length)
-    return tokenizer

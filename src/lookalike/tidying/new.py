@@ -15,9 +15,8 @@ from lookalike.duplicates.contents import Contents
 from lookalike.duplicates.findings import Findings
 from lookalike.duplicates.judging import MOST_THREADS, Judge, estimate
 from lookalike.duplicates.presence import State, state_of
-from lookalike.duplicates.tidying.copying import copy_pictures
-from lookalike.duplicates.tidying.moving import writable_folder
 from lookalike.errors import ArgumentError, PictureError, StoreError
+from lookalike.files.moving import writable_folder
 from lookalike.indexing.run import add
 from lookalike.matching import keypoints
 from lookalike.media.decode import read_picture
@@ -28,6 +27,7 @@ from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
 from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View
+from lookalike.tidying.copying import copy_pictures
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,9 @@
 import errno
 import os
 import shutil
-from collections.abc import Sequence, Set
-from contextlib import suppress
+import stat
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
 from itertools import count, repeat
 from tempfile import TemporaryFile
 
@@ -13,6 +14,7 @@ from blake3 import blake3
 from lookalike.common.paths import UserPath, as_path, enclosing, resolved
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
+from lookalike.files.attributes import copy_attributes
 from lookalike.media.files import content_hash
 
 
@@ -80,8 +82,7 @@ def copy(source: bytes, target: bytes, digest: bytes) -> None:
             os.fsync(output.fileno())
         if digest_of(draft) != digest:
             raise OSError("its copy came out different")
-        with suppress(OSError):  # Some file systems keep no times or permissions.
-            shutil.copystat(source, draft)
+        _copy_details(source, draft)
         _rename(draft, target)
     finally:
         with suppress(FileNotFoundError):
@@ -92,6 +93,21 @@ def copy(source: bytes, target: bytes, digest: bytes) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+@contextmanager
+def way_back(path: bytes, digest: bytes) -> Iterator[Callable[[], None]]:
+    """For a file that is about to go where it cannot be fetched from. Gives what restores it within the block."""
+    reserve = _draft_of(path + os.urandom(8).hex().encode())
+    try:
+        os.link(path, reserve)
+    except OSError:
+        copy(path, reserve, digest)
+    try:
+        yield lambda: _rename(reserve, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(reserve)
 
 
 def settle(source: bytes, target: bytes, digest: bytes) -> bool | None:
@@ -108,13 +124,29 @@ def settle(source: bytes, target: bytes, digest: bytes) -> bool | None:
     return False
 
 
+def _copy_details(source: bytes, target: bytes) -> None:
+    """What the file system takes of them. Not `shutil.copystat`: on macOS it drops tags, and locks the draft."""
+    status = os.stat(source)
+    copy_attributes(source, target)
+    if hasattr(os, "chown"):
+        for owner in (status.st_uid, -1), (-1, status.st_gid):  # Who may not give a file away may still set its group.
+            with suppress(OSError):
+                os.chown(target, *owner)
+    # macOS moves the date of creation back to an earlier date of change.
+    for modified in (int(getattr(status, "st_birthtime", status.st_mtime) * 1e9), status.st_mtime_ns):
+        with suppress(OSError):
+            os.utime(target, ns=(status.st_atime_ns, modified))
+    with suppress(OSError):
+        os.chmod(target, stat.S_IMODE(status.st_mode))
+
+
 def _rename(source: bytes, target: bytes) -> None:
     """Renaming would overwrite, so the name is first taken with an empty file. Hard links would not do on a card."""
     open(target, "xb").close()
     try:
         os.replace(source, target)
     except OSError:
-        if os.path.lexists(source):
+        if os.path.lexists(source) or not os.path.getsize(target):
             os.unlink(target)
         raise
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from lookalike.common.paths import as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
-from lookalike.duplicates.tidying.moving import digest_of
-from lookalike.duplicates.tidying.record import Moved, Record, Tidy, open_record
 from lookalike.errors import ArgumentError, LookalikeError
+from lookalike.files.moving import digest_of
 from lookalike.indexing.run import add
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
 from lookalike.store.opening import OpenIndex
+from lookalike.tidying.record import Moved, Record, Tidy, open_record
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def undo(index: OpenIndex, progress: ProgressCallback) -> TidyReport:
         record.end(tidy, undone=True)
     progress(Progress("moving back", len(moves), len(moves)))
     _index_again(index, back, progress)
-    return TidyReport([Move(as_path(move.target), as_path(move.source)) for move in back], left, size, True)
+    return TidyReport([Move(as_path(move.target), as_path(move.source)) for move in back], left, size, True, left)
 
 
 def _last(record: Record) -> Tidy:

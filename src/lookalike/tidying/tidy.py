@@ -2,21 +2,22 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import partial
 
 from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings
 from lookalike.common.text import os_reason
 from lookalike.duplicates.find import duplicates
 from lookalike.duplicates.preferred import Preferred
-from lookalike.duplicates.tidying.moving import digest_of, writable_folder
-from lookalike.duplicates.tidying.plan import Parcel, Plan, Step, make_plan
-from lookalike.duplicates.tidying.record import open_record
-from lookalike.duplicates.tidying.trash import send_to_trash
 from lookalike.errors import ArgumentError, StoreError
+from lookalike.files.moving import digest_of, way_back, writable_folder
+from lookalike.files.trash import send_to_trash
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
 from lookalike.store.opening import OpenIndex
 from lookalike.store.store import Store
+from lookalike.tidying.plan import Parcel, Plan, make_plan
+from lookalike.tidying.record import Record, Tidy, open_record
 
 log = logging.getLogger(__name__)
 
@@ -45,41 +46,52 @@ def tidy(
             groups, [folder.path for folder in view.folders()], target, allowed, Preferred.of(view, prefer).files
         )
     moved = [parcel for step in plan.steps for parcel in step.parcels]
+    failed = list[Left]()
     if apply and moved:
-        moved = _carry_out(plan, target, progress)
+        moved, failed = _carry_out(plan, target, progress)
         _drop_entries(store, moved)
     moves = [Move(as_path(parcel.source), as_path(parcel.target) if parcel.target else None) for parcel in moved]
-    return TidyReport(moves, plan.left, sum(parcel.size for parcel in moved), bool(apply))
+    return TidyReport(moves, plan.left + failed, sum(parcel.size for parcel in moved), bool(apply), failed)
 
 
-def _carry_out(plan: Plan, target: bytes | None, progress: ProgressCallback) -> list[Parcel]:
-    """What moved. What did not is added to `plan.left`."""
-    moved = []
-    with _mover(target) as move:
+def _carry_out(plan: Plan, target: bytes | None, progress: ProgressCallback) -> tuple[list[Parcel], list[Left]]:
+    """What moved, and what did not."""
+    moved, failed = [], []
+    with open_record() as record:
+        run = record.begin(target) if target else None
         for number, step in enumerate(plan.steps):
             progress(Progress("moving", number, len(plan.steps)))
             for parcel in step.parcels:
                 try:
                     for each in step.parcels if parcel is step.parcels[0] else [parcel]:
                         _check(each)
-                    move(step, parcel)
+                    _move(record, run, step.root, parcel)
                 except OSError as error:
-                    plan.left.append(Left(as_path(parcel.source), f"it was not moved: {os_reason(error)}"))
+                    failed.append(Left(as_path(parcel.source), f"it was not moved: {os_reason(error)}"))
                     break
                 moved.append(parcel)
+        if run:
+            record.end(run)
     progress(Progress("moving", len(plan.steps), len(plan.steps)))
-    return moved
+    return moved, failed
 
 
-@contextmanager
-def _mover(target: bytes | None) -> Iterator[Callable[[Step, Parcel], None]]:
-    with open_record() as record:
-        if not target:
-            yield lambda step, parcel: send_to_trash(parcel.source)
-            return
-        run = record.begin(target)
-        yield lambda step, parcel: record.move_away(run, step.root, parcel.source, parcel.target or b"", parcel.hash)
-        record.end(run)
+def _move(record: Record, run: Tidy | None, root: bytes, parcel: Parcel) -> None:
+    """Another user may be moving the kept file right now, with a lock of their own. So it is checked afterwards too."""
+    with ExitStack() as stack:
+        if run and parcel.target:
+            done = record.move_away(run, root, parcel.source, parcel.target, parcel.hash)
+            put_back: Callable[[], None] = partial(record.move_back, done, parcel.hash)
+        else:
+            put_back = stack.enter_context(way_back(parcel.source, parcel.hash))
+            send_to_trash(parcel.source)
+        if digest_of(parcel.kept) != parcel.kept_hash:
+            try:
+                put_back()
+            except OSError as error:
+                place = as_path(parcel.target) if parcel.target else "the bin"
+                raise OSError(f"the copy to keep has gone too, so fetch this one from {place}") from error
+            raise OSError("the copy to keep went away meanwhile, so this one was put back")
 
 
 def _check(parcel: Parcel) -> None:

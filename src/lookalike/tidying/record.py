@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from lookalike.common.paths import as_directory, enclosing
-from lookalike.duplicates.tidying import moving
 from lookalike.errors import IndexBusyError
+from lookalike.files import moving
 from lookalike.store.decisions import decisions_file, open_decisions, tidied_places
 from lookalike.store.locks import try_lock
 
@@ -67,7 +67,7 @@ class Record:
     def moves(self, tidy: Tidy) -> list[Moved]:
         return self._moves("tidy_id = ?", tidy.id)
 
-    def move_away(self, tidy: Tidy, root: bytes, source: bytes, target: bytes, digest: bytes) -> None:
+    def move_away(self, tidy: Tidy, root: bytes, source: bytes, target: bytes, digest: bytes) -> Moved:
         """Raises `OSError`, with the file where it was."""
         if os.path.lexists(target):
             raise FileExistsError("its new place has been taken")
@@ -81,6 +81,7 @@ class Record:
             self._set(move_id, None if os.path.lexists(source) else _LEAVING)
             raise
         self._set(move_id, _AWAY)
+        return Moved(move_id, root, source, target, place, digest, _AWAY)
 
     def move_back(self, move: Moved, digest: bytes) -> None:
         """Raises `OSError`, with the file where it was. It may have been edited meanwhile, and `digest` is its own."""

@@ -1,0 +1,1 @@
+"""Files as the file system keeps them: their companions and attributes, and moving and copying them safely."""
