@@ -26,15 +26,16 @@ lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/mypy
 
 # Each extra alone in a new environment, as in `make extra-neural` and `make lowest-neural`. `base` is no extra.
+# UV_FLAGS can name a CPU build of PyTorch, as in UV_FLAGS="--torch-backend cpu".
 EXTRAS := base cluster neural plots raw video
 extras: $(EXTRAS:%=extra-%) $(EXTRAS:%=lowest-%)
 
+RESOLUTION := highest
 lowest-%: RESOLUTION := lowest-direct
-extra-% lowest-%: RESOLUTION ?= highest
 define check_extra
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-extra
 	$(BIN)/uv pip install --quiet --python $(VENV)-extra --resolution $(RESOLUTION) --only-binary :all: \
-		$(EXTRA_FLAGS) -e ".$(if $(filter base,$*),,[$*])"
+		$(UV_FLAGS) -e ".$(if $(filter base,$*),,[$*])"
 	$(VENV)-extra/bin/python scripts/check_extra.py $*
 endef
 

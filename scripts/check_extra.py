@@ -97,7 +97,7 @@ def plots(scratch: Path) -> None:
 
     write_library(scratch / "classes")
     report = lookalike.evaluate(scratch / "classes", methods=["lba"], report=scratch / "report")
-    assert "svg" in report.report.read_text("utf-8")
+    assert "svg" in report.page.read_text("utf-8")
 
 
 def cluster(scratch: Path) -> None:

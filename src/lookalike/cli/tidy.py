@@ -85,9 +85,8 @@ def undo(
 def _print(report: TidyReport, outcome: str, as_json: bool, as_csv: bool) -> None:
     if as_json:
         moves = [{"source": source, "target": target} for source, target in report.moves]
-        left, failed = (
-            [{"path": path, "reason": reason} for path, reason in files] for files in (report.left, report.failed)
-        )
+        left = [{"path": path, "reason": reason} for path, reason in report.left]
+        failed = [{"path": path, "reason": reason} for path, reason in report.failed]
         print_json({**vars(report), "moves": moves, "left": left, "failed": failed})
     elif as_csv:
         print_csv(tidy_rows(report))

@@ -106,11 +106,7 @@ class _Writer:
         job, outcome = item
         if isinstance(outcome, Failed):
             self._write_failure(edit, job, outcome)
-        elif not (
-            content_id := edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome)
-        ):
-            self._skipped[job.path] = "an item with the same picture was deleted meanwhile; the next run takes it"
-        else:
+        elif content_id := edit.put_content(outcome) if isinstance(outcome, Content) else edit.content_id(outcome):
             self._counts[self._write_entry(edit, job, content_id)] += 1
             if isinstance(outcome, Content) and outcome.loss:
                 self._partial[job.path] = outcome.loss
