@@ -115,6 +115,14 @@ def dng(orientation):
     )
 
 
+def tag(path, value, name="user.xdg.tags"):
+    """As a file manager does. Skips the test where the file system keeps no extended attributes."""
+    try:
+        os.setxattr(path, name, value)
+    except (AttributeError, OSError):
+        pytest.skip("needs extended attributes")
+
+
 def tree(folder):
     """The bytes of every file, by its path within the folder."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

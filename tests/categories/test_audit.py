@@ -93,3 +93,13 @@ def test_the_command_fails_only_on_what_it_is_asked_to(flawed):
     passed = commands.run("audit", test, "--fail-on", "duplicates")
     assert (passed.returncode, "groups of duplicates: 0" in passed.stdout) == (0, True)
     assert "--against" in commands.refusal("audit", train, "--fail-on", "leaks")
+
+
+def test_every_test_set_is_checked_and_files_that_may_hold_pictures_fail_the_gate(tmp_path):
+    for folder, seed in (("train", 1), ("val", 1), ("test", 2)):
+        save_scene(tmp_path / folder / "a.jpg", seed)
+    (tmp_path / "train" / "labels.csv").write_text("a.jpg,cat")
+    shutil.make_archive(tmp_path / "test" / "shard", "tar", tmp_path / "val")
+    found = lookalike.audit(tmp_path / "train", against=[tmp_path / "val", tmp_path / "test"])
+    assert [leak.copy.parent.name for leak in found.leaks] == ["val"]
+    assert ([path.name for path, _ in found.skipped], found.passed_over) == (["shard.tar"], {".csv": 1, ".tar": 1})

@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 from edits import photo, save, scaled
-from samples import names, needs_links, tree
+from samples import names, needs_links, tag, tree
 
 from lookalike import ArgumentError, Index, IndexBusyError
 from lookalike.files import moving, trash
@@ -249,3 +249,58 @@ def test_the_commands_tell_what_moves_and_what_stays(untidy, command, library, t
     assert {"source": str(library / SPARE[0]), "target": str(target / SPARE[0])} in report["moves"]
     assert report["left"][0]["path"] == str(library / "b-cut.jpg")
     assert "2 files" in command("undo")[1].splitlines()[-1]
+
+
+def test_every_folder_of_against_is_left_alone_and_one_path_refuses_a_second(command, library, target):
+    for folder in ("one", "two", "drive"):
+        save(photo(1), library / folder / "a.jpg")
+    against = "--against", library / "one", "--against", library / "two"
+    status, _, warning = command("tidy", "--in", library, *against, "--move-to", target, "--move-to", library)
+    assert (status, "--move-to was given more than once" in warning) == (2, True)
+    assert command("tidy", "--in", library, *against, "--move-to", target, "--apply")[0] == 0
+    assert sorted(tree(library)) == ["one/a.jpg", "two/a.jpg"]
+
+
+def test_a_move_that_fails_is_an_error_of_the_command(untidy, command, library, target):
+    target.mkdir()
+    (target / "trip").write_bytes(b"in the way of a folder")
+    status, output, _ = command("tidy", "--move-to", target, "--apply", "--json")
+    assert (status, len(json.loads(output)["failed"])) == (1, 2)
+    (target / "trip").unlink()
+    assert command("tidy", "--move-to", target, "--apply")[0] == 0
+    (library / SPARE[0]).write_bytes(b"new")
+    assert command("undo")[0] == 1
+
+
+@pytest.mark.parametrize("to_bin", [False, True])
+def test_a_file_is_put_back_if_another_user_moves_the_kept_one_meanwhile(untidy, library, target, monkeypatch, to_bin):
+    before, move = tree(library), moving.move
+
+    def race(source, *rest):
+        move(source, *rest) if rest else os.unlink(source)
+        (library / os.path.basename(os.fsdecode(source))).unlink(missing_ok=True)
+
+    monkeypatch.setattr(*((trash, "send2trash") if to_bin else (moving, "move")), race)
+    report = untidy.tidy(**({"trash": True} if to_bin else {"move_to": target}), apply=True)
+    assert (report.moves, ["put back" in reason for _, reason in report.failed]) == ([], [True, True])
+    assert tree(library) == {name: before[name] for name in (*SPARE, "b-cut.jpg")}
+
+
+@pytest.mark.parametrize(
+    ("found", "cause"),
+    [(None, "no bin"), (trash.Bin(False, 100, 0), "turned off"), (trash.Bin(True, 100, 91), "no room")],
+)
+def test_a_bin_that_would_delete_for_good_is_refused(found, cause):
+    trash.check_room(trash.Bin(True, 100, 90), 10)
+    with pytest.raises(OSError, match=cause):
+        trash.check_room(found, 10)
+
+
+def test_a_copy_keeps_its_dates_mode_and_tags(library):
+    source, copied = save(photo(1), library / "a.jpg"), library / "elsewhere" / "a.jpg"
+    tag(source, b"harbour")
+    source.chmod(0o640)
+    os.utime(source, (1e9, 1e9))
+    moving.copy(bytes(source), bytes(copied), moving.digest_of(bytes(source)))
+    assert (copied.stat().st_mtime, copied.stat().st_mode) == (1e9, source.stat().st_mode)
+    assert os.getxattr(copied, "user.xdg.tags") == b"harbour"

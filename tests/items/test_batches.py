@@ -79,6 +79,8 @@ def test_an_export_is_read_by_numpy_and_by_evaluate(command, index, tmp_path, fo
     np.savez(theirs := tmp_path / "theirs.npz", own=[1])
     with pytest.raises(ArgumentError, match="did not export"):
         index.export(theirs)
+    with pytest.raises(ArgumentError, match=r"must end in \.npz"):
+        index.export(tmp_path / "rows.parquet")
     assert np.load(theirs).files == ["own"]
 
 

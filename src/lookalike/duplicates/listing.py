@@ -11,11 +11,11 @@ from lookalike.duplicates.comparison import Comparison, Preference
 from lookalike.duplicates.names import copy_signs
 from lookalike.duplicates.presence import State
 from lookalike.duplicates.question import Question
+from lookalike.files.companions import Sidecars
 from lookalike.results import DuplicateGroup, GroupFile, Relation
 from lookalike.search.facts import facts_of
 from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.view import View
-from lookalike.tidying.sidecars import Sidecars
 
 _IDENTICAL = Comparison(1.0, Preference(), True, (True, True), is_confirmed=True)
 _WHY_BY_NAME = (

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from lookalike.common.paths import as_path
 from lookalike.common.text import counted, os_reason
 from lookalike.errors import PictureError
+from lookalike.files.companions import Sidecars
 from lookalike.files.moving import copy, digest_of, free_names
 from lookalike.results import Progress, ProgressCallback
-from lookalike.tidying.sidecars import Sidecars
 
 log = logging.getLogger(__name__)
 

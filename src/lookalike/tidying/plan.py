@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lookalike.common.paths import Scope, as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
 from lookalike.duplicates.listing import Listed
+from lookalike.files.companions import Sidecars, kind_of
 from lookalike.files.moving import digest_of, free_names
 from lookalike.results import Left
 from lookalike.store.records import FilePicture
-from lookalike.tidying.sidecars import Sidecars, kind_of
 
 _PHOTO_LIBRARY = re.compile(rb"\.(photos?|ap)library[/\\]", re.IGNORECASE)
 
