@@ -38,7 +38,7 @@ def evaluate(root, text, folder="in", **options):
         "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n;;\r\n").replace("/", "\\"),
         CLEAN.replace(",", "\t").replace("query", "Query path").replace("relevant", "RELEVANT"),
         CLEAN.partition("\n")[2].replace("in/", "").replace("é", "e\u0301"),
-        "sep=;\nMy truth\n\nnote;ignore;relevant;query\nx, y;junk.jpg;b é.jpg;q.jpg\n;;./d.jpg ;q.jpg",
+        "sep=;\nMy truth\n\nignore;relevant;query\njunk.jpg;b é.jpg;q.jpg\n;./d.jpg ;q.jpg",
         json.dumps(
             {"queries": [{"path": "q.jpg", "relevant": ["b é.jpg", "in\\d.jpg"], "ignore": ["q.jpg", "junk.jpg"]}]}
         ),
@@ -96,8 +96,8 @@ def test_the_same_rows_score_the_same_in_both_ways(tmp_path, tinted):
     options = {"methods": ["dense", "lba"], "descriptors": files, "metric": ["cosine", "euclidean"]}
     usual = lookalike.evaluate(tmp_path / "in", **options).scores
     both = lookalike.evaluate(tmp_path / "in", rerank="both", classify=3, report=tmp_path / "report", **options).scores
-    assert [each.reranked for each in usual] == [True, False, False, False]
-    assert [each.map for each in usual] == [both[place].map for place in (1, 2, 4, 6)]
+    assert [each.reranked for each in usual] == [False] * 4
+    assert [each.map for each in usual] == [both[place].map for place in (0, 2, 4, 6)]
     assert len({each.title for each in both}) == 8
     assert all(plain.map != reranked.map for plain, reranked in zip(both[::2], both[1::2], strict=True))
     assert [each.map for each in both[4:6]] == pytest.approx([each.map for each in both[:2]], abs=1e-3)

@@ -47,7 +47,7 @@ else:
 def silence_libtiff() -> None:
     """It prints each error that Pillow also raises. Pillow turns off its warnings in the same way."""
     with suppress(AttributeError, OSError):  # Windows' wheels do not export it.
-        ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+        ctypes.CDLL(module("Image").core.__file__).TIFFSetErrorHandler(None)
 
 
 def adopted(image: "Image.Image") -> "Image.Image":
