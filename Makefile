@@ -34,7 +34,7 @@ RESOLUTION := highest
 lowest-%: RESOLUTION := lowest-direct
 define check_extra
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-extra
-	$(BIN)/uv pip install --quiet --python $(VENV)-extra --resolution $(RESOLUTION) --only-binary :all: \
+	$(BIN)/uv pip install --quiet --python $(VENV)-extra --resolution $(RESOLUTION) --only-binary :all: --no-binary lookalike \
 		$(UV_FLAGS) -e ".$(if $(filter base,$*),,[$*])"
 	$(VENV)-extra/bin/python scripts/check_extra.py $*
 endef

@@ -145,3 +145,13 @@ def matrix_profile(primaries, gamma):
 
 
 ADOBE_RGB = matrix_profile([(0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)], 2.2)
+
+
+def xmp(namespace="http://ns.adobe.com/xap/1.0/", prefix="xmp", as_elements=False, **properties):
+    attributes = "" if as_elements else " ".join(f"{prefix}:{name}='{value}'" for name, value in properties.items())
+    elements = "".join(f"<{prefix}:{name}>{value}</{prefix}:{name}>" for name, value in properties.items())
+    return (
+        "<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>"
+        f"<rdf:Description rdf:about='' xmlns:{prefix}='{namespace}' {attributes}>{elements * as_elements}"
+        "</rdf:Description></rdf:RDF></x:xmpmeta>"
+    ).encode()

@@ -23,6 +23,7 @@ from lookalike.results import (
     Label,
     Location,
     Match,
+    NewFiles,
     Progress,
     TidyReport,
 )
@@ -65,6 +66,7 @@ __all__ = [
     "Method",
     "MethodError",
     "MethodScores",
+    "NewFiles",
     "Picture",
     "PictureError",
     "Progress",

@@ -24,6 +24,7 @@ from lookalike.results import (
     Label,
     Location,
     Match,
+    NewFiles,
     ProgressCallback,
     TidyReport,
     ignore_progress,
@@ -351,8 +352,8 @@ class Index:
         against: Folders,
         copy_to: UserPath | None = None,
         progress: ProgressCallback | None = None,
-    ) -> list[Path]:
-        """The pictures in `folder` that `against` holds in no equal or better form, and those that cannot be read.
+    ) -> NewFiles:
+        """The files in `folder`, of every kind, that `against` does not hold, and those that cannot be read.
 
         `against` is indexed first, and `folder` is not. With `copy_to`, they are also copied there.
         """

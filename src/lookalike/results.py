@@ -129,6 +129,17 @@ class TidyReport:
     """Those of `left` that should have moved, and could not."""
 
 
+class NewFiles(list[Path]):
+    """The files that a library lacks, sorted."""
+
+    def __init__(self, reasons: Mapping[Path, str], unread: list[Path]) -> None:
+        super().__init__(sorted(reasons))
+        self.reasons = {path: reasons[path] for path in self}
+        """Why each is not held."""
+        self.unread = unread
+        """Those of them that could be neither compared nor copied, such as a folder that cannot be listed."""
+
+
 @dataclass(frozen=True)
 class AddReport:
     """How many files a run found in each state."""

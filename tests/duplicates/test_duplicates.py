@@ -10,8 +10,8 @@ from PIL.ExifTags import IFD, Base
 from samples import needs_links, picture_set
 
 from lookalike import ArgumentError, Index
-from lookalike.duplicates.candidate import Shot
-from lookalike.duplicates.estimate import thumbnails
+from lookalike.duplicates.candidates import thumbnails
+from lookalike.duplicates.candidates.candidate import Shot
 from lookalike.media.metadata import Metadata
 
 

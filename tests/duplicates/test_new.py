@@ -36,12 +36,40 @@ def test_only_an_equal_or_better_copy_counts_and_the_card_is_not_indexed(index, 
     assert (len(index), index.info().folders) == (5, [library])
 
 
-def test_what_cannot_be_read_or_compared_is_named(index, library, card, caplog):
-    (card / "cut.jpg").write_bytes((library / "1.jpg").read_bytes()[:2000])
-    (card / "clip.mp4").write_bytes(b"video")
-    assert stems(index.new(card, against=library)) == sorted([*NEW, "cut"])
-    assert "cut.jpg" in caplog.text
-    assert "1 .mp4" in caplog.text
+def test_files_of_every_kind_are_compared_and_each_new_one_has_its_reason(index, library, card):
+    for folder, name in ((card, "cut.jpg"), (card, "known.jpg"), (library, "renamed.jpg")):
+        (folder / name).write_bytes((library / "1.jpg").read_bytes()[: 2000 + (name == "cut.jpg")])
+    for path, data in {card / "clip.mp4": b"video", card / "a.pdf": b"letter", library / "b.pdf": b"letter"}.items():
+        path.write_bytes(data)
+    reasons = {path.stem: reason for path, reason in index.new(card, against=library).reasons.items()}
+    assert sorted(reasons) == sorted([*NEW, "cut", "clip"])
+    assert "cannot be read as a picture" in reasons["cut"]
+    assert reasons["commented"] == f"it has a caption that {library / '4.jpg'} lacks"
+    assert reasons["clip"] == "the library has no copy of it"
+
+
+@pytest.mark.parametrize("companion", ["DCIM/same.MOV", "DCIM/same.jpg.json", "labels/same.txt"])
+def test_a_picture_is_new_with_a_companion_that_its_copy_lacks(index, library, card, tmp_path, companion):
+    for path in (card / companion, library / "unrelated.bin"):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(b"its only date")
+    index.new(card, against=library, copy_to=library / "new")
+    assert {"DCIM/same.jpg", companion} <= set(tree(library / "new"))
+    assert index.new(card, against=library) == []
+
+
+def test_a_repeat_is_copied_once(index, library, card):
+    shutil.copyfile(card / "unseen.jpg", card / "zz.jpg")
+    assert "same bytes" in index.new(card, against=library, copy_to=library / "new").reasons[card / "zz.jpg"]
+    assert stems((library / "new").rglob("*.jpg")) == NEW
+    assert index.new(card, against=library) == []
+
+
+def test_what_is_in_the_cloud_is_named_and_is_an_error_of_the_command(command, library, card):
+    (card / ".letter.pdf.icloud").write_bytes(b"stub")
+    status, output, warning = command("new", card, "--against", library, "--copy-to", library / "new")
+    assert (status, str(card / "letter.pdf") in output, "in the cloud" in warning) == (1, True, True)
+    assert len(tree(library / "new")) == len(NEW)
 
 
 def test_a_library_that_is_out_of_reach_vouches_for_nothing(index, library, card, caplog):
@@ -77,6 +105,6 @@ def test_folders_that_overlap_are_refused(index, library, card):
 def test_the_command_lists_the_paths(command, library, card):
     _, output, summary = command("new", card, "--against", library)
     assert output.splitlines() == json.loads(command("new", card, "--against", library, "--json")[1])
-    assert "4 new pictures" in summary
+    assert "4 new files" in summary
     status, _, warning = command("new", card, "--against", library / "typo")
     assert (status, "typo" in warning) == (1, True)

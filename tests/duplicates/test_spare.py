@@ -8,10 +8,10 @@ import pytest
 from edits import EDITS, photo, save, scaled
 from PIL import Image, ImageDraw, ImageEnhance, PngImagePlugin
 from PIL.ExifTags import IFD, Base
-from samples import ADOBE_RGB, needs_links, picture_set
+from samples import ADOBE_RGB, needs_links, picture_set, xmp
 
 from lookalike import Index, decode
-from lookalike.duplicates import originals
+from lookalike.duplicates.compare import originals
 
 
 def advice(index, folder, **options):
@@ -74,7 +74,7 @@ HOLDERS = {
     "a place": lambda image, path: save(image, path, exif=exif(place=7.0)),
     "a date": lambda image, path: save(image, path, exif=exif("2021:07:04 12:15:30")),
     "a caption": with_text,
-    "a rating": lambda image, path: save(image, path, xmp=b'<rdf:Description xmp:Rating="5"/>'),
+    "a rating": lambda image, path: save(image, path, xmp=xmp(Rating=5)),
     "a motion clip": lambda image, path: append(save(image, path), b"\0\0\0\x18ftypmp42" + bytes(range(1, 200))),
     "a gain map": lambda image, path: append(save(image, path), b"\xff\xd8\xff\xe1 hdrgm:Version \xff\xd9"),
     "a colour profile": lambda image, path: save(image, path, icc_profile=ADOBE_RGB),
@@ -190,7 +190,7 @@ def test_a_second_run_decodes_nothing_and_a_damaged_record_is_made_again(untidy,
     with Index(untidy.path) as again:
         assert (advice(again, library), decoded) == (first, [])
     record = untidy.path / "findings.sqlite"
-    for damage in (record.read_bytes().replace(b"[false, false]", b"[true,  true ]"), b"no database" * 100):
+    for damage in (record.read_bytes().replace(b"[false, [", b"[true,  ["), b"no database" * 100):
         record.write_bytes(damage)
         decoded.clear()
         assert advice(untidy, library) == first

@@ -10,7 +10,7 @@ from PIL import Image
 from samples import save_scene, save_scenes, scene
 
 from lookalike import decode
-from lookalike.duplicates.videos.motion import best_place
+from lookalike.duplicates.compare.videos.motion import best_place
 
 
 def take(seed):

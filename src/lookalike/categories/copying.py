@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lookalike.common.text import counted
 from lookalike.results import Label, ProgressCallback
-from lookalike.tidying.copying import copy_pictures
+from lookalike.tidying.copying import copy_files
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def copy_into_classes(
     pairs = [(os.fsencode(each.path), folder) for each, folder in sorted_ones if each.path and not each.offline]
     if missing := len(sorted_ones) - len(pairs):
         log.warning("not copied, since they are offline or items: %s", counted(missing, "picture"))
-    copy_pictures(pairs, progress)
+    copy_files(pairs, progress)
 
 
 def _folder_names(classes: Sequence[str]) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """`lookalike new`."""
 
+import sys
 from typing import Annotated
 
 from typer import Argument, Option
 
+from lookalike import LookalikeError
 from lookalike.cli import options
 from lookalike.cli.opening import open_index, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
@@ -22,7 +24,7 @@ def new(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """List the pictures on a card that your library holds in no equal or better form.
+    """List the files on a card that your library does not hold.
 
     The library is indexed first, and the card is not.
 
@@ -38,8 +40,18 @@ def new(
     if as_json:
         print_json(paths)
     elif as_csv:
-        print_csv([("path",), *((printable(path),) for path in paths)])
+        print_csv([("path", "reason"), *((printable(path), printable(why)) for path, why in paths.reasons.items())])
     else:
-        for path in paths:
-            say(path)
-        warn(counted(len(paths), "new picture") + (f", copied to {copy_to}" if copy_to and paths else ""))
+        for path, reason in paths.reasons.items():
+            if sys.stdout.isatty():
+                say(f"{path}  [{reason}]")
+            else:  # A script gets the paths alone.
+                say(path)
+                warn(f"{path}: {reason}")
+        warn(
+            counted(len(paths), "new file")
+            + (f", copied to {copy_to}" if copy_to and paths and not paths.unread else "")
+        )
+    if unread := paths.unread:
+        first = f"{unread[0]}: {paths.reasons[unread[0]]}"
+        raise LookalikeError(f"{len(unread):,} of them could be neither compared nor copied; the first is {first}")

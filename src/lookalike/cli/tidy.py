@@ -1,5 +1,6 @@
 """`lookalike tidy` and `lookalike undo`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from lookalike.cli.duplicates import prepare_reference
 from lookalike.cli.opening import open_index, open_to_ask, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say
-from lookalike.common.text import byte_size, counted
+from lookalike.common.text import byte_size, counted, os_reason
 from lookalike.drawing.tables import tidy_rows
 
 
@@ -25,6 +26,9 @@ def tidy(
     ] = None,
     trash: Annotated[bool, Option("--trash", help="Move spare files to the system's bin.")] = False,
     apply: Annotated[bool, Option("--apply", help="Do it. Without this, only the plan is printed.")] = False,
+    only: Annotated[
+        str | None, Option("--only", metavar="PLAN.json", help="Move no more than this plan, saved with --json.")
+    ] = None,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
@@ -41,7 +45,7 @@ def tidy(
     check_one_format(as_json, as_csv)
     if apply and not trash and move_to is None:  # A slip should not have to wait for the indexing.
         raise ArgumentError("--apply needs a target: --move-to DIR, or --trash")
-    unlisted = list[Path | str]()
+    planned, unlisted = None if only is None else _sources_of(only), list[Path | str]()
     with open_to_ask(index_path, method, folders, within, unlisted=unlisted) as (index, scope):
         prepare_reference(index, against, scope, add=bool(folders))
         with progress_bar() as progress:
@@ -52,6 +56,7 @@ def tidy(
                 move_to=move_to,
                 trash=trash,
                 apply=apply,
+                only=planned,
                 progress=progress,
             )
         warn_of_missing_keypoints(index)
@@ -80,6 +85,18 @@ def undo(
     with open_index(index_path, method) as index, progress_bar() as progress:
         report = index.undo(progress=progress)
     _print(report, "put back", as_json, as_csv)
+
+
+def _sources_of(plan: str) -> list[str]:
+    try:  # From bytes, JSON is also read as PowerShell saves it.
+        sources = [move["source"] for move in json.loads(Path(plan).expanduser().read_bytes())["moves"]]
+    except OSError as error:
+        raise ArgumentError(f"cannot read the plan {plan}: {os_reason(error)}") from error
+    except (ValueError, LookupError, TypeError):
+        sources = [None]
+    if not all(isinstance(source, str) for source in sources):
+        raise ArgumentError(f"{plan} is not a plan; save one with `lookalike tidy --json`")
+    return sources
 
 
 def _print(report: TidyReport, outcome: str, as_json: bool, as_csv: bool) -> None:

@@ -7,8 +7,6 @@ import logging
 import pickle
 import zlib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import llvmlite
@@ -16,16 +14,18 @@ import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from lookalike.common.first_run import note_compiling
+from lookalike.common.sources import sources_checksum
 
 log = logging.getLogger(__name__)
 
-_FOLDERS_WITH_KERNELS = ("methods", "matching")
+_FOLDERS_WITH_KERNELS = ("methods", "matching", "duplicates/compare/pixels")
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        stamp = self._impl.locator.get_source_stamp(), _sources_checksum(), np.__version__, llvmlite.__version__
+        sources = sources_checksum(*_FOLDERS_WITH_KERNELS)
+        stamp = self._impl.locator.get_source_stamp(), sources, np.__version__, llvmlite.__version__
         self._cache_file = _CheckedFile(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: object) -> object:
@@ -64,11 +64,3 @@ class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
             return dict(super()._load_index())
         except Exception:
             return {}
-
-
-@cache
-def _sources_checksum() -> int:
-    checksum, package = 0, Path(__file__).parents[1]
-    for file in sorted(file for folder in _FOLDERS_WITH_KERNELS for file in (package / folder).rglob("*.py")):
-        checksum = zlib.crc32(file.read_bytes(), checksum)
-    return checksum

@@ -1,6 +1,7 @@
 """Names and amounts as people read them."""
 
 import re
+from collections.abc import Sequence
 
 # Control characters, marks that reverse the direction of writing, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -13,6 +14,12 @@ def printable(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(things: Sequence[str], most: int = 3) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    shown = [*things[:most], f"{len(things) - most:,} more"] if len(things) > most + 1 else list(things)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def byte_size(size: float) -> str:

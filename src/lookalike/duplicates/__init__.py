@@ -1,1 +1,1 @@
-"""Grouping the files that show the same picture."""
+"""Finding duplicates in four steps: candidates, compare, group, advise. `held.py` says when a file is spare."""

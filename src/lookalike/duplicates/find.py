@@ -1,23 +1,30 @@
-"""Grouping the files that show the same picture: propose, read, decide, list."""
+"""Grouping the files that show the same picture: candidates, compare, group, advise."""
 
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
 
 import numpy as np
 
 from lookalike.common.paths import Folders, Scope
 from lookalike.common.threads import worker_count
-from lookalike.duplicates.contents import Contents, Proposals
-from lookalike.duplicates.findings import Findings
-from lookalike.duplicates.grouping import Grouper, Groups
-from lookalike.duplicates.judging import MOST_THREADS, estimate
-from lookalike.duplicates.linking import Links
-from lookalike.duplicates.listing import Listed, Lister
-from lookalike.duplicates.preferred import Preferred
-from lookalike.duplicates.presence import Presence
-from lookalike.duplicates.question import Question
-from lookalike.duplicates.rules import CopyRules, RulesFor, SimilarRules
-from lookalike.duplicates.similar import resemblance
+from lookalike.duplicates.advise import Advice, Adviser
+from lookalike.duplicates.candidates.contents import Contents, Proposals
+from lookalike.duplicates.candidates.linking import Links, Pair, link
+from lookalike.duplicates.candidates.presence import Presence
+from lookalike.duplicates.candidates.stored_frames import StoredFrames
+from lookalike.duplicates.compare.cache import Cache
+from lookalike.duplicates.compare.comparer import compare
+from lookalike.duplicates.compare.pictures import MOST_THREADS, PictureComparator
+from lookalike.duplicates.compare.similar import resemblance
+from lookalike.duplicates.compare.videos.comparator import OpenVideos, VideoComparator
+from lookalike.duplicates.group.grouping import Grouper, Groups, Rules
+from lookalike.duplicates.group.preferred import Preferred
+from lookalike.duplicates.group.rules import CopyRules, SimilarRules
+from lookalike.duplicates.group.trees import Trees
+from lookalike.duplicates.request import Request
+from lookalike.duplicates.verdict import Verdict
 from lookalike.errors import ArgumentError
+from lookalike.files.companions import Companions
 from lookalike.filters import Filter, conditions_of
 from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
@@ -39,7 +46,7 @@ def duplicates(
     min_score: float | None = None,
     similar: bool = False,
     confirm: bool = True,
-) -> list[Listed]:
+) -> list[Advice]:
     if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
         raise ArgumentError(f"min_score must be a number from 0 to 1, not {min_score!r}")
     with (store := index.store).read() as view:
@@ -48,51 +55,71 @@ def duplicates(
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
     contents = Contents(store, selection, preferred, progress, items=items)
-    findings = Findings(store.folder, store.writable)
-    question = Question(contents, Presence(contents, read=confirm), findings, kept_apart(), reference, min_score or 0)
+    cache, presence = Cache(store.folder, store.writable), Presence(contents, read=confirm)
+    trees = Trees([file.path for file in files if not file.is_item] for files in contents.files)
+    request = Request(contents, presence, cache, trees, kept_apart(), preferred.files, reference, min_score or 0)
     try:
-        copies, alike = _groups(question, similar, index)
+        copies, alike = _groups(request, similar, index)
     finally:
-        findings.save(None if any(selection) else {files[0].hash for files in contents.files})
+        cache.save(None if any(selection) else contents.numbers.keys())
     with store.read() as view:
-        lister = Lister(question, view)
-        found = [[lister.copies(*each) for each in copies.items()], [lister.similar(*each) for each in alike.items()]]
+        adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders()])))
+        found = [[adviser.copies(*each) for each in copies.items()], [adviser.similar(*each) for each in alike.items()]]
     return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: entry_order(each.files[0]))]
 
 
-def _groups(question: Question, similar: bool, index: OpenIndex) -> tuple[Groups, Groups]:
+def _groups(request: Request, similar: bool, index: OpenIndex) -> tuple[Groups, Groups]:
     """Of copies, where identical files make a group without members; and of similar pictures."""
-    contents, reference = question.contents, question.reference
+    contents, reference = request.contents, request.reference or ()
     repeated = [number for number, files in enumerate(contents.files) if len(files) > 1]
-    question.presence.look_at(repeated)
+    request.presence.look_at(repeated)
     copies: Groups = {}
     alike: Groups = {}
-    if similar or question.least_score <= BEST_COPY_SCORE:
-        numbered = enumerate(contents.files)
-        proposals = contents.proposals(
-            n for n, files in numbered if any(f.path not in (reference or ()) for f in files)
-        )
-        copies = _split(question, contents.linked(proposals, estimate), CopyRules, "confirming")
+    if similar or request.least_score <= BEST_COPY_SCORE:
+        sought = (n for n, files in enumerate(contents.files) if any(file.path not in reference for file in files))
+        proposals = contents.proposals(sought)
+        copies = _picture_groups(request, proposals)
         if similar:
-            alike = _split(
-                question, contents.linked(_among_firsts(proposals, copies), resemblance), SimilarRules, "ranking"
-            )
+            sets = contents.linked(_among_firsts(proposals, copies), resemblance)
+            alike = _split(request, "ranking", sets, lambda view, links: SimilarRules(request, view, links))
         if len(contents.videos) > 1:
-            from lookalike.duplicates.videos.find import linked_videos
-
-            with index.store.read() as view:
-                method = index.method(view.search_set)
-            copies |= _split(question, *linked_videos(question, method), "grouping videos")
+            copies |= _video_groups(request, index)
     members = {member for group in copies.values() for member in group}
     return {number: {} for number in repeated if number not in members} | copies, alike
 
 
-def _split(question: Question, sets: list[Links], rules: RulesFor, stage: str) -> Groups:
-    def split(view: View, links: Links) -> Groups:
-        return Grouper(links, rules(question, view, links)).groups()
+def _picture_groups(request: Request, proposals: Proposals) -> Groups:
+    def rules(view: View, links: Links) -> Rules:
+        return CopyRules(request, view, links, PictureComparator(request.presence.path_read))
 
-    question.presence.look_at(number for links in sets for number in links)
-    found = question.contents.each(stage, split, sets, 2, min(worker_count(), MOST_THREADS))
+    return _split(request, "confirming", request.contents.linked(proposals, PictureComparator.estimate), rules)
+
+
+def _video_groups(request: Request, index: OpenIndex) -> Groups:
+    """The index cannot tell which videos belong together, so they are linked by their originals too."""
+    contents, videos = request.contents, OpenVideos(request.presence.unchanged_path)
+    with contents.store.read() as view:
+        frames = StoredFrames(contents, index.method(view.search_set), view)
+
+    def check(view: View, pair: Pair) -> Verdict:
+        first, second = (contents.candidate(view, number) for number in pair)
+        return compare(VideoComparator(view, frames, videos), request.cache, first, second)
+
+    def check_all(turn: int, pairs: Sequence[Pair]) -> Iterator[Verdict]:
+        return contents.each(f"comparing videos, round {turn}", check, pairs, 1)
+
+    def rules(view: View, links: Links) -> Rules:
+        return CopyRules(request, view, links, VideoComparator(view, frames, videos))
+
+    return _split(request, "grouping videos", link(frames.proposals(), check_all), rules)
+
+
+def _split(request: Request, stage: str, sets: list[Links], rules: Callable[[View, Links], Rules]) -> Groups:
+    def split(view: View, links: Links) -> Groups:
+        return Grouper(links, rules(view, links)).groups()
+
+    request.presence.look_at(number for links in sets for number in links)
+    found = request.contents.each(stage, split, sets, 2, min(worker_count(), MOST_THREADS))
     return {leader: members for groups in found for leader, members in groups.items()}
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 from contextlib import suppress
 
@@ -9,6 +10,16 @@ if sys.platform == "darwin":
     import xattr as _system
 else:
     _system = os
+
+_BOOKKEEPING = re.compile(
+    r"""(?x) (security|system|trusted|btrfs)\..* | user\.(DOSATTRIB | com\.dropbox\..*)
+    | (user\.)?com\.apple\.(quarantine | provenance | macl | lastuseddate.* | decmpfs | cscachefs | fileprovider\..*)"""
+)
+
+
+def users_attributes(path: bytes) -> dict[str, bytes]:
+    """Without those that the system, or a program that syncs files, keeps for itself."""
+    return {name: value for name, value in read_attributes(path).items() if not _BOOKKEEPING.fullmatch(name)}
 
 
 def read_attributes(path: bytes) -> dict[str, bytes]:

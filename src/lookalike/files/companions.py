@@ -1,66 +1,188 @@
-"""The files that belong to a picture by their names: its edits, its metadata, a Live Photo's video."""
+"""The files that belong to a picture: its sidecars, a Live Photo's video, its labels, a listing that names it."""
 
 import os
 import re
 from collections import defaultdict
+from collections.abc import Container
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
-from lookalike.media.formats import is_picture_name, is_video_name
+from lookalike.common.paths import SEPARATOR, enclosing, split
+from lookalike.files.companion_names import Key, companion_keys, picture_keys
+from lookalike.files.listings import may_be_listing, names_in
+from lookalike.files.moving import digest_of
+from lookalike.media.formats import is_picture_name, is_video_name, lacks_extension
+from lookalike.media.walk import is_clutter, may_be_picture
 
-_VIDEOS = (b".mov", b".mp4")
-_EXTENSIONS = (b".xmp", b".aae", b".json", b".pp3", b".dop", b".on1", b".wav", b".txt", *_VIDEOS)
-# Takeout writes `a.jpg(1).json` for `a(1).jpg`, and cuts long names. Apple writes `IMG_O1.aae` for `IMG_1.heic`.
-_TAKEOUT_NUMBER = re.compile(rb"^([^.]*)(\..*)(\(\d+\))(?=\.json$)")
-_TAKEOUT_LENGTH = 46
-_APPLE_ORIGINAL = re.compile(rb"^img_o(?=\d+\.aae$)")
-
-
-class Sidecars:
-    """Each folder is listed once."""
-
-    def __init__(self) -> None:
-        self._listing = cache(_by_start_of_name)
-
-    def of(self, picture: bytes) -> list[bytes]:
-        folder, name = os.path.split(picture)
-        return [os.path.join(folder, other) for other in self._namesakes(picture) if _belongs_to(other, name)]
-
-    def owners(self, sidecar: bytes) -> list[bytes]:
-        """A RAW file and its JPEG share theirs."""
-        folder, name = os.path.split(sidecar)
-        pictures = filter(is_picture_name, self._namesakes(sidecar))
-        return [os.path.join(folder, picture) for picture in pictures if _belongs_to(name, picture)]
-
-    def _namesakes(self, path: bytes) -> list[bytes]:
-        folder, name = os.path.split(path)
-        return self._listing(folder).get(_start(name), [])
+_LEVELS = 3
+"""How many folders up a parallel folder or a listing is looked for."""
+_ANNOTATIONS = re.compile(
+    rb"""(?ix) ([a-z\d]*[._ -])? (annotations? | labels? | masks? | meta(data)? | imagesets | splits | sidecars?
+    | segmentation[a-z]* | gt(fine|coarse)? | depth) ([_ -]?(train|val|test|\d+))*"""
+)
+_FINDER_TAGS = re.compile(rb"kMDItemUserTags|kMDItemFinderComment")
 
 
-def kind_of(sidecar: bytes) -> str:
-    return "a Live Photo's video" if sidecar.lower().endswith(_VIDEOS) else "a sidecar"
+class Companion(NamedTuple):
+    path: bytes
+    entry: bytes = b""
+    """For a listing, the picture's path as seen from there."""
+
+    @property
+    def kind(self) -> str:
+        if self.entry:
+            return "an entry in a listing"
+        return "a Live Photo's video" if is_video_name(self.path) else "a companion file"
 
 
-def _by_start_of_name(folder: bytes) -> dict[bytes, list[bytes]]:
-    names = defaultdict(list)
-    for name in sorted(os.listdir(folder)):
-        names[_start(name)].append(name)
-    return names
+@dataclass
+class _Folder:
+    subfolders: set[bytes] = field(default_factory=set)
+    pictures: set[bytes] = field(default_factory=set)
+    others: list[bytes] = field(default_factory=list)
+    by_key: dict[Key, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+    """The names of the pictures and videos."""
+    error: OSError | None = None
 
 
-def _start(name: bytes) -> bytes:
-    return _regular(name).partition(b".")[0][:_TAKEOUT_LENGTH]
+class Companions:
+    """Each folder is listed, and each companion read, only once.
+
+    Outside `libraries`, a parallel folder counts only if it is named as one of annotations.
+    """
+
+    def __init__(self, libraries: Container[bytes] = ()) -> None:
+        self._libraries = libraries
+        self._folder, self._digest = cache(_read_folder), cache(digest_of)
+        self._beside, self._parallel = cache(self._index_beside), cache(self._index_parallel)
+        self._listings, self._names_in = cache(self._find_listings), cache(names_in)
+        self._parallel_folders = cache(self._find_parallel_folders)
+
+    def of(self, picture: bytes) -> list[Companion]:
+        """Of a picture or a video. Raises `OSError` if its folder cannot be listed."""
+        directory, name = split(picture)
+        keys, found = picture_keys(name), self.beside(picture)
+        if not (name in self._folder(directory).pictures or is_video_name(name)):
+            return []
+        found += sorted({path for key in keys for path in self._parallel(directory).get(key, ())} - {picture})
+        listings = (each for each in self._listings(directory).get(name.lower(), ()) if each not in found)
+        return [*map(Companion, found), *(Companion(each, os.path.relpath(picture, each)) for each in listings)]
+
+    def beside(self, picture: bytes) -> list[bytes]:
+        """Its companions in its own folder."""
+        directory, name = split(picture)
+        if error := self._folder(directory).error:
+            raise error
+        return [directory + each for each in self._beside(directory).get(name, ())]
+
+    def match(self, companion: Companion, other: bytes) -> Companion | None:
+        """The companion of another picture that says the same."""
+        digest, theirs = self._digest(companion.path), self.of(other)
+        alike = (each for each in theirs if each.entry == companion.entry and self._digest(each.path) == digest)
+        return next(alike, None) if digest else None
+
+    def owners(self, companion: bytes) -> list[bytes]:
+        """The pictures and videos that it belongs to. A RAW file and its JPEG share their sidecar."""
+        directory, name = split(companion)
+        if beside := self._owners_in(directory, name):
+            return beside
+        return [path for each in self._parallel_folders(directory) for path in self._owners_in(each, name)]
+
+    def photo_of(self, video: bytes) -> bytes | None:
+        """If it is the moving part of a Live Photo."""
+        return next(iter(self._owners_in(*split(video))), None) if is_video_name(video) else None
+
+    def _owners_in(self, directory: bytes, name: bytes) -> list[bytes]:
+        folder = self._folder(directory)
+        owners = sorted({owner for key in companion_keys(name) for owner in folder.by_key.get(key, ())})
+        if is_video_name(name):
+            owners = [each for each in owners if each in folder.pictures]
+        # `a.png.xmp` is not that of `a.jpg`, though it is that of `a-edited.png`.
+        if named := [each for each in owners if name.lower().startswith(each.lower() + b".")]:
+            stems = {os.path.splitext(each.lower())[0] for each in named}
+            owners = [each for each in owners if each in named or os.path.splitext(each.lower())[0] not in stems]
+        return [directory + each for each in owners]
+
+    def _index_beside(self, directory: bytes) -> dict[bytes, list[bytes]]:
+        found = defaultdict(list)
+        for name in self._folder(directory).others:
+            for owner in self._owners_in(directory, name):
+                found[owner[len(directory) :]].append(name)
+        return found
+
+    def _index_parallel(self, directory: bytes) -> dict[Key, list[bytes]]:
+        """The files without a picture beside them, in folders that hold mostly such; and masks, which are pictures."""
+        found = defaultdict(list)
+        for other in self._parallel_folders(directory):
+            folder, differing = self._folder(other), {*other.split(SEPARATOR)} - {*directory.split(SEPARATOR)}
+            is_annotation = any(map(_ANNOTATIONS.fullmatch, differing))
+            if is_annotation or len(folder.others) > len(folder.pictures):
+                names = [name for name in folder.others if not self._owners_in(other, name)]
+                for name in [*names, *(folder.pictures if is_annotation else ())]:
+                    for key in companion_keys(name):
+                        found[key].append(other + name)
+        return found
+
+    def _find_parallel_folders(self, directory: bytes) -> list[bytes]:
+        """Those whose path differs from this one in a single name, and its own subfolders."""
+        found = []
+        for parent in islice(enclosing(directory), _LEVELS + 1):
+            own, *tail = directory[len(parent) :].split(SEPARATOR)
+            names = self._folder(parent).subfolders if parent in self._libraries else self._annotated(parent)
+            paths = [parent + name + SEPARATOR for name in sorted(names - {own})]
+            for step in filter(None, tail):
+                paths = [path + step + SEPARATOR for path in paths if step in self._folder(path).subfolders]
+            found += paths
+        return found
+
+    def _find_listings(self, directory: bytes) -> dict[bytes, list[bytes]]:
+        """By the names in them, of those that this folder holds."""
+        found, own = (
+            defaultdict(list),
+            {name.lower() for names in self._folder(directory).by_key.values() for name in names},
+        )
+        for parent in islice(enclosing(directory), _LEVELS):
+            for place in (parent, *(parent + name + SEPARATOR for name in sorted(self._annotated(parent)))):
+                for name in filter(may_be_listing, self._folder(place).others):
+                    if not self._owners_in(place, name):
+                        with suppress(PermissionError, FileNotFoundError):  # Another user's is none of this set.
+                            for entry in self._names_in(place + name) & own:
+                                found[entry].append(place + name)
+        return found
+
+    def _annotated(self, parent: bytes) -> set[bytes]:
+        return set(filter(_ANNOTATIONS.fullmatch, self._folder(parent).subfolders))
 
 
-def _regular(name: bytes) -> bytes:
-    return _APPLE_ORIGINAL.sub(b"img_", _TAKEOUT_NUMBER.sub(rb"\1\3\2", name.lower()))
+def _read_folder(directory: bytes) -> _Folder:
+    folder = _Folder()
+    try:
+        with os.scandir(directory) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                with suppress(OSError):
+                    _sort_out(entry, folder)
+    except OSError as error:
+        folder.error = error
+    return folder
 
 
-def _belongs_to(name: bytes, picture: bytes) -> bool:
-    (stem, extension), picture = os.path.splitext(_regular(name)), picture.lower()
-    if extension not in _EXTENSIONS or (extension in _VIDEOS and is_video_name(picture)):
-        return False
-    if extension == b".json" and (
-        stem.startswith(picture + b".") or (len(stem) >= _TAKEOUT_LENGTH and picture.startswith(stem))
-    ):
-        return True
-    return stem in (picture, os.path.splitext(picture)[0])
+def _sort_out(entry: os.DirEntry[bytes], folder: _Folder) -> None:
+    name = entry.name
+    if entry.is_dir():
+        folder.subfolders.update([] if is_clutter(entry.path) else [name])
+    elif not entry.is_file():
+        return
+    elif name.startswith(b"._"):  # Where macOS keeps extended attributes on other file systems.
+        folder.others += [name] if _FINDER_TAGS.search(Path(os.fsdecode(entry.path)).read_bytes()) else []
+    else:
+        is_picture = is_picture_name(name) or (lacks_extension(name) and may_be_picture(entry.path))
+        if is_picture:
+            folder.pictures.add(name)
+        else:
+            folder.others.append(name)
+        for key in picture_keys(name) if is_picture or is_video_name(name) else ():
+            folder.by_key[key].append(name)

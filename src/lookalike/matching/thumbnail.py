@@ -76,3 +76,9 @@ def roughness(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
             count += max(0, width - 2 * lag)
         means[number] = total / max(1, count)
     return means
+
+
+def likeness(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:
+    """The correlation of two pictures."""
+    ours, theirs = first.ravel() - first.mean(), second.ravel() - second.mean()
+    return float(2 * ours @ theirs + len(ours)) / float(2 * np.sqrt((ours @ ours) * (theirs @ theirs)) + len(ours))

@@ -11,7 +11,7 @@ from lookalike.matching.keypoints import FRAME, Features
 from lookalike.matching.overlap import Overlap, lay_over
 from lookalike.matching.ransac import Affine, Alignment, inverse
 
-BEST_COPY_SCORE = 0.99
+LEAST_COPY_SCORE, BEST_COPY_SCORE = 0.5, 0.99
 """1 is kept for files whose bytes agree."""
 
 _AMPLE_EVIDENCE = 12
@@ -79,11 +79,11 @@ class Copy:
 
     @lazy_property
     def score(self) -> float:
-        """From 0.5 to `BEST_COPY_SCORE`: lower for each edit, and the less the two share."""
+        """From `LEAST_COPY_SCORE` to `BEST_COPY_SCORE`: lower for each edit, and the less the two share."""
         overlap = self.overlap
         loss = 2 * overlap.misfit + overlap.changed_share + overlap.difference / 150
         loss += (2 - sum(self.shared)) / 2 + 0.05 * (not self.is_upright)
-        return round(0.5 + (BEST_COPY_SCORE - 0.5) / (1 + 2 * loss), 4)
+        return round(LEAST_COPY_SCORE + (BEST_COPY_SCORE - LEAST_COPY_SCORE) / (1 + 2 * loss), 4)
 
 
 def find_copy(

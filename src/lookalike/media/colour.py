@@ -40,6 +40,12 @@ def colour_space_of(info: Mapping[Any, object], mode: str) -> ColourSpace:
     return ColourSpace(None, code_points) if isinstance(code_points, tuple) and not nclx.is_srgb(code_points) else SRGB
 
 
+def is_srgb_profile(profile: bytes) -> bool:
+    """Whether it can be used, and changes no colour."""
+    transform = _any_transform(profile, "RGB")
+    return transform is not None and not _transform(profile, "RGB")
+
+
 def srgb_pixels(image: Image.Image, space: ColourSpace) -> Pixels:
     """Opaque, from an image in a plain mode."""
     pixels = np.asarray(_to_srgb(image, space.profile))
@@ -80,6 +86,16 @@ def _flattened(image: Image.Image, alpha: Image.Image) -> Image.Image:
 @lru_cache(maxsize=32)
 def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
     """None where the profile is sRGB in effect, or is unusable: a bad profile must not lose a good picture."""
+    if not (transform := _any_transform(profile, mode)):
+        return None
+    cube = np.indices((6, 6, 6)).reshape(3, 6, 36).T * 51
+    probe = Image.fromarray(cube.astype(np.uint8)).convert(mode)
+    change = np.asarray(transform.apply(probe), int) - np.asarray(probe.convert("RGB"))
+    return transform if np.abs(change).max() > 2 else None
+
+
+@lru_cache(maxsize=32)
+def _any_transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
     if profile[16:20] != _PROFILE_SPACES[mode]:
         return None
     cms = pillow.module("ImageCms")
@@ -87,7 +103,4 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
         transform: ImageCmsTransform = cms.buildTransform(io.BytesIO(profile), cms.createProfile("sRGB"), mode, "RGB")
     except cms.PyCMSError:
         return None
-    cube = np.indices((6, 6, 6)).reshape(3, 6, 36).T * 51
-    probe = Image.fromarray(cube.astype(np.uint8)).convert(mode)
-    change = np.asarray(transform.apply(probe), int) - np.asarray(probe.convert("RGB"))
-    return transform if np.abs(change).max() > 2 else None
+    return transform

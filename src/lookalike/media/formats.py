@@ -14,7 +14,7 @@ _EXTENSIONS = (
     | _HEIF_EXTENSIONS
     | frozenset(b"jpg jpeg jpe jfif mpo png apng webp avif jxl tif tiff gif bmp pbm pgm ppm pnm".split())
 )
-_VIDEO_EXTENSIONS = frozenset(b"mp4 m4v mov qt mkv webm avi mts m2ts 3gp 3g2".split())
+_VIDEO_EXTENSIONS = frozenset(b"mp4 m4v mov qt mkv webm avi mts m2ts 3gp 3g2 mpg mpeg vob mod tod wmv asf flv".split())
 # What follows the last dot of `photo.jpg_large`, `3fa9.0` or `Scan 04.07.2021` names no kind of file.
 _OTHER_EXTENSION = re.compile(rb".\.[0-9]?[A-Za-z][A-Za-z0-9]*\Z", re.DOTALL)
 
@@ -34,6 +34,7 @@ _VIDEO_SIGNATURES = re.compile(
     rb"""(?sx)
       (?P<mov> ....(?:ftyp|moov|mdat|wide|free|skip|pnot) ) | (?P<matroska> \x1a\x45\xdf\xa3 ) | (?P<avi> RIFF....AVI )
     | (?P<mpegts> (?:G.{187}){3} | (?:....G.{187}){3} )
+    | (?P<mpeg> \0\0\x01\xba ) | (?P<asf> \x30\x26\xb2\x75\x8e\x66\xcf\x11 ) | (?P<flv> FLV\x01 )
     """
 )
 

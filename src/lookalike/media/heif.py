@@ -22,8 +22,7 @@ class HeifFile(ImageFile.ImageFile):
         pillow_heif.set_orientation(self.info)  # libheif turns the picture, so the tag must not turn it again.
         if nclx := self.info.get("nclx_profile"):
             self.info["nclx"] = nclx["color_primaries"], nclx["transfer_characteristics"]
-        # Depth maps would keep the whole file in memory.
-        self.info["has_further_pictures"] = bool(self.info.pop("depth_images", None)) or len(self._heif) > 1
+        self.info.pop("depth_images", None)  # They would keep the whole file in memory.
 
     def embedded_thumbnail(self) -> Image.Image | None:
         """The largest, if it has the picture's shape. Call it before `load`."""

@@ -1,6 +1,7 @@
-"""What Pillow's JPEG reader needs help with: lossless files, and files that lack only their end marker."""
+"""What Pillow's JPEG reader needs help with: lossless files, and files that do not end properly."""
 
 import io
+import re
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -11,7 +12,9 @@ from lookalike.media.files import READ_WHOLE_BYTES
 
 _plugin = pillow.module("JpegImagePlugin")
 
-_END, _START_OF_SCAN = b"\xff\xd9", b"\xff\xda"
+END, _START_OF_SCAN = b"\xff\xd9", b"\xff\xda"
+MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+"""Within coded data, FF is followed only by a zero or by the number of a restart."""
 _LOSSLESS_FRAMES = (0xFFC3, 0xFFC7, 0xFFCB, 0xFFCF)
 _BYTES_PER_PIXEL = 14  # Two pictures, and a progressive file's coefficients.
 
@@ -33,8 +36,18 @@ def open_jpeg(file: BinaryIO) -> pillow.ImageFile.ImageFile:
     return image
 
 
+def coded_end(data: bytes) -> int:
+    """Where the coded data of the last scan ends."""
+    at, end = 2, len(data)
+    while (marker := MARKER.search(data, at)) and marker[0] != END:
+        at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
+        if marker[0] == _START_OF_SCAN:
+            at = end = after.start() if (after := MARKER.search(data, at)) else len(data)
+    return end
+
+
 def with_end_marker(file: BinaryIO) -> BinaryIO | None:
-    """The file made whole, if the marker is all that it lacks.
+    """The file with an end marker right after its last scan, if the picture is complete there.
 
     libjpeg fills in whatever is missing before that marker. Nothing is, if other bytes there change no pixel.
     """
@@ -42,9 +55,10 @@ def with_end_marker(file: BinaryIO) -> BinaryIO | None:
         return None
     file.seek(0)
     data = file.read()
+    data = data[: coded_end(data)]
     data = data[: len(data.rstrip(b"\0")) + 1].rstrip(b"\xff")  # Padding would pass for the rest of the picture.
     with suppress(PictureError), decoder_errors():
-        first, second = (open_jpeg(io.BytesIO(data + tail + _END)) for tail in (b"", b"\x5a\xc3" * 64))
+        first, second = (open_jpeg(io.BytesIO(data + tail + END)) for tail in (b"", b"\x5a\xc3" * 64))
         if not first.info.get("progressive"):
             for image in (first, second):
                 image.draft(None, (1, 1))
@@ -52,7 +66,7 @@ def with_end_marker(file: BinaryIO) -> BinaryIO | None:
             return None
         with memory.reserve(first.width * first.height * _BYTES_PER_PIXEL):
             if first.tobytes() == second.tobytes():
-                return io.BytesIO(data + _END)
+                return io.BytesIO(data + END)
     return None
 
 

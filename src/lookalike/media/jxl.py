@@ -55,7 +55,7 @@ def open_jxl(file: BinaryIO, max_pixels: int, stack: ExitStack) -> Image.Image:
         "icc_profile": profile,
         "xmp": contents.get(b"xml ", b""),
         "bit_depth": 16 if header.is_deep else 8,
-        "has_further_pictures": header.has_further_pictures or b"jhgm" in contents,
+        "has_further_pictures": header.has_further_pictures,
     }
     if start := _TIFF_START.search(exif := contents.get(b"Exif", b"")):
         image.info["exif"] = exif[start.start() :]
@@ -122,4 +122,7 @@ def _header(codestream: bytes) -> _Header:
         return _Header(size)
     if take(1) and take(6) >> 3:  # After the orientation: another size to show it at, a preview, or an animation.
         return _Header(size, has_further_pictures=True)
-    return _Header(size, is_deep=bool(take(3)))
+    if take(3):
+        return _Header(size, is_deep=True)
+    channels = take(3) >> 1  # Besides colour. The first is taken for opacity, if it has the defaults of that.
+    return _Header(size, has_further_pictures=channels > 1 or (channels == 1 and not take(1)))

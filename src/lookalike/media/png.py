@@ -1,7 +1,5 @@
 """Reading PNG as viewers do: a flaw in a chunk that the picture does not need loses only that chunk."""
 
-import struct
-from contextlib import suppress
 from typing import Any, BinaryIO
 
 from lookalike.media import pillow
@@ -9,7 +7,6 @@ from lookalike.media import pillow
 _plugin = pillow.module("PngImagePlugin")
 
 _ANIMATION_CHUNKS = (b"acTL", b"fcTL", b"fdAT")
-_CHUNKS_OF_WORDS = (b"tEXt", b"zTXt", b"iTXt", b"eXIf")
 _MOST_CHUNK_BYTES = 2**23
 
 
@@ -35,18 +32,6 @@ _plugin.PngStream = _Chunks
 def open_png(file: BinaryIO) -> pillow.ImageFile.ImageFile:
     image: pillow.ImageFile.ImageFile = _plugin.PngImageFile(file)
     return image
-
-
-def read_late_chunks(file: BinaryIO, image: pillow.Image.Image) -> None:
-    """Add the text and EXIF that lie behind the pixels to `image.info`, without decoding those."""
-    chunks = _Chunks(file)
-    file.seek(8)
-    with suppress(SyntaxError, OSError, struct.error):  # The file ends early.
-        while (chunk := chunks.read())[0] != b"IEND":
-            if chunk[0] in _CHUNKS_OF_WORDS:
-                chunks.call(*chunk)
-            file.seek(chunk[1] + chunk[2] + 4)
-    image.info |= chunks.im_info
 
 
 def _is_optional(name: bytes) -> bool:

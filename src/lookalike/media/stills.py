@@ -15,6 +15,7 @@ from lookalike.media.containers import open_image, sniff
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_page, read_picture
 from lookalike.media.errors import UnreachableError, decoder_errors
 from lookalike.media.formats import Name, is_picture_name, is_video_name, video_container_of
+from lookalike.media.jpeg_damage import hole_in
 from lookalike.media.metadata import Metadata
 from lookalike.media.picture import Picture
 from lookalike.media.pillow import Image
@@ -83,6 +84,8 @@ class Stills:
             return
         first, self.metadata = read_picture(self._file, self._name, max_pixels=self._max_pixels)
         if self.metadata.format not in _PAGED_FORMATS:
+            if self.metadata.format == "JPEG" and (damage := hole_in(self._file)):
+                self.loss = f"it is damaged: {damage}"
             yield Still.of(first)
             return
         with open_image(self._file, self._max_pixels) as image:

@@ -19,10 +19,33 @@ from lookalike.media.picture import Pixels
 NEEDS_EXTRA = "video files need the extra `video`: pip install av"
 
 _MOST_WAITING_BYTES = 2**26
+_HOLE = bytes(256)
 _MISSING_SECONDS = 0.5  # Containers round their length, and sound may end a little later than its last packet says.
 _STEPS_BACK = 0, 2, 12, 1e9  # Seconds. A stream without an index lands on no key frame.
 _DATE_TAGS = "com.apple.quicktime.creationdate", "creation_time", "date"  # Only Apple's is in local time.
 _DATE = re.compile(r"(?!19[07][04]-01-01)(\d{4})-(\d\d)-(\d\d)[T ](\d\d:\d\d:\d\d)")
+
+
+class Orientation(NamedTuple):
+    """A rotation by quarters, or a mirroring."""
+
+    swaps_axes: bool = False
+    across: int = 1
+    down: int = 1
+
+    @staticmethod
+    def of(a: float, b: float, c: float, d: float) -> "Orientation":
+        """Of the map from (x, y) to (ax + cy, bx + dy)."""
+        swaps = abs(b) > abs(a)
+        return Orientation(swaps, -1 if (c if swaps else a) < 0 else 1, -1 if (b if swaps else d) < 0 else 1)
+
+    def apply(self, pixels: Pixels) -> Pixels:
+        """To one picture, or to a stack of them."""
+        swapped = pixels.swapaxes(-3, -2) if self.swaps_axes else pixels
+        return np.ascontiguousarray(swapped[..., :: self.down, :: self.across, :])
+
+
+UPRIGHT = Orientation()
 
 
 class Frame(NamedTuple):
@@ -84,13 +107,31 @@ class Video:
 
     @property
     def is_cut_off(self) -> bool:
-        """Once `glimpses` has ended."""
+        """Once all its packets have been read."""
         stated = self.stated_seconds
         if self._container.format.name == "avi" and self._stream.average_rate:  # FFmpeg shortens it to fit the file.
             stated = self._stream.frames / self._stream.average_rate
         if "matroska" in self._container.format.name:  # It states where it ends.
             stated -= max(self._start, 0)
         return self._end_of_any_stream < stated - _MISSING_SECONDS
+
+    @property
+    def sound_tracks(self) -> int:
+        return len(self._container.streams.audio)
+
+    def damage(self, *, decode_all: bool) -> str:
+        """In the words of a reason; empty if none is found. By default only stretches that look odd are decoded."""
+        for packets, is_whole in self._runs(np.inf):
+            is_odd = is_whole and any(each.is_corrupt or _HOLE in bytes(each) for each in packets)
+            if decode_all or is_odd:
+                try:
+                    if any(frame.is_corrupt for each in filter(None, packets) for frame in self._codec.decode(each)):
+                        return "some of its frames have errors"
+                except self._error:
+                    return "some of its frames cannot be decoded"
+                if not decode_all:
+                    self._codec.flush_buffers()
+        return "it is cut off" if self.is_cut_off else ""
 
     def glimpses(self, longest_gap: float, shortest_gap: float) -> Iterator[Frame]:
         """From start to end: key frames, and the frames between two that are more than `longest_gap` apart."""
@@ -130,18 +171,17 @@ class Video:
         """Upright, in square pixels."""
         width, height = self.stored_size if all(self.stored_size) else (frame.decoded.width, frame.decoded.height)
         width = max(1, round(width * min(max(self._stream.sample_aspect_ratio or 1, 1 / 4), 4)))
-        return (height, width) if _turn_of(frame)[0] else (width, height)
+        return (height, width) if _orientation_of(frame).swaps_axes else (width, height)
 
     def pixels(self, frame: Frame, size: tuple[int, int]) -> Pixels:
         """Upright sRGB, scaled to `size`."""
-        swaps, across, down = _turn_of(frame)
-        width, height = size[::-1] if swaps else size
+        orientation = _orientation_of(frame)
+        width, height = size[::-1] if orientation.swaps_axes else size
         try:
             scaled = self._scaler.reformat(frame.decoded, width, height, "rgb24", interpolation="AREA", threads=1)
         except self._error as error:
             raise PictureError(f"its frames cannot be converted ({one_line(error)})") from error
-        pixels: Pixels = np.asarray(scaled.to_ndarray(), np.uint8)
-        pixels = np.ascontiguousarray((pixels.swapaxes(0, 1) if swaps else pixels)[::down, ::across])
+        pixels = orientation.apply(np.asarray(scaled.to_ndarray(), np.uint8))
         colours = int(frame.decoded.color_primaries), int(frame.decoded.color_trc)
         return pixels if nclx.is_srgb(colours) else nclx.to_srgb(pixels, colours)
 
@@ -201,13 +241,11 @@ class _Run(NamedTuple):
     """All from one key frame to the next. Otherwise they are a part of a long stretch, whose end None marks."""
 
 
-def _turn_of(frame: Frame) -> tuple[bool, int, int]:
-    """By the display matrix: whether the axes swap, and then the steps across and down."""
+def _orientation_of(frame: Frame) -> Orientation:
     if not (matrix := frame.decoded.side_data.get("DISPLAYMATRIX")):
-        return False, 1, 1
+        return UPRIGHT
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-    swaps = abs(b) > abs(a)
-    return swaps, -1 if (c if swaps else a) < 0 else 1, -1 if (b if swaps else d) < 0 else 1
+    return Orientation.of(a, b, c, d)
 
 
 def reduced(size: tuple[int, int], factor: int) -> tuple[int, int]:

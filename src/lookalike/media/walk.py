@@ -28,10 +28,12 @@ _CLUTTER_FILES = frozenset([b".ds_store", b"thumbs.db", b"desktop.ini", b".direc
 _CLUTTER_FOLDER = re.compile(
     rb"""(?ix) (
         [/\\] ( @eaDir | @Recycle | @Recently-Snapshot | \.@__thumb | \#recycle | \#snapshot | \$RECYCLE\.BIN | RECYCLER
-        | System\ Volume\ Information | lost\+found | __MACOSX | \.AppleDouble | \.Spotlight-V100 | \.fseventsd
-        | \.Trash(es|-\d+)? | \.dtrash | \.local/share/Trash | \.thumbnails | \.thumbs | \.cache/thumbnails | \.git )
-        | \.(photos?|ap)library [/\\] (?! (originals | Masters) \Z ) [^/\\]+
+        | System\ Volume\ Information | __MACOSX | \.AppleDouble | \.Spotlight-V100 | \.fseventsd
+        | \.Trash(es|-\d+)? | \.dtrash | \.local/share/Trash | \.thumbnails | \.thumbs | \.cache/thumbnails )
     ) \Z"""
+)
+_PROGRAMS_FOLDER = re.compile(
+    rb"(?ix) ( [/\\] (lost\+found | \.git) | \.(photos?|ap)library [/\\] (?! (originals | Masters) \Z ) [^/\\]+ ) \Z"
 )
 _ICLOUD_STUB = re.compile(rb"\.(.+)\.icloud", re.DOTALL)
 
@@ -59,6 +61,8 @@ class Filter:
 
     identities: Set[tuple[int, int]] = frozenset()
     """Of folders that stay out under any name."""
+    takes_all = False
+    """Files of every kind, and the folders in which programs keep data that is no use to an index."""
 
     def for_directory(self, directory: bytes) -> Callable[[bytes], bool] | None:
         """Tells by a name in `directory` whether to leave it out. None if nothing is, which saves a call for each."""
@@ -75,6 +79,10 @@ class Filter:
 class WithVideos(Filter):
     def takes_videos(self, directory: bytes) -> bool:
         return True
+
+
+class Everything(Filter):
+    takes_all = True
 
 
 class _Visit(NamedTuple):
@@ -124,7 +132,9 @@ def walk(root: bytes, leave_out: Filter | None = None, volumes: Volumes | None =
         yield listing
 
 
-def is_clutter(folder: bytes) -> bool:
+def is_clutter(folder: bytes, *, or_a_programs: bool = True) -> bool:
+    if or_a_programs and _PROGRAMS_FOLDER.search(folder):
+        return True
     return bool(_CLUTTER_FOLDER.search(folder)) or os.path.basename(folder).startswith(_CLUTTER_PREFIXES)
 
 
@@ -176,6 +186,8 @@ def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Fi
     takes_videos = leave_out.takes_videos(listing.directory)
 
     def is_taken(name: bytes) -> bool:
+        if leave_out.takes_all:
+            return name.lower() not in _CLUTTER_FILES and not _ICLOUD_STUB.fullmatch(name)
         return is_picture_name(name) or (takes_videos and is_video_name(name))
 
     for entry in entries:
@@ -184,7 +196,7 @@ def _sort_out(entries: list[os.DirEntry[bytes]], listing: Listing, leave_out: Fi
             continue
         try:
             if entry.is_dir():
-                if not is_clutter(entry.path):
+                if not is_clutter(entry.path, or_a_programs=not leave_out.takes_all):
                     subfolders.append(entry)
             elif is_taken(name) or (lacks_extension(name) and name.lower() not in _CLUTTER_FILES):
                 status, is_occupied = entry.stat(), True

@@ -1,111 +1,93 @@
-"""Which pictures of a card or an old disk a library lacks. They are compared as they are read, and never indexed."""
+"""Which files of a card or an old disk a library lacks."""
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
+from collections import defaultdict
 
-from lookalike.common.paths import Folders, Scope, UserPath, absolute, as_directory, as_path
-from lookalike.common.text import counted
+from lookalike.common.paths import Folders, Scope, UserPath, absolute, as_directory, as_path, resolved
+from lookalike.common.text import counted, os_reason
 from lookalike.common.threads import worker_count
-from lookalike.duplicates.candidate import Candidate
-from lookalike.duplicates.contents import Contents
-from lookalike.duplicates.findings import Findings
-from lookalike.duplicates.judging import MOST_THREADS, Judge, estimate
-from lookalike.duplicates.presence import State, state_of
-from lookalike.errors import ArgumentError, PictureError, StoreError
+from lookalike.duplicates.candidates.contents import Contents
+from lookalike.duplicates.compare.pictures import MOST_THREADS
+from lookalike.duplicates.held import why_not_held
+from lookalike.duplicates.verdict import IDENTICAL
+from lookalike.errors import ArgumentError, StoreError
+from lookalike.files.companions import Companions
 from lookalike.files.moving import writable_folder
 from lookalike.indexing.run import add
-from lookalike.matching import keypoints
-from lookalike.media.decode import read_picture
-from lookalike.media.files import content_hash, open_file
-from lookalike.media.walk import find_pictures, is_clutter
-from lookalike.results import ProgressCallback
+from lookalike.media.files import content_hash
+from lookalike.media.walk import Everything, walk
+from lookalike.results import NewFiles, ProgressCallback
 from lookalike.search.scope import Selection, resolve_scope
-from lookalike.store.decisions import kept_apart
 from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View
-from lookalike.tidying.copying import copy_pictures
+from lookalike.tidying.copying import copy_files
+from lookalike.tidying.library import Library
 
 log = logging.getLogger(__name__)
-
-_TRIED = 16  # Of the library's likeliest pictures, for each on the card.
 
 
 def new(
     index: OpenIndex, folder: UserPath, against: Folders, copy_to: UserPath | None, progress: ProgressCallback
-) -> list[Path]:
-    root, paths, problems = find_pictures(folder)
-    card, target = as_directory(os.fsencode(root)), None if copy_to is None else writable_folder(copy_to)
+) -> NewFiles:
+    if not os.path.isdir(root := resolved(folder)):
+        raise ArgumentError(f"{as_path(root)} is not a folder")
+    card, target = as_directory(root), None if copy_to is None else writable_folder(copy_to)
     if target and as_directory(target).startswith(card):
-        raise ArgumentError(f"the folder to copy to must lie outside {root}")
+        raise ArgumentError(f"the folder to copy to must lie outside {as_path(root)}")
     reference = _refreshed(index, against, card, progress)
-    library = _Library(Contents(index.store, Selection(reference, None), None, progress), reference, card)
-    paths = [path for path in paths if path not in reference]
-    held = library.contents.each("comparing", library.holds, paths, 4, min(worker_count(), MOST_THREADS))
-    lacking = [path for path, is_held in zip(paths, held, strict=True) if not is_held]
-    for path, reason in problems.items():
-        log.warning("counted as new, since it cannot be read: %s: %s", as_path(path), reason)
-    if library.unreachable:
-        log.warning(
-            "not counted as copies, since they are out of reach: %s in the library",
-            counted(len(library.unreachable), "file"),
-        )
-    _warn_of_other_files(card, set(paths), reference)
-    if target:
-        copy_pictures([(path, os.path.dirname(as_directory(target) + path[len(card) :])) for path in lacking], progress)
-    return sorted(map(as_path, [*lacking, *problems]))
+    companions = Companions(Scope.of([card, *reference.directories]))
+    contents = Contents(index.store, Selection(reference, None), None, progress)
+    library, digests = Library(contents, reference, card, companions), dict[bytes, bytes]()
+    paths, unread = _files_on(card, reference)
 
-
-class _Library:
-    def __init__(self, contents: Contents, reference: Scope, card: bytes) -> None:
-        self.contents, self._reference, self._card = contents, reference, card
-        self.unreachable: set[bytes] = set()
-        self._numbers = {files[0].hash: number for number, files in enumerate(contents.files)}
-        self._findings, self._apart = Findings(contents.store.folder, writable=False), kept_apart()
-        self._path_read = cache(self._read)
-
-    def holds(self, view: View, path: bytes) -> bool:
+    def why_lacking(view: View, path: bytes) -> str | None:
         try:
-            with open_file(path) as file:
-                if self._path_read(digest := content_hash(file)):
-                    return True
-                size, (picture, metadata) = file.tell(), read_picture(file, path)
-        except PictureError as error:
-            log.warning("counted as new, since it cannot be read: %s", error)
-            return False
-        record, names = keypoints.extract(picture), (os.path.basename(path),)
-        theirs = Candidate(
-            record, record[: keypoints.HEADER_BYTES], digest, metadata, (picture.width, picture.height), size, 0, names
-        )
-        judge = Judge(self._findings, lambda each: path if each is theirs else self._path_read(each.hash))
-        for ours in self._likeliest(view, theirs):
-            compared = judge.compare(ours, theirs)
-            if compared and compared.is_confirmed and compared.reduces_to[0] and not compared.own[1]:
-                return True
-        return False
+            with open(path, "rb") as file:
+                digests[path] = content_hash(file)
+            return library.why_lacking(view, path, digests[path])
+        except OSError as error:
+            unread[path] = f"it cannot be read: {os_reason(error)}"
+            return None
 
-    def _likeliest(self, view: View, theirs: Candidate) -> Iterator[Candidate]:
-        for number in self.contents.resembling(theirs.features)[:_TRIED].tolist():
-            for twin in self.contents.twins(number)[:_TRIED]:
-                ours = self.contents.candidate(view, twin)
-                is_barred = ours.hash == theirs.hash or ours.hash in self._apart.get(theirs.hash, ())
-                if not is_barred and ours.pixel_count >= theirs.pixel_count and estimate(ours, theirs):
-                    yield ours
+    reasons = contents.each("comparing", why_lacking, paths, 4, min(worker_count(), MOST_THREADS))
+    lacking = {path: reason for path, reason in zip(paths, reasons, strict=True) if reason}
+    repeats = _repeats(lacking, digests, companions)
+    for path in [path for path in lacking if path not in repeats]:
+        for companion in (each.path for each in companions.of(path) if each.path in digests):
+            repeats.pop(companion, None)
+            lacking.setdefault(companion, f"it belongs to {as_path(path).name}, which is new")
+    if library.unreachable:
+        files = counted(len(library.unreachable), "file")
+        log.warning("not counted as copies, since they are out of reach: %s in the library", files)
+    if target:
+        places = ((path, as_directory(target) + path[len(card) :]) for path in lacking if path not in repeats)
+        copy_files([(path, os.path.dirname(place)) for path, place in places], progress)
+    every = {as_path(path): reason for path, reason in (lacking | repeats | unread).items()}
+    return NewFiles(every, sorted(map(as_path, unread)))
 
-    def _read(self, digest: bytes) -> bytes | None:
-        """A file of the library that holds this content now. A link to the card does not count."""
-        for file in self.contents.files[self._numbers[digest]] if digest in self._numbers else ():
-            real_path = os.path.realpath(file.path)
-            if real_path.startswith(self._card) and real_path not in self._reference:
-                continue
-            if (state := state_of(file, read=True)) is State.READ:
-                return file.path
-            if state is not State.GONE:
-                self.unreachable.add(file.path)
-        return None
+
+def _files_on(card: bytes, reference: Scope) -> tuple[list[bytes], dict[bytes, str]]:
+    """Those that can be looked at; and the other files and folders, each with the reason."""
+    paths, unread = list[bytes](), dict[bytes, str]()
+    for listing in walk(card, Everything()):
+        if listing.directory not in reference:
+            paths += sorted(listing.directory + name for name in listing.files)
+            unread |= listing.problems
+            unread |= {listing.directory + name: "it is in the cloud; download it first" for name in listing.in_cloud}
+    return paths, unread
+
+
+def _repeats(lacking: dict[bytes, str], digests: dict[bytes, bytes], companions: Companions) -> dict[bytes, str]:
+    """The new files that an identical one before them holds, each with the reason."""
+    firsts, repeats = defaultdict[bytes, list[bytes]](list), {}
+    for path in lacking:
+        earlier = firsts[digests[path]]
+        if holder := next((each for each in earlier if not why_not_held(path, each, IDENTICAL, companions, "")), None):
+            repeats[path] = f"it has the same bytes as {as_path(holder)}, which is new; one copy is enough"
+        else:
+            earlier.append(path)
+    return repeats
 
 
 def _refreshed(index: OpenIndex, against: Folders, card: bytes, progress: ProgressCallback) -> Scope:
@@ -122,19 +104,3 @@ def _refreshed(index: OpenIndex, against: Folders, card: bytes, progress: Progre
     except StoreError as error:
         log.warning("the library is taken as it was last indexed: %s", error)
     return reference
-
-
-def _warn_of_other_files(card: bytes, pictures: set[bytes], reference: Scope) -> None:
-    """A card must not be wiped on the strength of an answer that says nothing of its videos."""
-    others = Counter[str]()
-    for folder, subfolders, names in os.walk(card):
-        paths = (os.path.join(folder, name) for name in names if not name.startswith(b"."))
-        others.update(
-            as_path(path).suffix.lower() or "other" for path in paths if path not in pictures and path not in reference
-        )
-        subfolders[:] = [name for name in subfolders if not is_clutter(os.path.join(folder, name))]
-    if others:
-        log.warning(
-            "not compared, since they are no pictures: %s",
-            ", ".join(f"{n:,} {kind}" for kind, n in others.most_common()),
-        )

@@ -9,7 +9,6 @@ from functools import partial
 from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings
 from lookalike.common.text import os_reason
 from lookalike.duplicates.find import duplicates
-from lookalike.duplicates.preferred import Preferred
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.moving import digest_of, way_back, writable_folder
 from lookalike.files.trash import send_to_trash
@@ -42,9 +41,7 @@ def tidy(
     allowed = None if named is None else {name for path in named for name in spellings(path)}
     groups = duplicates(index, within=within, against=against, prefer=prefer, items=False, progress=progress)
     with (store := index.store).read() as view:
-        plan = make_plan(
-            groups, [folder.path for folder in view.folders()], target, allowed, Preferred.of(view, prefer).files
-        )
+        plan = make_plan(groups, [folder.path for folder in view.folders()], target, allowed)
     moved = [parcel for step in plan.steps for parcel in step.parcels]
     failed = list[Left]()
     if apply and moved:

@@ -1,0 +1,1 @@
+"""Step 1: which contents may belong together, as far as the index tells. It only proposes."""

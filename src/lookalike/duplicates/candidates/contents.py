@@ -1,0 +1,149 @@
+"""The contents of an index that a request is about, and the sets of them that may belong together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+from blake3 import blake3
+from numpy.typing import NDArray
+
+from lookalike.common.threads import ordered_map
+from lookalike.duplicates.candidates.candidate import Candidate
+from lookalike.duplicates.candidates.linking import Links, Pair, link
+from lookalike.duplicates.verdict import Verdict
+from lookalike.matching import inverted_file, keypoints
+from lookalike.results import Progress, ProgressCallback
+from lookalike.search.scope import Selection
+from lookalike.store.records import FilePicture
+from lookalike.store.store import Store
+from lookalike.store.view import View
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Proposals = NDArray[np.int32]
+"""For each content, those that it resembles, likeliest first, then -1."""
+
+_PROBED_POINTS = 160
+_POSTINGS_BUDGET = 320_000
+_LEAST_VOTES = 5.0
+_BEST_PROPOSALS, _PROPOSALS = 12, 16
+
+
+class Contents:
+    """They are numbered by path, so no result depends on an id."""
+
+    def __init__(
+        self,
+        store: Store,
+        selection: Selection,
+        prefer: Container[bytes] | None,
+        progress: ProgressCallback,
+        *,
+        items: bool = False,
+    ) -> None:
+        self.store, self.prefer, self._progress = store, prefer, progress
+        progress(Progress("reading", 0, 0))
+        by_picture: dict[int, list[FilePicture]] = defaultdict(list)
+        with store.read() as view:
+            listed = view.files(selection.scope) + (view.items() if items and not selection.scope else [])
+            for file in filter(selection.passes, listed):
+                by_picture[file.picture_id].append(file)
+            self.files = sorted(by_picture.values(), key=lambda files: min(file.path for file in files))
+            self._segments = store.postings(view.keypoints_set).segments(view)
+            headers = dict(view.descriptor_starts(view.keypoints_set, keypoints.HEADER_BYTES))
+            self._looks = [_look(view, files[0], headers) for files in self.files]
+        self.numbers = {files[0].hash: number for number, files in enumerate(self.files)}
+        """By their hashes."""
+        self.videos = [number for number, files in enumerate(self.files) if files[0].time is not None]
+        """These are never proposed for a picture."""
+        # Contents with the same pixels are twins, and the first stands in for the rest.
+        self._firsts: dict[bytes, int] = {}
+        self._stand_ins = [self._firsts.setdefault(look, number) for number, look in enumerate(self._looks)]
+        self._twins: dict[int, list[int]] = defaultdict(list)
+        for number, stand_in in enumerate(self._stand_ins):
+            if number != stand_in:
+                self._twins[stand_in].append(number)
+        last_id = max((*(int(part.ids.max()) for part in self._segments), *by_picture), default=0)
+        self._by_picture = np.full(last_id + 1, -1, np.int32)
+        self._by_picture[[self.files[number][0].picture_id for number in self._firsts.values()]] = list(
+            self._firsts.values()
+        )
+        self._by_picture[[self.files[number][0].picture_id for number in self.videos]] = -1
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def candidate(self, view: View, number: int) -> Candidate:
+        files = self.files[number]
+        record = view.descriptor(view.keypoints_set, files[0].picture_id) or b""  # A writer may have removed it.
+        is_preferred = bool(self.prefer and any(file.path in self.prefer for file in files))
+        return Candidate.of(record, self._looks[number], files, is_preferred)
+
+    def proposals(self, sought: Iterable[int]) -> Proposals:
+        stand_ins = self._stand_ins
+        proposals = np.full((len(self), _PROPOSALS), -1, np.int32)
+        proposals[:, 0] = [-1 if stand_in == number else stand_in for number, stand_in in enumerate(stand_ins)]
+        askers = sorted({stand_ins[number] for number in sought} - {*self.videos})
+        for number, others in zip(askers, self.each("matching", self._propose, askers, 128), strict=True):
+            proposals[number, : len(others)] = others
+        return proposals
+
+    def resembling(self, features: keypoints.Features) -> NDArray[np.int32]:
+        """Likeliest first. Of twins, only the one that stands in."""
+        probes = inverted_file.probes(features, features.codes[:_PROBED_POINTS, None])
+        ids, _ = inverted_file.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
+        others: NDArray[np.int32] = self._by_picture[ids]
+        return others[others >= 0]
+
+    def twins(self, stand_in: int) -> list[int]:
+        """The contents with its pixels, and itself."""
+        return [stand_in, *self._twins.get(stand_in, ())]
+
+    def linked(self, proposals: Proposals, compare: Callable[[Candidate, Candidate], Verdict]) -> list[Links]:
+        def check(view: View, pair: Pair) -> Verdict:
+            return compare(self.candidate(view, pair[0]), self.candidate(view, pair[1]))
+
+        return link(proposals, lambda turn, pairs: self.each(f"checking, round {turn}", check, pairs, 32))
+
+    def each(
+        self,
+        stage: str,
+        job: Callable[[View, Item], Result],
+        items: Sequence[Item],
+        batch: int,
+        workers: int | None = None,
+    ) -> Iterator[Result]:
+        """On all cores, in order, with progress."""
+
+        def run(start: int) -> list[Result]:
+            with self.store.read() as view:
+                return [job(view, item) for item in items[start : start + batch]]
+
+        done = 0
+        for results in ordered_map(run, range(0, len(items), batch), workers):
+            done += len(results)
+            self._progress(Progress(stage, done, len(items)))
+            yield from results
+
+    def _propose(self, view: View, number: int) -> NDArray[np.int32]:
+        if not (record := view.descriptor(view.keypoints_set, self.files[number][0].picture_id)):
+            return np.empty(0, np.int32)
+        others = self.resembling(keypoints.unpack(record))
+        others = others[others != number]
+        # A few from further down join crowds of near copies, which would otherwise see only their own.
+        stride = max(1, (len(others) - _BEST_PROPOSALS) // (_PROPOSALS - _BEST_PROPOSALS))
+        return np.append(others[:_BEST_PROPOSALS], others[_BEST_PROPOSALS + stride - 1 :: stride])[:_PROPOSALS]
+
+
+def _look(view: View, file: FilePicture, headers: dict[int, bytes]) -> bytes:
+    return file.hash if file.time is not None else headers.get(file.picture_id) or _look_by_row(view, file)
+
+
+def _look_by_row(view: View, file: FilePicture) -> bytes:
+    """All that can be said without keypoints: pictures of one size with equal rows may have the same pixels.
+
+    Rows that are merely close say nothing, since a second shot is often closer than a reduced copy. Nor do zeros.
+    """
+    row = view.descriptor(view.search_set, file.picture_id) or b""
+    return blake3(b"%d %d %s" % (file.width, file.height, row)).digest() if any(row) else file.hash

@@ -1,0 +1,1 @@
+"""Step 2: one `Verdict` for a pair of contents, from their originals."""

@@ -1,0 +1,88 @@
+"""The traces that compressing and enlarging leave in what one picture predicts of another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lookalike.duplicates.compare.pixels.prediction import Prediction
+from lookalike.matching.detector import Floats
+
+_ROUNDING = 0.4  # The spread that rounding both pictures to 8 bits gives a coefficient.
+_FEWEST_COEFFICIENTS = 64
+_FEW_STRAYS, _MANY_STRAYS = 0.06, 0.1
+_FULL_SPREAD, _NARROW_SPREAD = (0.8, 1.3), 0.65
+_NOISE_POWER = 0.1  # Of rounding, in squared levels.
+_BASIS = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / 2 * np.r_[0.5**0.5, np.ones(7)][:, None]
+_DCT = np.kron(_BASIS, _BASIS).T.astype(np.float32)
+_FREQUENCY = np.add.outer(np.arange(8), np.arange(8)).ravel()
+
+
+class Ghost(NamedTuple):
+    """How well a JPEG's DCT coefficients are predicted, by the principle of Farid's JPEG ghosts (2009)."""
+
+    strays: float
+    """The share of the predictions that miss by more than half a quantisation step."""
+    spread: float
+    """The typical miss, against what quantisation alone gives."""
+
+    @property
+    def fits(self) -> bool:
+        """Saving the prediction would give this JPEG."""
+        return self.strays < _FEW_STRAYS and self.spread < _FULL_SPREAD[1]
+
+    @property
+    def is_child(self) -> bool:
+        """The misses fill the steps evenly, so the prediction knows nothing of this quantisation."""
+        return self.fits and self.spread > _FULL_SPREAD[0]
+
+    @property
+    def is_parent(self) -> bool:
+        """The prediction has been through this very quantisation."""
+        return self.spread < _NARROW_SPREAD
+
+    @property
+    def is_stranger(self) -> bool:
+        return self.strays > _MANY_STRAYS
+
+
+def ghost(prediction: Prediction, steps: Floats) -> Ghost | None:
+    """None if too few coefficients are other than zero. A gain for each frequency takes up an unknown filter."""
+    actual, predicted = (_coefficients(each)[:, 1:] for each in prediction)
+    step = np.broadcast_to(steps.ravel()[1:], actual.shape)
+    stored = np.rint(actual / step) * step
+    if (is_kept := stored != 0).sum() < _FEWEST_COEFFICIENTS:
+        return None
+    gains = ((actual * predicted * is_kept).sum(axis=0) + 1) / ((predicted * predicted * is_kept).sum(axis=0) + 1)
+    misses, step = np.abs(stored - gains * predicted)[is_kept], step[is_kept]
+    most = step / 2 + 2 * _ROUNDING
+    spread = np.sqrt(np.mean(np.minimum(misses, 2 * most) ** 2 / (step**2 / 12 + _ROUNDING**2)))
+    return Ghost(float(np.mean(misses > most)), float(spread))
+
+
+def noise_tilt(prediction: Prediction) -> float:
+    """The largest errors at middle frequencies, against those at low ones. JPEG's steps rise, and WebP's do not."""
+    errors = np.abs(_coefficients(prediction.actual - prediction.predicted))
+    if not errors.size:
+        return np.inf
+    low, middle = (np.quantile(errors[:, (a <= _FREQUENCY) & (b >= _FREQUENCY)], 0.99) for a, b in ((1, 2), (4, 8)))
+    return float(middle / (low + 0.1))
+
+
+def finer_detail(prediction: Prediction, scale: float) -> float:
+    """The powers of ten by which a picture exceeds its enlarged copy, at frequencies that the copy cannot hold."""
+    side = prediction.actual.shape[-1]
+    taper = np.outer(hann := np.hanning(side + 2)[1:-1], hann)
+    spectra = (np.fft.fft2((each - each.mean(axis=(1, 2), keepdims=True)) * taper) for each in prediction)
+    actual, predicted = (
+        np.square(np.abs(each)).mean(axis=0) / np.square(taper).sum() + _NOISE_POWER for each in spectra
+    )
+    frequency = np.maximum.outer(*[2 * np.abs(np.fft.fftfreq(side))] * 2)
+    band = (frequency > min(1 / scale, 0.9)) & (frequency < max(1.5 / scale, 0.4))
+    return float(np.log10(actual / predicted)[band].mean()) if band.any() else 0
+
+
+def _coefficients(windows: Floats) -> Floats:
+    """Shape (blocks, 64)."""
+    count = windows.shape[-1] // 8
+    blocks = windows[:, : 8 * count, : 8 * count].reshape(len(windows), count, 8, count, 8).swapaxes(2, 3)
+    return np.asarray(blocks.reshape(len(windows) * count**2, 64) @ _DCT, np.float32)

@@ -1,0 +1,1 @@
+"""Step 3: from verdicts on pairs to groups, each behind its best copy."""
