@@ -2,6 +2,7 @@
 bytes of two files: the one to keep, then the other."""
 
 import io
+from itertools import islice
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
@@ -47,7 +48,7 @@ def exif(when="2021:07:04 10:15:30", **tags):
 
 
 def box(image, rng, share):
-    side = max(6, round(share * max(image.size)))
+    side = min(max(6, round(share * max(image.size))), min(image.size) - 1)
     x, y = rng.randrange(image.width - side), rng.randrange(image.height - side)
     return x, y, x + side, y + side
 
@@ -173,6 +174,20 @@ def redaction(image, rng):
     return image
 
 
+def blurred_face(image, rng):
+    """Small, and only a little busier than most of the picture."""
+    places = (box(image, rng, 24 / max(image.size)) for _ in range(500))
+    # Blurring a plain background changes nothing, and so loses nothing.
+    places = list(islice((each for each in places if _change_by_blur(image.crop(each)) > 1.5), 9))
+    place = sorted(places, key=lambda place: np.asarray(image.crop(place).convert("L")).std())[len(places) * 2 // 3]
+    image.paste(image.crop(place).filter(ImageFilter.GaussianBlur(4)), place)
+    return image
+
+
+def _change_by_blur(patch):
+    return np.std(np.asarray(patch.convert("L"), float) - patch.filter(ImageFilter.GaussianBlur(4)).convert("L"))
+
+
 def watermark(image, rng):
     mask, (x, y, *_) = Image.new("L", image.size), box(image, rng, 0.3)
     ImageDraw.Draw(mask).text((x, y), "© studio", rng.randint(50, 140), font_size=max(image.size) // 16)
@@ -198,35 +213,6 @@ def enhanced(image, rng):
     return ImageEnhance.Sharpness(ImageEnhance.Color(image).enhance(1.25)).enhance(2)
 
 
-# A lesser picture that holds something of its own, so neither file is spare
-
-
-def beside_the_original(write):
-    def make(photo, rng):
-        original = saved(photo, exif=exif())
-        return original, write(scaled(opened(original), 0.7), rng)
-
-    return make
-
-
-def with_place(image, rng):
-    tags = exif()
-    tags.get_ifd(IFD.GPSInfo).update({1: "N", 2: (51.0, 45.0, 7.0), 3: "W", 4: (1.0, 15.0, rng.randrange(60))})
-    return saved(image, exif=tags)
-
-
-def with_caption(image, rng):
-    text = " ".join(rng.sample(WORDS, 3))
-    xmp = f"<x:xmpmeta><dc:description><rdf:li>{text}</rdf:li></dc:description></x:xmpmeta>".encode()
-    return saved(image, **rng.choice([{"exif": exif(ImageDescription=text)}, {"xmp": xmp}, {"comment": text}]))
-
-
-def with_transparency(image, rng):
-    alpha = Image.new("L", image.size, 255)
-    alpha.paste(254, box(image, rng, 0.3))
-    return saved(Image.merge("RGBA", (*image.split(), alpha)), "PNG", compress_level=1)
-
-
 # Copies with nothing of their own
 
 
@@ -238,6 +224,10 @@ def plain(write):
     return make
 
 
+def with_its_exif(write):
+    return plain(lambda image, rng: write(image, rng, exif=exif()))
+
+
 def resized(image, rng):
     return scaled(image, rng.uniform(max(0.2, min(0.6, 200 / max(image.size))), 0.9), rng.choice(FILTERS))
 
@@ -246,30 +236,22 @@ DIFFERENT = {make.__name__: make for make in (invoice, slide, meme, product, ani
 EDITED = {
     **{
         change.__name__: edit(change)
-        for change in (spot, red_eye, redaction, watermark, vignette, warmer, trimmed, enhanced)
+        for change in (spot, red_eye, redaction, blurred_face, watermark, vignette, warmer, trimmed, enhanced)
     },
     "brighter": edit(lambda image, rng: ImageEnhance.Brightness(image).enhance(rng.uniform(1.05, 1.2))),
     "contrast": edit(lambda image, rng: ImageEnhance.Contrast(image).enhance(rng.uniform(1.1, 1.3))),
-    "enlarged": lambda photo, rng: (
-        original := saved(photo),
-        saved(scaled(opened(original), rng.uniform(1.2, 2), rng.choice(FILTERS))),
+}
+_COPYING = {
+    "resized": lambda image, rng, **tags: saved(resized(image, rng), quality=rng.randint(60, 95), **tags),
+    "resized, as PNG": lambda image, rng, **tags: saved(resized(image, rng), "PNG", compress_level=1, **tags),
+    "resized, as WebP": lambda image, rng, **tags: saved(
+        resized(image, rng), "WEBP", quality=rng.randint(60, 90), method=2, **tags
+    ),
+    "recompressed": lambda image, rng, **tags: saved(image, quality=rng.randint(15, 84), **tags),
+    "saved again": lambda image, rng, **tags: saved(image, quality=rng.randint(85, 100), **tags),
+    "converted": lambda image, rng, **tags: saved(
+        image, rng.choice(["PNG", "WEBP"]), compress_level=1, method=2, **tags
     ),
 }
-HOLDING_MORE = {
-    "place": beside_the_original(with_place),
-    "caption": beside_the_original(with_caption),
-    "date": beside_the_original(lambda image, rng: saved(image, exif=exif(f"2021:07:04 {rng.randint(11, 23)}:15:30"))),
-    "clip": beside_the_original(lambda image, rng: saved(image) + b"\0\0\0\x18ftypmp42" + rng.randbytes(2000)),
-    "gain map": beside_the_original(lambda image, rng: saved(image) + saved(image.convert("L").reduce(4))),
-    "transparency": beside_the_original(with_transparency),
-}
-PLAIN = {
-    "resized": plain(lambda image, rng: saved(resized(image, rng), quality=rng.randint(60, 95))),
-    "resized, as PNG": plain(lambda image, rng: saved(resized(image, rng), "PNG", compress_level=1)),
-    "resized, as WebP": plain(
-        lambda image, rng: saved(resized(image, rng), "WEBP", quality=rng.randint(60, 90), method=2)
-    ),
-    "recompressed": plain(lambda image, rng: saved(image, quality=rng.randint(15, 84))),
-    "saved again": plain(lambda image, rng: saved(image, quality=rng.randint(85, 100))),
-    "converted": plain(lambda image, rng: saved(image, rng.choice(["PNG", "WEBP"]), compress_level=1, method=2)),
-}
+PLAIN = {name: plain(write) for name, write in _COPYING.items()}
+PLAIN_WITH_EXIF = {f"{name}, with EXIF": with_its_exif(write) for name, write in _COPYING.items()}

@@ -3,7 +3,6 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.common.paths import SEPARATOR, enclosing, split
+from lookalike.common.paths import SEPARATOR, Scope, enclosing, split
 from lookalike.files.companion_names import Key, companion_keys, picture_keys
 from lookalike.files.listings import may_be_listing, names_in
 from lookalike.files.moving import digest_of
@@ -20,10 +19,10 @@ from lookalike.media.walk import is_clutter, may_be_picture
 
 _LEVELS = 3
 """How many folders up a parallel folder or a listing is looked for."""
-_ANNOTATIONS = re.compile(
-    rb"""(?ix) ([a-z\d]*[._ -])? (annotations? | labels? | masks? | meta(data)? | imagesets | splits | sidecars?
-    | segmentation[a-z]* | gt(fine|coarse)? | depth) ([_ -]?(train|val|test|\d+))*"""
-)
+_FOLDER_NAME = rb"(?i)([a-z\d]*[._ -])?(%s)([_ -]?(train|val|test|\d+))*"
+_MASK_WORDS = rb"annotations?|labels?|masks?|segmentation[a-z]*|gt(fine|coarse)?|depth"
+_MASKS = re.compile(_FOLDER_NAME % _MASK_WORDS)
+_ANNOTATIONS = re.compile(_FOLDER_NAME % (_MASK_WORDS + rb"|meta(data)?|imagesets|splits|sidecars?"))
 _FINDER_TAGS = re.compile(rb"kMDItemUserTags|kMDItemFinderComment")
 
 
@@ -55,8 +54,8 @@ class Companions:
     Outside `libraries`, a parallel folder counts only if it is named as one of annotations.
     """
 
-    def __init__(self, libraries: Container[bytes] = ()) -> None:
-        self._libraries = libraries
+    def __init__(self, libraries: Scope | None = None) -> None:
+        self._libraries = libraries or ()
         self._folder, self._digest = cache(_read_folder), cache(digest_of)
         self._beside, self._parallel = cache(self._index_beside), cache(self._index_parallel)
         self._listings, self._names_in = cache(self._find_listings), cache(names_in)
@@ -119,10 +118,10 @@ class Companions:
         found = defaultdict(list)
         for other in self._parallel_folders(directory):
             folder, differing = self._folder(other), {*other.split(SEPARATOR)} - {*directory.split(SEPARATOR)}
-            is_annotation = any(map(_ANNOTATIONS.fullmatch, differing))
-            if is_annotation or len(folder.others) > len(folder.pictures):
+            has_masks = any(map(_MASKS.fullmatch, differing))
+            if has_masks or len(folder.others) > len(folder.pictures):
                 names = [name for name in folder.others if not self._owners_in(other, name)]
-                for name in [*names, *(folder.pictures if is_annotation else ())]:
+                for name in [*names, *(folder.pictures if has_masks else ())]:
                     for key in companion_keys(name):
                         found[key].append(other + name)
         return found

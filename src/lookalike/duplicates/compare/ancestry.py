@@ -4,22 +4,45 @@ Size, bytes and format prove nothing, so each answer rests on a trace that shrin
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.common.lazy import lazy_property
 from lookalike.duplicates.compare.originals import Original
+from lookalike.duplicates.compare.pixels.local_change import has_local_change
 from lookalike.duplicates.compare.pixels.planes import Planes
-from lookalike.duplicates.compare.pixels.prediction import Prediction, predict
-from lookalike.duplicates.compare.pixels.replay import replays
-from lookalike.duplicates.compare.pixels.traces import Ghost, finer_detail, ghost, noise_tilt
+from lookalike.duplicates.compare.pixels.prediction import Prediction, predict, predict_whole
+from lookalike.duplicates.compare.pixels.replay import replayed_share
+from lookalike.duplicates.compare.pixels.traces import (
+    Ghost,
+    finer_coefficients,
+    finer_detail,
+    ghost,
+    noise_tilt,
+    zeroed_share,
+)
 
+_NEARLY_ALL = 0.97  # Of the samples. Another encoder would differ in more of them, and an edit in just a few.
 _FLAT_NOISE = 1.2  # `noise_tilt` was at most 1.13 for WebP, and at least 1.25 wherever a JPEG's noise was larger.
 _ROUNDING_ERROR = 0.6  # Levels.
-_REAL_DETAIL, _SOME_DETAIL, _NO_DETAIL = 1.5, 0.6, 0.9
-"""Of `finer_detail`: more than any enlargement had; enough beside a trace of shrinking; and less than most photos."""
-_WEIGHT_OF_ERRORS = 0.4
+_CLEARLY_WIDER, _MANY_ZEROED = 0.1, 0.03
 _MOST_ENLARGEMENT = 4.5
+_WEIGHT_OF_ERRORS = 0.4
+
+
+class _Limits(NamedTuple):
+    """For a measure of the detail that only the larger of two pictures has."""
+
+    none: float
+    """Most enlargements stay under it, and hardly any original."""
+    some: float
+    """Enough, beside a trace of shrinking."""
+    real: float
+    """No enlargement reached it."""
+
+
+_IN_A_JPEG, _IN_OTHERS = _Limits(0.12, 0.15, 0.36), _Limits(0.8, 0.9, 1.8)
 
 
 class Ancestry:
@@ -35,20 +58,24 @@ class Ancestry:
     @lazy_property
     def proven(self) -> tuple[bool, bool]:
         """For each, whether saving the other again gives its very pixels. Then nothing else can differ."""
-        first, second = self._planes
-        return replays(second, first), replays(first, second)
+        return self._replayed[0] == 1, self._replayed[1] == 1
 
     def is_derived(self, own: int) -> bool:
         """To be asked once it is known that no more than size and compression lie between them."""
-        if self._is_resized:
-            return own == 1 and self._is_shrunk
+        has_trace = own == 1 and self._is_shrunk if self._is_resized else self._is_compressed(own)
+        if not has_trace or self._replayed[own] > _NEARLY_ALL:
+            return False
+        predicted = predict_whole(self._planes[own], self._planes[1 - own], self._prediction(own).kernel)
+        return not has_local_change(self._planes[own], predicted, is_lossless=not self._files[own].step)
+
+    def _is_compressed(self, own: int) -> bool:
         ours, theirs = self._ghost(own), self._ghost(1 - own)
         if jpeg := self._planes[own].jpeg:
             other = self._planes[1 - own].jpeg
             if other and np.array_equal(jpeg.upright_steps, other.upright_steps):
                 return False  # One flipped bit would look the same.
             return bool(ours and ours.fits and (ours.is_child or (theirs and theirs.fits)))
-        if not self._files[own].step or (theirs and theirs.fits):
+        if not self._files[own].step or (theirs and not theirs.is_stranger):
             return False
         # WebP, AVIF and HEIC leave the same trace as each other, so only a JPEG or a lossless file can hold one.
         is_told_apart = bool(theirs) or not self._files[1 - own].step
@@ -61,8 +88,10 @@ class Ancestry:
             return -1 if self._is_enlarged else 0
         first, second = self._ghost(0), self._ghost(1)
         if first and second and first.fits and second.fits:
-            return int(np.sign(second.spread - first.spread))
-        return _direction(second) - _direction(first)
+            return _sign(second.spread - first.spread, _CLEARLY_WIDER)
+        if self.are_unrelated:  # One may have been through a coarser JPEG on its way.
+            return _sign(zeroed_share(self._prediction(1)) - zeroed_share(self._prediction(0)), _MANY_ZEROED)
+        return _sign(_direction(second) - _direction(first), 0)
 
     @property
     def are_unrelated(self) -> bool:
@@ -70,24 +99,24 @@ class Ancestry:
         return all(each and each.is_stranger for each in map(self._ghost, (0, 1)))
 
     @lazy_property
+    def _replayed(self) -> tuple[float, float]:
+        first, second = self._planes
+        return replayed_share(second, first), replayed_share(first, second)
+
+    @lazy_property
     def _is_shrunk(self) -> bool:
         """The larger has detail that the smaller cannot give, and more than its own compression would add."""
-        if self._scale > _MOST_ENLARGEMENT and self._detail > _REAL_DETAIL:
-            return True
-        if (small := self._ghost(1)) and small.is_parent:
+        if self._scale <= _MOST_ENLARGEMENT and (small := self._ghost(1)) and small.is_parent:
             return False
-        return self._detail > _SOME_DETAIL if self._has_trace_of_shrinking else self._weighed_detail > _REAL_DETAIL
+        detail, limits = self._detail
+        return detail > limits.real or (detail > limits.some and self._has_trace_of_shrinking)
 
     @property
     def _is_enlarged(self) -> bool:
-        if self._detail > _REAL_DETAIL or self._is_shrunk or not self._prediction(0).actual.std(axis=(1, 2)).any():
+        if self._is_shrunk or not self._prediction(0).actual.std(axis=(1, 2)).any():
             return False
-        small, large = self._ghost(1), self._ghost(0)
-        if small and small.is_parent:
-            return True
-        return not self._has_trace_of_shrinking and bool(
-            (large and large.is_child) or self._weighed_detail < _NO_DETAIL
-        )
+        small, (detail, limits) = self._ghost(1), self._detail
+        return bool(small and small.is_parent) or (detail < limits.none and not self._has_trace_of_shrinking)
 
     @property
     def _has_trace_of_shrinking(self) -> bool:
@@ -97,14 +126,13 @@ class Ancestry:
         return bool((small := self._ghost(1)) and small.is_child)
 
     @lazy_property
-    def _detail(self) -> float:
-        return finer_detail(self._prediction(0), self._scale)
-
-    @property
-    def _weighed_detail(self) -> float:
-        """A parent also predicts its child better than the child predicts it."""
+    def _detail(self) -> tuple[float, _Limits]:
+        if jpeg := self._planes[0].jpeg:
+            return finer_coefficients(self._prediction(0), self._scale, jpeg.upright_steps), _IN_A_JPEG
+        # A parent also predicts its child better than the child predicts it.
         large, small = (self._prediction(own).error + 0.01 for own in (0, 1))
-        return self._detail + _WEIGHT_OF_ERRORS * min(3, math.log2(large / small))
+        bonus = _WEIGHT_OF_ERRORS * min(3, math.log2(large / small))
+        return finer_detail(self._prediction(0), self._scale) + bonus, _IN_OTHERS
 
     def _prediction(self, own: int) -> Prediction:
         if own not in self._predictions:
@@ -120,3 +148,7 @@ class Ancestry:
 
 def _direction(own: Ghost | None) -> int:
     return own.is_child - own.is_parent if own else 0
+
+
+def _sign(difference: float, margin: float) -> int:
+    return (difference > margin) - (difference < -margin)

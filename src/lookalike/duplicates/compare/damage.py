@@ -47,10 +47,11 @@ def with_damage(verdict: Verdict, first: Original, second: Original) -> Verdict:
 
 
 def _seams(original: Original) -> float:
-    """The energy of the steps between its blocks. A wrong block no longer fits its neighbours."""
+    """How badly its blocks fit their neighbours. A wrong block breaks the slopes that cross its edges."""
     jpeg, pixels = original.inventory.jpeg, original.first_page().colours.pixels
-    pixels = jpeg.as_stored(pixels) if jpeg else pixels
-    turns = (each for each in (pixels, pixels.swapaxes(0, 1)) if len(each) > 8)
-    return sum(
-        cv2.norm(np.ascontiguousarray(each[7:-1:8]), np.ascontiguousarray(each[8::8]), cv2.NORM_L2SQR) for each in turns
-    )
+    colours = cv2.cvtColor(np.ascontiguousarray(jpeg.as_stored(pixels) if jpeg else pixels), cv2.COLOR_RGB2YCrCb)
+    total = 0.0
+    for turned in (colours, colours.swapaxes(0, 1)):
+        a, b, c, d = (turned[start : len(turned) - 9 + start : 8].astype(np.float32) for start in (6, 7, 8, 9))
+        total += float(np.log1p(np.square(c - b - (b - a + d - c) / 2)).sum(dtype=np.float64))
+    return total

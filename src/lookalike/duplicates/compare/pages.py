@@ -108,7 +108,7 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
             return _plain_copy(derived, ancestry)
     else:
         if (marked := _by_marks_and_colours(overlay)) is not None:
-            return marked
+            return marked._replace(clues=marked.clues._replace(encoding_sign=ancestry.sign * overlay.is_same_grid))
         if abs(overlay.brightening) > _NOTICEABLE_TONE:
             return _edit("its tones", overlay, ancestry)
     if is_same_kind and _is_next_shot(fine, overlay, ancestry):

@@ -32,11 +32,11 @@ _BOOKKEEPING = {
 }
 _DEFAULTS: dict[int, list[Hashable]] = {
     Base.ColorSpace: [(1,), (0xFFFF,)],
-    Base.UserComment: [b"ASCII", b"UNICODE"],
-    1: [b"R98"],
+    Base.UserComment: [b"ASCII", b"UNICODE"],  # Only the name of its encoding.
+    Base.InteropIndex: [b"R98"],
 }
 _VERSIONS = ((IFD.GPSInfo, 0), (IFD.Interop, 2))
-_KINDS = {
+_KINDS: dict[int, str] = {
     **dict.fromkeys((Base.DateTimeOriginal, Base.DateTimeDigitized, Base.SubsecTimeOriginal), extra.DATE),
     **dict.fromkeys((Base.ImageDescription, Base.UserComment, Base.XPTitle, Base.XPComment), extra.CAPTION),
     **dict.fromkeys((Base.Make, Base.Model, Base.ExposureTime, Base.FNumber, Base.ISOSpeedRatings), extra.CAMERA),

@@ -1,10 +1,10 @@
 """One picture's luma as another predicts it: resized with each common filter, of which the best fit is kept.
 
-Only a few detailed windows are predicted, so the cost does not grow with the pictures.
+The filter is chosen on a few detailed windows, at a cost that does not grow with the pictures.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ def _cubic(x: Floats, slope: float) -> Floats:
 
 
 def _widened(kernel: Callable[[Floats], Floats]) -> Kernel:
-    return lambda x, span: kernel(np.abs(x) / np.float32(max(1, span)))
+    return lambda x, span: kernel(np.asarray(np.abs(x) / max(1, span), np.float32))
 
 
 _KERNELS: list[Kernel] = [
@@ -44,10 +44,11 @@ _KERNELS: list[Kernel] = [
 
 
 class Prediction(NamedTuple):
-    """Each has the shape (windows, side, side). The windows start on the grid of the picture's 8×8 blocks."""
+    """Both have the shape (windows, side, side). The windows start on the grid of the picture's 8×8 blocks."""
 
     actual: Floats
     predicted: Floats
+    kernel: int = 0
 
     @property
     def error(self) -> float:
@@ -62,7 +63,19 @@ def predict(own: Planes, other: Planes) -> Prediction:
     if own.shape == other.shape:
         return Prediction(actual, np.array([_luma(other, y, y + side, x, x + side) for y, x in corners]))
     guesses = _resampled(other, own.shape, corners, side)
-    return min((Prediction(actual, guess) for guess in guesses), key=lambda each: each.error)
+    return min((Prediction(actual, guess, kernel) for kernel, guess in enumerate(guesses)), key=lambda each: each.error)
+
+
+def predict_whole(own: Planes, other: Planes, kernel: int) -> Floats:
+    luma: NDArray[Any] = other.grey
+    for length in own.shape if own.shape != other.shape else ():
+        starts = np.minimum(np.arange(0, length, side := min(WINDOW, length)), length - side)
+        firsts, (weights,) = _weights(starts, side, len(luma), length, _KERNELS[kernel : kernel + 1])
+        resized = np.empty((length, luma.shape[1]), np.float32)
+        for start, first, band in zip(starts, firsts, weights, strict=True):
+            np.matmul(band, luma[first : first + band.shape[1]].astype(np.float32), out=resized[start : start + side])
+        luma = resized.T
+    return np.asarray(np.clip(luma, 0, 255), np.float32)
 
 
 def _detailed_windows(planes: Planes) -> tuple[NDArray[np.intp], int]:
@@ -82,14 +95,16 @@ def _detailed_windows(planes: Planes) -> tuple[NDArray[np.intp], int]:
 def _resampled(planes: Planes, shape: tuple[int, ...], corners: NDArray[np.intp], side: int) -> Floats:
     """Shape (kernels, windows, side, side): these windows of the picture, if it were resized to `shape`."""
     (tops, down), (lefts, across) = (
-        _weights(corners[:, axis], side, planes.shape[axis], shape[axis]) for axis in (0, 1)
+        _weights(corners[:, axis], side, planes.shape[axis], shape[axis], _KERNELS) for axis in (0, 1)
     )
     height, width = down.shape[-1], across.shape[-1]
     sources = np.array([_luma(planes, y, y + height, x, x + width) for y, x in zip(tops, lefts, strict=True)])
     return np.asarray(np.clip(down @ sources @ across.swapaxes(-1, -2), 0, 255), np.float32)
 
 
-def _weights(starts: NDArray[np.intp], count: int, length: int, new_length: int) -> tuple[NDArray[np.intp], Floats]:
+def _weights(
+    starts: NDArray[np.intp], count: int, length: int, new_length: int, kernels: list[Kernel]
+) -> tuple[NDArray[np.intp], Floats]:
     """Along one axis: the first pixel that each window needs, and weights (kernels, windows, new pixels, pixels)."""
     span = length / new_length
     reach = 3 * max(1, span)
@@ -99,7 +114,7 @@ def _weights(starts: NDArray[np.intp], count: int, length: int, new_length: int)
     taps = min(needed, int(2 * reach) + 2)
     places = np.clip((centres - firsts[:, None] - reach).astype(np.intp), 0, needed - taps)[..., None] + np.arange(taps)
     offsets = (places + firsts[:, None, None] - centres[..., None] - 1e-4).astype(np.float32)
-    near = np.array([kernel(offsets, span) for kernel in _KERNELS], np.float32)
+    near = np.array([kernel(offsets, span) for kernel in kernels], np.float32)
     weights = np.zeros((*near.shape[:-1], needed), np.float32)
     np.put_along_axis(weights, places[None], near / (near.sum(axis=-1, keepdims=True) + 1e-9), axis=-1)
     return firsts, weights

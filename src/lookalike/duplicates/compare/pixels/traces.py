@@ -8,7 +8,7 @@ from lookalike.duplicates.compare.pixels.prediction import Prediction
 from lookalike.matching.detector import Floats
 
 _ROUNDING = 0.4  # The spread that rounding both pictures to 8 bits gives a coefficient.
-_FEWEST_COEFFICIENTS = 64
+_FEW_COEFFICIENTS, _FEWEST_COEFFICIENTS = 10, 64
 _FEW_STRAYS, _MANY_STRAYS = 0.06, 0.1
 _FULL_SPREAD, _NARROW_SPREAD = (0.8, 1.3), 0.65
 _NOISE_POWER = 0.1  # Of rounding, in squared levels.
@@ -47,7 +47,7 @@ class Ghost(NamedTuple):
 
 def ghost(prediction: Prediction, steps: Floats) -> Ghost | None:
     """None if too few coefficients are other than zero. A gain for each frequency takes up an unknown filter."""
-    actual, predicted = (_coefficients(each)[:, 1:] for each in prediction)
+    actual, predicted = (block_coefficients(each)[:, 1:] for each in _at_equal_contrast(prediction))
     step = np.broadcast_to(steps.ravel()[1:], actual.shape)
     stored = np.rint(actual / step) * step
     if (is_kept := stored != 0).sum() < _FEWEST_COEFFICIENTS:
@@ -61,7 +61,7 @@ def ghost(prediction: Prediction, steps: Floats) -> Ghost | None:
 
 def noise_tilt(prediction: Prediction) -> float:
     """The largest errors at middle frequencies, against those at low ones. JPEG's steps rise, and WebP's do not."""
-    errors = np.abs(_coefficients(prediction.actual - prediction.predicted))
+    errors = np.abs(block_coefficients(prediction.actual - prediction.predicted))
     if not errors.size:
         return np.inf
     low, middle = (np.quantile(errors[:, (a <= _FREQUENCY) & (b >= _FREQUENCY)], 0.99) for a, b in ((1, 2), (4, 8)))
@@ -72,7 +72,7 @@ def finer_detail(prediction: Prediction, scale: float) -> float:
     """The powers of ten by which a picture exceeds its enlarged copy, at frequencies that the copy cannot hold."""
     side = prediction.actual.shape[-1]
     taper = np.outer(hann := np.hanning(side + 2)[1:-1], hann)
-    spectra = (np.fft.fft2((each - each.mean(axis=(1, 2), keepdims=True)) * taper) for each in prediction)
+    spectra = (np.fft.fft2((each - each.mean(axis=(1, 2), keepdims=True)) * taper) for each in prediction[:2])
     actual, predicted = (
         np.square(np.abs(each)).mean(axis=0) / np.square(taper).sum() + _NOISE_POWER for each in spectra
     )
@@ -81,8 +81,32 @@ def finer_detail(prediction: Prediction, scale: float) -> float:
     return float(np.log10(actual / predicted)[band].mean()) if band.any() else 0
 
 
-def _coefficients(windows: Floats) -> Floats:
+def finer_coefficients(prediction: Prediction, scale: float, steps: Floats) -> float:
+    """Like `finer_detail`, for a JPEG: it counts stored coefficients, so the edges of its blocks pass for no detail."""
+    is_finer = np.maximum.outer(np.arange(8), np.arange(8)).ravel() >= min(7, np.ceil(8 / scale))
+    actual, predicted = (
+        np.count_nonzero(np.rint(block_coefficients(each) / steps.ravel())[:, is_finer]) for each in prediction[:2]
+    )
+    return float(np.log10((actual + _FEW_COEFFICIENTS) / (predicted + _FEW_COEFFICIENTS)))
+
+
+def zeroed_share(prediction: Prediction) -> float:
+    """Of the low frequencies that the prediction has, those that the picture lacks, as after a coarser JPEG."""
+    actual, predicted = (
+        np.abs(block_coefficients(each)[:, (_FREQUENCY > 0) & (_FREQUENCY < 6)]) for each in prediction[:2]
+    )
+    return float(np.mean((actual < 1) & (predicted > 3))) if actual.size else 0
+
+
+def _at_equal_contrast(prediction: Prediction) -> tuple[Floats, Floats]:
+    """A change of tone leaves the trace, with another gain in each window."""
+    actual, predicted = (each - each.mean(axis=(1, 2), keepdims=True) for each in prediction[:2])
+    gains = ((actual * predicted).sum(axis=(1, 2)) + 1) / ((predicted * predicted).sum(axis=(1, 2)) + 1)
+    return actual, predicted * gains[:, None, None]
+
+
+def block_coefficients(windows: Floats) -> Floats:
     """Shape (blocks, 64)."""
-    count = windows.shape[-1] // 8
-    blocks = windows[:, : 8 * count, : 8 * count].reshape(len(windows), count, 8, count, 8).swapaxes(2, 3)
-    return np.asarray(blocks.reshape(len(windows) * count**2, 64) @ _DCT, np.float32)
+    count, rows, columns = len(windows), windows.shape[1] // 8, windows.shape[2] // 8
+    blocks = windows[:, : 8 * rows, : 8 * columns].reshape(count, rows, 8, columns, 8).swapaxes(2, 3)
+    return np.asarray(blocks.reshape(count * rows * columns, 64) @ _DCT, np.float32)
