@@ -23,8 +23,12 @@ from lookalike.duplicates.compare.pixels.traces import (
     zeroed_share,
 )
 
-_NEARLY_ALL = 0.97  # Of the samples. Another encoder would differ in more of them, and an edit in just a few.
+_MOST, _NEARLY_ALL = (
+    0.9,
+    0.97,
+)  # Of the samples. Another encoder would differ in more of them, and an edit in just a few.
 _FLAT_NOISE = 1.2  # `noise_tilt` was at most 1.13 for WebP, and at least 1.25 wherever a JPEG's noise was larger.
+_FALLING_NOISE = 0.8  # A change of tone lies in the low frequencies.
 _ROUNDING_ERROR = 0.6  # Levels.
 _CLEARLY_WIDER, _MANY_ZEROED = 0.1, 0.03
 _MOST_ENLARGEMENT = 4.5
@@ -37,12 +41,12 @@ class _Limits(NamedTuple):
     none: float
     """Most enlargements stay under it, and hardly any original."""
     some: float
-    """Enough, beside a trace of shrinking."""
+    """Enough, beside a second sign."""
     real: float
-    """No enlargement reached it."""
+    """Enough alone: no enlargement reached it."""
 
 
-_IN_A_JPEG, _IN_OTHERS = _Limits(0.12, 0.15, 0.36), _Limits(0.8, 0.9, 1.8)
+_DETAIL, _STORED_DETAIL = _Limits(1.0, 1.35, 1.8), _Limits(0.12, 0.17, 0.8)
 
 
 class Ancestry:
@@ -75,9 +79,10 @@ class Ancestry:
             if other and np.array_equal(jpeg.upright_steps, other.upright_steps):
                 return False  # One flipped bit would look the same.
             return bool(ours and ours.fits and (ours.is_child or (theirs and theirs.fits)))
-        if not self._files[own].step or (theirs and not theirs.is_stranger):
-            return False
-        # WebP, AVIF and HEIC leave the same trace as each other, so only a JPEG or a lossless file can hold one.
+        file = self._files[own]
+        if not file.step or file.candidate.metadata.format == "HEIF" or (theirs and not theirs.is_stranger):
+            return False  # It may well be the master: cameras write HEIF.
+        # WebP and AVIF leave the same trace as each other, so only a JPEG or a lossless file can hold one.
         is_told_apart = bool(theirs) or not self._files[1 - own].step
         return is_told_apart and noise_tilt(self._prediction(own)) < _FLAT_NOISE
 
@@ -86,17 +91,29 @@ class Ancestry:
         """A guess: +1 if picture 1 came from picture 0, -1 for the reverse, and 0 if nothing tells."""
         if self._is_resized:
             return -1 if self._is_enlarged else 0
-        first, second = self._ghost(0), self._ghost(1)
-        if first and second and first.fits and second.fits:
-            return _sign(second.spread - first.spread, _CLEARLY_WIDER)
-        if self.are_unrelated:  # One may have been through a coarser JPEG on its way.
-            return _sign(zeroed_share(self._prediction(1)) - zeroed_share(self._prediction(0)), _MANY_ZEROED)
-        return _sign(_direction(second) - _direction(first), 0)
+        if max(self._replayed) > _MOST:
+            return _sign(self._replayed[1] - self._replayed[0], 0) or self._sign_by_ghosts
+        return self._sign_by_ghosts or self._sign_by_a_third_file
 
     @property
     def are_unrelated(self) -> bool:
         """Neither predicts the other: each has noise of its own, as two shots from a tripod have."""
         return all(each and each.is_stranger for each in map(self._ghost, (0, 1)))
+
+    @property
+    def _sign_by_ghosts(self) -> int:
+        first, second = self._ghost(0), self._ghost(1)
+        if first and second and first.nearly_fits and second.nearly_fits:
+            return _sign(second.spread - first.spread, _CLEARLY_WIDER)
+        return _sign(_direction(second) - _direction(first), 0)
+
+    @property
+    def _sign_by_a_third_file(self) -> int:
+        """Which was compressed harder on its way, and then saved with finer steps than that left any use for."""
+        if (tilt := noise_tilt(self._prediction(0))) > _FLAT_NOISE:
+            return _sign(zeroed_share(self._prediction(1)) - zeroed_share(self._prediction(0)), _MANY_ZEROED)
+        steps = [jpeg.upright_steps.mean() if (jpeg := each.jpeg) else 0 for each in self._planes]
+        return _sign(math.log((steps[0] + 1) / (steps[1] + 1)), math.log(2)) * (tilt > _FALLING_NOISE)
 
     @lazy_property
     def _replayed(self) -> tuple[float, float]:
@@ -108,31 +125,42 @@ class Ancestry:
         """The larger has detail that the smaller cannot give, and more than its own compression would add."""
         if self._scale <= _MOST_ENLARGEMENT and (small := self._ghost(1)) and small.is_parent:
             return False
-        detail, limits = self._detail
-        return detail > limits.real or (detail > limits.some and self._has_trace_of_shrinking)
+        stored = self._stored_detail
+        signs = self._detail > _DETAIL.some, stored is not None and stored > _STORED_DETAIL.some
+        if self._detail > _DETAIL.real or (stored or 0) > _STORED_DETAIL.real:
+            return True
+        return sum(signs) + self._has_trace_of_shrinking >= 2
 
     @property
     def _is_enlarged(self) -> bool:
         if self._is_shrunk or not self._prediction(0).actual.std(axis=(1, 2)).any():
             return False
-        small, (detail, limits) = self._ghost(1), self._detail
-        return bool(small and small.is_parent) or (detail < limits.none and not self._has_trace_of_shrinking)
+        if (small := self._ghost(1)) and small.is_parent:
+            return True
+        stored = self._stored_detail
+        is_empty = self._detail < _DETAIL.none if stored is None else stored < _STORED_DETAIL.none
+        return is_empty and not (small and small.is_child)
 
     @property
     def _has_trace_of_shrinking(self) -> bool:
         """The larger predicts the smaller to within the smaller's own quantisation."""
+        prediction = self._prediction(1)
         if not self._files[1].step:
-            return self._prediction(1).error < min(_ROUNDING_ERROR, self._prediction(0).error)
-        return bool((small := self._ghost(1)) and small.is_child)
+            return prediction.error < min(_ROUNDING_ERROR, self._prediction(0).error)
+        if self._planes[1].jpeg:
+            return bool((small := self._ghost(1)) and small.is_child)
+        return bool(self._planes[0].jpeg) and noise_tilt(prediction) < _FLAT_NOISE
 
     @lazy_property
-    def _detail(self) -> tuple[float, _Limits]:
-        if jpeg := self._planes[0].jpeg:
-            return finer_coefficients(self._prediction(0), self._scale, jpeg.upright_steps), _IN_A_JPEG
-        # A parent also predicts its child better than the child predicts it.
+    def _detail(self) -> float:
+        """With a bonus if the larger predicts the smaller better than the reverse, as a parent does."""
         large, small = (self._prediction(own).error + 0.01 for own in (0, 1))
-        bonus = _WEIGHT_OF_ERRORS * min(3, math.log2(large / small))
-        return finer_detail(self._prediction(0), self._scale) + bonus, _IN_OTHERS
+        return finer_detail(self._prediction(0), self._scale) + _WEIGHT_OF_ERRORS * min(3, math.log2(large / small))
+
+    @property
+    def _stored_detail(self) -> float | None:
+        jpeg = self._planes[0].jpeg
+        return finer_coefficients(self._prediction(0), self._scale, jpeg.upright_steps) if jpeg else None
 
     def _prediction(self, own: int) -> Prediction:
         if own not in self._predictions:
@@ -147,8 +175,8 @@ class Ancestry:
 
 
 def _direction(own: Ghost | None) -> int:
-    return own.is_child - own.is_parent if own else 0
+    return 0 if not own else -1 if own.is_parent else own.nearly_fits
 
 
 def _sign(difference: float, margin: float) -> int:
-    return (difference > margin) - (difference < -margin)
+    return int(difference > margin) - int(difference < -margin)

@@ -21,8 +21,8 @@ from lookalike.matching.verification import Copy
 Reasons = Iterator[tuple[float, str]]
 
 _DULL = 176  # Hardly any picture comes from a camera with nothing brighter.
-_CROP, _SLIVER, _BORDER = 0.05, 0.015, 0.01
-"""Shares of the area. A sliver is not worth any detail, and a crop is worth all."""
+_CROP, _SLIVER, _BORDER = 0.05, 0.015, 0.07
+"""Shares of the area. A sliver is not worth any detail, and a crop is worth all. Less than a border is sky or wall."""
 _BLURRED, _SHARPENED = 1.0, 0.1  # Variances in pixels. Less blur than the first is more often the other's sharpening.
 _SAME_SIZE = 0.015
 
@@ -61,6 +61,8 @@ def _among_edits(first: Candidate, second: Candidate, copy: Copy, verdict: Verdi
         yield detail_preference(first, second, copy), "it has more detail"
     yield beyond(ours.further - theirs.further, _SLIVER), "it shows more of the picture"
     yield beyond(theirs.added - ours.added, _BORDER), "it has no border"
+    yield beyond(theirs.shared - ours.shared, _SLIVER), "it shows more of the picture"
+    yield first.pixel_count - second.pixel_count if not clues.is_edge_to_edge else 0, "it has more pixels"
     yield clues.encoding_sign, "the other was saved from it"
     yield _colour_preference(copy.overlap), "it is in colour"
     yield clues.mark_sign, "it has no caption or mark"

@@ -44,10 +44,12 @@ _KERNELS: list[Kernel] = [
 
 
 class Prediction(NamedTuple):
-    """Both have the shape (windows, side, side). The windows start on the grid of the picture's 8×8 blocks."""
+    """Each array has the shape (windows, side, side). The windows start on the grid of the picture's 8×8 blocks."""
 
     actual: Floats
     predicted: Floats
+    is_clipped: NDArray[np.bool_]
+    """Where a colour of the picture has reached 0 or 255, which changes its luma."""
     kernel: int = 0
 
     @property
@@ -60,10 +62,14 @@ def predict(own: Planes, other: Planes) -> Prediction:
     """The two lie edge to edge."""
     corners, side = _detailed_windows(own)
     actual = np.array([_luma(own, y, y + side, x, x + side) for y, x in corners])
+    colours = np.array([own.pixels[y : y + side, x : x + side] for y, x in corners])
+    is_clipped = ((colours == 0) | (colours == 255)).any(axis=-1)
     if own.shape == other.shape:
-        return Prediction(actual, np.array([_luma(other, y, y + side, x, x + side) for y, x in corners]))
-    guesses = _resampled(other, own.shape, corners, side)
-    return min((Prediction(actual, guess, kernel) for kernel, guess in enumerate(guesses)), key=lambda each: each.error)
+        guesses = np.array([[_luma(other, y, y + side, x, x + side) for y, x in corners]])
+    else:
+        guesses = _resampled(other, own.shape, corners, side)
+    predictions = (Prediction(actual, guess, is_clipped, kernel) for kernel, guess in enumerate(guesses))
+    return min(predictions, key=lambda each: each.error)
 
 
 def predict_whole(own: Planes, other: Planes, kernel: int) -> Floats:

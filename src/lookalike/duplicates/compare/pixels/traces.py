@@ -9,8 +9,9 @@ from lookalike.matching.detector import Floats
 
 _ROUNDING = 0.4  # The spread that rounding both pictures to 8 bits gives a coefficient.
 _FEW_COEFFICIENTS, _FEWEST_COEFFICIENTS = 10, 64
-_FEW_STRAYS, _MANY_STRAYS = 0.06, 0.1
-_FULL_SPREAD, _NARROW_SPREAD = (0.8, 1.3), 0.65
+_FEWEST_BLOCKS = 24
+_FEW_STRAYS, _SOME_STRAYS, _MANY_STRAYS = 0.02, 0.06, 0.1
+_FULL_SPREAD, _NARROW_SPREAD = (0.85, 1.3), 0.65
 _NOISE_POWER = 0.1  # Of rounding, in squared levels.
 _BASIS = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / 2 * np.r_[0.5**0.5, np.ones(7)][:, None]
 _DCT = np.kron(_BASIS, _BASIS).T.astype(np.float32)
@@ -31,6 +32,11 @@ class Ghost(NamedTuple):
         return self.strays < _FEW_STRAYS and self.spread < _FULL_SPREAD[1]
 
     @property
+    def nearly_fits(self) -> bool:
+        """As after a slight edit."""
+        return self.strays < _SOME_STRAYS and self.spread < _FULL_SPREAD[1]
+
+    @property
     def is_child(self) -> bool:
         """The misses fill the steps evenly, so the prediction knows nothing of this quantisation."""
         return self.fits and self.spread > _FULL_SPREAD[0]
@@ -48,6 +54,9 @@ class Ghost(NamedTuple):
 def ghost(prediction: Prediction, steps: Floats) -> Ghost | None:
     """None if too few coefficients are other than zero. A gain for each frequency takes up an unknown filter."""
     actual, predicted = (block_coefficients(each)[:, 1:] for each in _at_equal_contrast(prediction))
+    is_clean = block_coefficients(prediction.is_clipped.astype(np.float32))[:, 0] == 0
+    if is_clean.sum() >= _FEWEST_BLOCKS:
+        actual, predicted = actual[is_clean], predicted[is_clean]
     step = np.broadcast_to(steps.ravel()[1:], actual.shape)
     stored = np.rint(actual / step) * step
     if (is_kept := stored != 0).sum() < _FEWEST_COEFFICIENTS:
