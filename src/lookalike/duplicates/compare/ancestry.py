@@ -96,6 +96,15 @@ class Ancestry:
         return self._sign_by_ghosts or self._sign_by_a_third_file
 
     @property
+    def knows_the_filter(self) -> bool:
+        """The larger, shrunk with it, predicts the smaller to within the smaller's own quantisation."""
+        if not self._is_resized:
+            return False
+        if not self._files[1].step:
+            return self._prediction(1).error < min(_ROUNDING_ERROR, self._prediction(0).error)
+        return bool((small := self._ghost(1)) and small.is_child)
+
+    @property
     def are_unrelated(self) -> bool:
         """Neither predicts the other: each has noise of its own, as two shots from a tripod have."""
         return all(each and each.is_stranger for each in map(self._ghost, (0, 1)))
@@ -143,13 +152,9 @@ class Ancestry:
 
     @property
     def _has_trace_of_shrinking(self) -> bool:
-        """The larger predicts the smaller to within the smaller's own quantisation."""
-        prediction = self._prediction(1)
-        if not self._files[1].step:
-            return prediction.error < min(_ROUNDING_ERROR, self._prediction(0).error)
-        if self._planes[1].jpeg:
-            return bool((small := self._ghost(1)) and small.is_child)
-        return bool(self._planes[0].jpeg) and noise_tilt(prediction) < _FLAT_NOISE
+        if self._planes[1].jpeg or not self._files[1].step:
+            return self.knows_the_filter
+        return bool(self._planes[0].jpeg) and noise_tilt(self._prediction(1)) < _FLAT_NOISE
 
     @lazy_property
     def _detail(self) -> float:

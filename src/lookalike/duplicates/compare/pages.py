@@ -100,7 +100,7 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
     differences = Differences(overlay)
     may_be_derived = (
         overlay.is_same_grid and differences.are_explained(fine.step, of_fine=True),
-        differences.are_explained(coarse.step),
+        differences.are_explained(coarse.step, but_finest=not overlay.shift and ancestry.knows_the_filter),
     )
     if any(may_be_derived):
         derived = may_be_derived[0] and ancestry.is_derived(0), may_be_derived[1] and ancestry.is_derived(1)

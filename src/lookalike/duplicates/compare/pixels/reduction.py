@@ -46,10 +46,10 @@ class Differences:
     def __init__(self, overlay: Overlay) -> None:
         self._overlay = overlay
 
-    def are_explained(self, step: float, *, of_fine: bool = False) -> bool:
+    def are_explained(self, step: float, *, of_fine: bool = False, but_finest: bool = False) -> bool:
         """Whether the coarse picture could be the fine one, saved with this mean quantisation step.
 
-        With `of_fine`, the other way round.
+        With `of_fine`, the other way round. `but_finest` leaves the finest luma to a check that knows the filter.
         """
         overlay = self._overlay
         if overlay.shift > _MOST_SHIFT * (overlay.fine.size != overlay.coarse.size) or overlay.level > 1:
@@ -61,7 +61,7 @@ class Differences:
         if excess * overlay.curvature > _UNSEEN_BLUR * noise:
             return False
         return (
-            _passes(self._luma, noise)
+            (but_finest or _passes(self._luma, noise))
             and all(_passes(check, noise) for check in self._broad_and_chroma)
             and self._saturation_change <= _TINT_SLACK + _TINT_PER_STEP * step
         )

@@ -52,17 +52,22 @@ class Ghost(NamedTuple):
 
 
 def ghost(prediction: Prediction, steps: Floats) -> Ghost | None:
-    """None if too few coefficients are other than zero. A gain for each frequency takes up an unknown filter."""
-    actual, predicted = (block_coefficients(each)[:, 1:] for each in _at_equal_contrast(prediction))
+    """None if too few coefficients are other than zero."""
+    actual, plain, toned = (
+        block_coefficients(each)[:, 1:] for each in (prediction.actual, prediction.predicted, _toned(prediction))
+    )
     is_clean = block_coefficients(prediction.is_clipped.astype(np.float32))[:, 0] == 0
-    if is_clean.sum() >= _FEWEST_BLOCKS:
-        actual, predicted = actual[is_clean], predicted[is_clean]
     step = np.broadcast_to(steps.ravel()[1:], actual.shape)
     stored = np.rint(actual / step) * step
-    if (is_kept := stored != 0).sum() < _FEWEST_COEFFICIENTS:
+    is_kept = (stored != 0) & (is_clean[:, None] | (is_clean.sum() < _FEWEST_BLOCKS))
+    if is_kept.sum() < _FEWEST_COEFFICIENTS:
         return None
-    gains = ((actual * predicted * is_kept).sum(axis=0) + 1) / ((predicted * predicted * is_kept).sum(axis=0) + 1)
-    misses, step = np.abs(stored - gains * predicted)[is_kept], step[is_kept]
+    # A gain for each frequency takes up an unknown filter, but is biased where the steps are coarse.
+    gains = ((actual * toned * is_kept).sum(axis=0) + 1) / ((toned * toned * is_kept).sum(axis=0) + 1)
+    return min(_ghost(np.abs(stored - predicted)[is_kept], step[is_kept]) for predicted in (plain, gains * toned))
+
+
+def _ghost(misses: Floats, step: Floats) -> Ghost:
     most = step / 2 + 2 * _ROUNDING
     spread = np.sqrt(np.mean(np.minimum(misses, 2 * most) ** 2 / (step**2 / 12 + _ROUNDING**2)))
     return Ghost(float(np.mean(misses > most)), float(spread))
@@ -107,11 +112,11 @@ def zeroed_share(prediction: Prediction) -> float:
     return float(np.mean((actual < 1) & (predicted > 3))) if actual.size else 0
 
 
-def _at_equal_contrast(prediction: Prediction) -> tuple[Floats, Floats]:
-    """A change of tone leaves the trace, with another gain in each window."""
+def _toned(prediction: Prediction) -> Floats:
+    """With the picture's contrast in each window, so that a change of tone leaves the trace."""
     actual, predicted = (each - each.mean(axis=(1, 2), keepdims=True) for each in prediction[:2])
     gains = ((actual * predicted).sum(axis=(1, 2)) + 1) / ((predicted * predicted).sum(axis=(1, 2)) + 1)
-    return actual, predicted * gains[:, None, None]
+    return np.asarray(predicted * gains[:, None, None], np.float32)
 
 
 def block_coefficients(windows: Floats) -> Floats:
