@@ -1,4 +1,4 @@
-"""A file that must stay, and a descendant that has more pixels, more bytes or a commoner format. See `hard_pairs.py`."""
+"""A file that must stay, and a descendant with more pixels, more bytes or a commoner format. See `hard_pairs.py`."""
 
 import io
 from contextlib import suppress

@@ -4,10 +4,13 @@ import pytest
 from edits import photo
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
-from lookalike.duplicates.compare.pixels.planes import halved_chroma
+from lookalike.duplicates.compare.pixels.planes import Planes, halved_chroma
+from lookalike.duplicates.compare.pixels.prediction import predict, predict_whole
 from lookalike.duplicates.compare.pixels.registration import register
 from lookalike.duplicates.compare.pixels.residual import BANDS, residual_of
+from lookalike.media.picture import Picture
 
 
 @given(st.integers(1, 20), st.integers(1, 20), st.integers(0, 99))
@@ -36,3 +39,21 @@ def test_registration_finds_a_fraction_of_a_pixel_despite_a_change_of_tone_and_a
     target[100:140, 50:200] = 255
     corners = np.array([[0, 0, 1], [440, 320, 1]]).T
     assert register(source, np.eye(3), target).correction @ corners == pytest.approx(truth @ corners, abs=0.08)
+
+
+RESIZERS = [
+    *(lambda image, size, how=how: image.resize(size, how) for how in (Image.LANCZOS, Image.BICUBIC, Image.BILINEAR)),
+    *(
+        lambda image, size, how=how: Image.fromarray(cv2.resize(np.asarray(image), size, interpolation=how))
+        for how in (cv2.INTER_CUBIC, cv2.INTER_LINEAR, cv2.INTER_NEAREST)
+    ),
+]
+
+
+@pytest.mark.parametrize("resize", RESIZERS)
+@pytest.mark.parametrize("size", [(97, 71), (313, 227), (701, 509)])
+def test_a_prediction_is_what_pillow_or_opencv_gives_up_to_rounding(resize, size):
+    other, own = (Planes(Picture(np.asarray(each), *each.size)) for each in (photo(1), resize(photo(1), size)))
+    prediction = predict(own, other)
+    assert prediction.error < 0.45
+    assert np.std((predict_whole(own, other, prediction.kernel) - own.grey)[4:-4, 4:-4]) < 0.65

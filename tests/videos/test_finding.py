@@ -1,5 +1,6 @@
 import shutil
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -110,3 +111,59 @@ def test_the_best_place_is_that_of_the_plain_formula(seed, length):
     windows = (whole[start : start + length] for start in range(len(whole) - length + 1))
     centred = (window - window.mean(axis=0) for window in windows)
     assert best_place(part, whole) == np.argmax([(ours * each).sum() / (ours**2 + each**2).sum() for each in centred])
+
+
+def with_sound(source, path):
+    with av.open(source) as mute, av.open(path, "w") as output:
+        picture, sound = output.add_stream_from_template(mute.streams.video[0]), output.add_stream("aac", 8000)
+        for packet in (each for each in mute.demux(video=0) if each.size):
+            packet.stream = picture
+            output.mux(packet)
+        tone = av.AudioFrame.from_ndarray(np.sin(np.arange(8000, dtype="f"))[None], "fltp", "mono")
+        tone.rate = 8000
+        output.mux(sound.encode(tone) + sound.encode())
+
+
+def grey(pixels):
+    return np.repeat(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None], 3, axis=2)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda frames: frames,
+        lambda frames: map(grey, frames),
+        lambda frames: [scaled(each, 0.5) for each in [*frames, *[frames[0] * 0] * 20]],
+        lambda frames: map(np.rot90, frames),
+        lambda frames: (each[::-1, ::-1] for each in frames),
+    ],
+    ids=["mute", "grey", "small, with black", "rotated", "upside down"],
+)
+def test_the_original_leads_a_lesser_copy_with_more_bytes(index, library, film, frames, edit):
+    with_sound(film.rename(library.parent / "mute.mp4"), library / "original.mp4")
+    write_video(library / "copy.mp4", edit(frames), options={"crf": "8", "preset": "ultrafast"})
+    index.add(library, videos=True)
+    assert [[path.stem for path in group.paths] for group in index.duplicates()] == [["original", "copy"]]
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_video_with_a_hole_is_named_as_damaged_and_does_not_lead(index, library, frames, suffix):
+    data = bytearray(write_video(library / f"holed.{suffix}", frames, options={"g": "10"}).read_bytes())
+    middle = len(data) * 8 // 10
+    data[middle : middle + 600] = bytes(600)
+    (library / f"holed.{suffix}").write_bytes(data)
+    write_video(library / "sound.mp4", (scaled(each, 0.8) for each in frames))
+    index.add(library, videos=True)
+    (group,) = index.duplicates()
+    assert ([path.stem for path in group.paths], "damaged" in group.files[1].reason) == (["sound", "holed"], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "codec"),
+    [("a.MOD", "vob", "mpeg2video"), ("a.mpg", "mpeg", "mpeg1video"), ("a.wmv", "asf", "wmv2")],
+)
+def test_older_formats_are_read(index, library, frames, name, container, codec):
+    write_video(library / name, frames, 25, codec, {"b": "2M"}, format=container)
+    write_video(library / "export.mp4", frames, 25)
+    index.add(library, videos=True)
+    assert [{path.name for path in group.paths} for group in index.duplicates()] == [{name, "export.mp4"}]

@@ -12,6 +12,7 @@ from lookalike.common.text import listed, os_reason
 from lookalike.duplicates.verdict import Verdict
 from lookalike.files.attributes import users_attributes
 from lookalike.files.companions import Companions
+from lookalike.media.formats import is_video_name
 
 _PHOTO_LIBRARY = re.compile(rb"\.(photos?|ap)library[/\\]", re.IGNORECASE)
 
@@ -35,8 +36,8 @@ def why_not_movable(path: bytes, is_linked_to: bool, companions: Companions) -> 
         return "a link leads to it"
     if _PHOTO_LIBRARY.search(os.path.realpath(path)):
         return "it is inside a photo library, which only its own program may change"
-    if photo := companions.photo_of(path):
-        return f"it is the video of the Live Photo {as_path(photo).name}"
+    if owner := companions.owner_of(path):
+        return f"it is the {'video of the Live Photo' if is_video_name(path) else 'mask of'} {as_path(owner).name}"
     return None
 
 

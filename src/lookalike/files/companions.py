@@ -91,9 +91,15 @@ class Companions:
             return beside
         return [path for each in self._parallel_folders(directory) for path in self._owners_in(each, name)]
 
-    def photo_of(self, video: bytes) -> bytes | None:
-        """If it is the moving part of a Live Photo."""
-        return next(iter(self._owners_in(*split(video))), None) if is_video_name(video) else None
+    def owner_of(self, picture: bytes) -> bytes | None:
+        """The picture to which it is itself a companion: as the video of a Live Photo, or as a mask."""
+        directory, name = split(picture)
+        if is_video_name(name):
+            return next(iter(self._owners_in(directory, name)), None)
+        if not any(map(_MASKS.fullmatch, directory.split(SEPARATOR)[-1 - _LEVELS :])):
+            return None
+        others = (each for each in self._parallel_folders(directory) if _is_of_masks(directory, each))
+        return next((owner for each in others for owner in self._owners_in(each, name)), None)
 
     def _owners_in(self, directory: bytes, name: bytes) -> list[bytes]:
         folder = self._folder(directory)
@@ -117,8 +123,7 @@ class Companions:
         """The files without a picture beside them, in folders that hold mostly such; and masks, which are pictures."""
         found = defaultdict(list)
         for other in self._parallel_folders(directory):
-            folder, differing = self._folder(other), {*other.split(SEPARATOR)} - {*directory.split(SEPARATOR)}
-            has_masks = any(map(_MASKS.fullmatch, differing))
+            folder, has_masks = self._folder(other), _is_of_masks(other, directory)
             if has_masks or len(folder.others) > len(folder.pictures):
                 names = [name for name in folder.others if not self._owners_in(other, name)]
                 for name in [*names, *(folder.pictures if has_masks else ())]:
@@ -155,6 +160,10 @@ class Companions:
 
     def _annotated(self, parent: bytes) -> set[bytes]:
         return set(filter(_ANNOTATIONS.fullmatch, self._folder(parent).subfolders))
+
+
+def _is_of_masks(directory: bytes, parallel: bytes) -> bool:
+    return any(map(_MASKS.fullmatch, {*directory.split(SEPARATOR)} - {*parallel.split(SEPARATOR)}))
 
 
 def _read_folder(directory: bytes) -> _Folder:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.matching.detector import Floats
 
@@ -69,6 +70,9 @@ def predict(own: Planes, other: Planes) -> Prediction:
     else:
         guesses = _resampled(other, own.shape, corners, side)
     predictions = (Prediction(actual, guess, is_clipped, kernel) for kernel, guess in enumerate(guesses))
+    if own.jpeg and own.shape < other.shape:  # A soft filter errs least, even where it was compression that smoothed.
+        steps = own.jpeg.upright_steps
+        return min(predictions, key=lambda each: np.sqrt(unexplained(actual - each.predicted, steps)).sum())
     return min(predictions, key=lambda each: each.error)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lookalike.duplicates.compare.pixels.dct import block_coefficients
 from lookalike.duplicates.compare.pixels.prediction import Prediction
 from lookalike.matching.detector import Floats
 
@@ -13,8 +14,6 @@ _FEWEST_BLOCKS = 24
 _FEW_STRAYS, _SOME_STRAYS, _MANY_STRAYS = 0.02, 0.06, 0.1
 _FULL_SPREAD, _NARROW_SPREAD = (0.85, 1.3), 0.65
 _NOISE_POWER = 0.1  # Of rounding, in squared levels.
-_BASIS = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / 2 * np.r_[0.5**0.5, np.ones(7)][:, None]
-_DCT = np.kron(_BASIS, _BASIS).T.astype(np.float32)
 _FREQUENCY = np.add.outer(np.arange(8), np.arange(8)).ravel()
 
 
@@ -117,10 +116,3 @@ def _toned(prediction: Prediction) -> Floats:
     actual, predicted = (each - each.mean(axis=(1, 2), keepdims=True) for each in prediction[:2])
     gains = ((actual * predicted).sum(axis=(1, 2)) + 1) / ((predicted * predicted).sum(axis=(1, 2)) + 1)
     return np.asarray(predicted * gains[:, None, None], np.float32)
-
-
-def block_coefficients(windows: Floats) -> Floats:
-    """Shape (blocks, 64)."""
-    count, rows, columns = len(windows), windows.shape[1] // 8, windows.shape[2] // 8
-    blocks = windows[:, : 8 * rows, : 8 * columns].reshape(count, rows, 8, columns, 8).swapaxes(2, 3)
-    return np.asarray(blocks.reshape(count * rows * columns, 64) @ _DCT, np.float32)
