@@ -95,7 +95,7 @@ def prepare_reference(
 
 def _show(groups: Sequence[DuplicateGroup]) -> None:
     for group in groups:
-        won = "" if group.kind == "similar" else f", {byte_size(_spare_bytes(group.files))} to be won"
+        won = "" if group.kind == "similar" else f", {byte_size(_spare_bytes(group.files))} can be freed"
         say(f"{group.kind}: {counted(len(group.files), 'file')}{won}")
         for number, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
             say(_line(file, f"{score:.3f}" if number else "best"))
@@ -103,7 +103,7 @@ def _show(groups: Sequence[DuplicateGroup]) -> None:
     if groups:
         spare = [file for group in groups for file in group.files if file.spare]
         won = byte_size(_spare_bytes(spare))
-        say(f"{counted(len(groups), 'group')}; {counted(len(spare), 'spare file')}; {won} to be won")
+        say(f"{counted(len(groups), 'group')}; {counted(len(spare), 'spare file')}; {won} can be freed")
     else:
         warn("no duplicates")
 

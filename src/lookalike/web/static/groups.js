@@ -72,7 +72,7 @@ export function groupCard(group) {
   const spare = pictures.filter((each) => each.spare).reduce((sum, { size }) => sum + size, 0);
   const noun = { identical: "identical files", copy: "versions of one picture", similar: "shots of one view" }[kind];
   const gain =
-    kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} to be won` : "nothing is spare");
+    kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} can be freed` : "nothing is spare");
   const [names, folders] = [({ name }) => name, folderOf].map((part) => differingParts(pictures.map(part)));
   const member = (picture, place) => {
     const { id, name, link, path } = picture;
