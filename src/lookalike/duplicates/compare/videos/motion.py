@@ -20,13 +20,15 @@ _SMOOTHED_MOMENTS = 5  # Another frame rate shifts each moment a little.
 _NOISE = 2.5
 """In levels: a place whose brightness varies less than this does not move."""
 _FEWEST_MOVING = 4
-_PLACE_AGREES = 0.8
+_PLACE_AGREES, _BOTH_MOVE = 0.8, 0.1
 _SAME_SCENE = 0.7
 
 
 class Agreement(NamedTuple):
     share: float
     """Of all motion, that which both have."""
+    conflict: float
+    """Of all motion, that in places where both move, each in its own way. Under a logo only one moves."""
     is_still: bool
     is_same_scene: bool
 
@@ -49,11 +51,13 @@ def agreement(first: Cells, second: Cells) -> Agreement:
     scenes = first.mean(axis=0), second.mean(axis=0)
     gain = float(np.clip((scenes[0].std() + 1) / (scenes[1].std() + 1), 0.7, 1.4))
     ours, theirs = first - scenes[0], (second - scenes[1]) * gain
-    energies = np.square(ours).mean(axis=0) + np.square(theirs).mean(axis=0)
+    each = np.square(ours).mean(axis=0), np.square(theirs).mean(axis=0)
+    energies = each[0] + each[1]
     weights = np.where(energies > 2 * _NOISE**2, np.sqrt(energies), 0)
     agrees = 2 * (ours * theirs).mean(axis=0) > _PLACE_AGREES * energies
-    share = float(weights[agrees].sum() / max(weights.sum(), 1e-6))
-    return Agreement(share, int(np.count_nonzero(weights)) < _FEWEST_MOVING, likeness(*scenes) > _SAME_SCENE)
+    both_move = np.minimum(*each) > _BOTH_MOVE * energies
+    share, conflict = (float(weights[at].sum() / max(weights.sum(), 1e-6)) for at in (agrees, both_move & ~agrees))
+    return Agreement(share, conflict, int(np.count_nonzero(weights)) < _FEWEST_MOVING, likeness(*scenes) > _SAME_SCENE)
 
 
 def best_place(part: Cells, whole: Cells) -> int:
