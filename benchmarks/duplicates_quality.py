@@ -7,6 +7,7 @@ The limits were tuned on `landmarks`, `caltech` and `camera`, with seeds up to 9
 another seed.
 """
 
+import logging
 import os
 import random
 import sys
@@ -99,4 +100,5 @@ def main(seed=SEED, count=PAIRS, *sets):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # Each damaged file would be named.
     main(*sys.argv[1:])

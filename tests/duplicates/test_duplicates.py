@@ -160,7 +160,8 @@ def test_identical_files_put_a_real_one_first_and_links_win_no_space(command, li
     assert "0 B can be freed" in command("duplicates", "--in", library)[1].splitlines()[-1]
     shutil.copyfile(real, library / "e.jpg")
     assert (
-        f"{real.stat().st_size / 1000:.3g} kB can be freed" in command("duplicates", "--in", library)[1].splitlines()[-1]
+        f"{real.stat().st_size / 1000:.3g} kB can be freed"
+        in command("duplicates", "--in", library)[1].splitlines()[-1]
     )
     paths = [str(library / f"{name}.jpg") for name in "cdea"]
     (group,) = json.loads(command("duplicates", "--json")[1])

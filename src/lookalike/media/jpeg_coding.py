@@ -37,7 +37,7 @@ class JpegCoding:
     def upright_steps(self) -> NDArray[np.float32]:
         """Of the luma, 8×8."""
         steps = np.reshape(self.tables[0], (8, 8)).astype(np.float32)
-        return steps.T if self.orientation in _TRANSPOSED else steps
+        return steps.T.copy() if self.orientation in _TRANSPOSED else steps
 
     def grid_origin(self, shape: tuple[int, ...]) -> tuple[int, int]:
         """The row and column of the upright picture at which its first whole block starts."""

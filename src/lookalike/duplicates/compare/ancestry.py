@@ -134,11 +134,9 @@ class Ancestry:
         """The larger has detail that the smaller cannot give, and more than its own compression would add."""
         if self._scale <= _MOST_ENLARGEMENT and (small := self._ghost(1)) and small.is_parent:
             return False
-        stored = self._stored_detail
-        signs = self._detail > _DETAIL.some, stored is not None and stored > _STORED_DETAIL.some
-        if self._detail > _DETAIL.real or (stored or 0) > _STORED_DETAIL.real:
-            return True
-        return sum(signs) + self._has_trace_of_shrinking >= 2
+        stored = self._stored_detail or 0
+        signs = (stored > _STORED_DETAIL.some) + self._has_trace_of_shrinking
+        return stored > _STORED_DETAIL.real or signs == 2 or self._detail > (_DETAIL.some if signs else _DETAIL.real)
 
     @property
     def _is_enlarged(self) -> bool:

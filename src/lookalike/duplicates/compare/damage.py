@@ -5,10 +5,11 @@ import numpy as np
 
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.compare.originals import Original
-from lookalike.duplicates.compare.preference import deciding
+from lookalike.duplicates.compare.preference import beyond, deciding
 from lookalike.duplicates.verdict import DIFFERENT, Side, Verdict
 from lookalike.matching.verification import LEAST_COPY_SCORE
 
+_SHORTEST_HOLE = 16  # Bytes. Zeros can be decoded with no error.
 _SHARED_BYTES = 0.5  # Two separate encodings share one byte in 256, once their headers have ended.
 
 
@@ -27,6 +28,7 @@ def compare_twins(first: Original, second: Original) -> Verdict:
         return DIFFERENT
     reasons = [
         (bool(second.damage) - bool(first.damage), "it is not damaged"),
+        (beyond(np.count_nonzero(ours) - np.count_nonzero(theirs), _SHORTEST_HOLE), "the other has a hole"),
         (_seams(second) - _seams(first), "the other seems damaged"),
     ]
     return Verdict(

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common.compiled import kernel
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.matching.detector import Floats
@@ -21,19 +22,22 @@ _FEWEST_BLOCKS = 12
 
 
 def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool) -> bool:
+    """`predicted` is used up."""
     top, left = planes.jpeg.grid_origin(planes.shape) if planes.jpeg else (0, 0)
     rows, columns = (planes.shape[0] - top) // 8, (planes.shape[1] - left) // 8
     if not rows or not columns:
         return False
     whole = np.s_[top : top + 8 * rows, left : left + 8 * columns]
     predicted = np.ascontiguousarray(predicted[whole])
-    differences, levels = predicted - planes.grey[whole], _block_means(predicted)
-    if abs(np.mean(_block_means(differences) * (levels - levels.mean()))) > _SAME_CONTRAST * (levels.std() + 1):
+    levels, squares = block_moments(predicted)
+    differences = np.subtract(predicted, planes.grey[whole], out=predicted)
+    shades = block_moments(differences)[0]
+    if abs(np.mean(shades * (levels - levels.mean()))) > _SAME_CONTRAST * (levels.std() + 1):
         return True
-    steps = planes.jpeg.upright_steps if planes.jpeg else np.zeros(1, np.float32)
-    errors = unexplained(differences[None], steps).reshape(rows, columns)
-    texture = cv2.dilate(_block_means(predicted * predicted) - levels * levels, np.ones((3, 3), np.uint8))
-    is_clipped = _block_means(cv2.inRange(planes.pixels[whole], (1, 1, 1), (254, 254, 254))) < 255
+    steps = planes.jpeg.upright_steps if planes.jpeg else np.zeros((8, 8), np.float32)
+    errors, texture = unexplained(differences, steps), cv2.dilate(squares - levels * levels, np.ones((3, 3), np.uint8))
+    is_unclipped = cv2.inRange(planes.pixels[whole], (1, 1, 1), (254, 254, 254))
+    is_clipped = cv2.erode(is_unclipped, np.ones((8, 8), np.uint8), anchor=(0, 0))[::8, ::8] == 0
     allowed = _usual(errors, texture) + _SHARE_OF_TEXTURE * texture
     allowed += _ROUNDING if planes.jpeg or is_lossless else _UNKNOWN_CODEC
     allowed += _CLIPPING * (1 + steps.mean() / _COARSE_STEP) * is_clipped
@@ -46,10 +50,21 @@ def _usual(errors: Floats, texture: NDArray[Any]) -> NDArray[np.float64]:
     usual = np.zeros(octaves.max() + 1)
     for octave in np.flatnonzero(counts := np.bincount(octaves.ravel())):
         alike = np.abs(octaves - octave) <= (0 if counts[octave] >= _FEWEST_BLOCKS else 2)
-        usual[octave] = np.quantile(errors[alike], 0.75)
+        among = errors[alike]
+        usual[octave] = np.partition(among, quartile := 3 * (len(among) - 1) // 4)[quartile]
     return usual[octaves]
 
 
-def _block_means(plane: NDArray[Any]) -> Floats:
-    size = plane.shape[1] // 8, plane.shape[0] // 8
-    return np.asarray(cv2.resize(plane, size, interpolation=cv2.INTER_AREA), np.float32)
+@kernel(fastmath=True)
+def block_moments(plane: Floats) -> tuple[Floats, Floats]:
+    """The mean of each whole block, and its mean square."""
+    rows, columns = plane.shape[0] // 8, plane.shape[1] // 8
+    means, squares = np.zeros((rows, columns), np.float32), np.zeros((rows, columns), np.float32)
+    for y in range(8 * rows):
+        for column in range(columns):
+            total = square = np.float32(0)
+            for x in range(8 * column, 8 * column + 8):
+                total, square = total + plane[y, x], square + plane[y, x] * plane[y, x]
+            means[y // 8, column] += total / np.float32(64)
+            squares[y // 8, column] += square / np.float32(64)
+    return means, squares

@@ -4,18 +4,19 @@ The filter is chosen on a few detailed windows, at a cost that does not grow wit
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common import compiled
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.matching.detector import Floats
 
 WINDOW = 48
 _WINDOWS, _CANDIDATES = 10, 120
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _CLIPPED = 2, 253
 
 Kernel = Callable[[Floats, float], Floats]
@@ -72,20 +73,20 @@ def predict(own: Planes, other: Planes) -> Prediction:
     predictions = (Prediction(actual, guess, is_clipped, kernel) for kernel, guess in enumerate(guesses))
     if own.jpeg and own.shape < other.shape:  # A soft filter errs least, even where it was compression that smoothed.
         steps = own.jpeg.upright_steps
-        return min(predictions, key=lambda each: np.sqrt(unexplained(actual - each.predicted, steps)).sum())
+        return min(
+            predictions, key=lambda each: np.sqrt(unexplained((actual - each.predicted).reshape(-1, side), steps)).sum()
+        )
     return min(predictions, key=lambda each: each.error)
 
 
 def predict_whole(own: Planes, other: Planes, kernel: int) -> Floats:
-    luma: NDArray[Any] = other.grey
-    for length in own.shape if own.shape != other.shape else ():
-        starts = np.minimum(np.arange(0, length, side := min(WINDOW, length)), length - side)
-        firsts, (weights,) = _weights(starts, side, len(luma), length, _KERNELS[kernel : kernel + 1])
-        resized = np.empty((length, luma.shape[1]), np.float32)
-        for start, first, band in zip(starts, firsts, weights, strict=True):
-            np.matmul(band, luma[first : first + band.shape[1]].astype(np.float32), out=resized[start : start + side])
-        luma = resized.T
-    return np.asarray(np.clip(luma, 0, 255), np.float32)
+    if own.shape == other.shape:
+        return other.grey.astype(np.float32)
+    (tops, down), (lefts, across) = (
+        _weights(np.arange(new), old, new, _KERNELS[kernel : kernel + 1])
+        for old, new in zip(other.shape, own.shape, strict=True)
+    )
+    return resample(other.grey, tops, down[0], lefts, across[0])
 
 
 def _detailed_windows(planes: Planes) -> tuple[NDArray[np.intp], int]:
@@ -104,31 +105,53 @@ def _detailed_windows(planes: Planes) -> tuple[NDArray[np.intp], int]:
 
 def _resampled(planes: Planes, shape: tuple[int, ...], corners: NDArray[np.intp], side: int) -> Floats:
     """Shape (kernels, windows, side, side): these windows of the picture, if it were resized to `shape`."""
-    (tops, down), (lefts, across) = (
-        _weights(corners[:, axis], side, planes.shape[axis], shape[axis], _KERNELS) for axis in (0, 1)
+    (tops, downs), (lefts, acrosses) = (
+        _weights(corners[:, axis, None] + np.arange(side), planes.shape[axis], shape[axis], _KERNELS) for axis in (0, 1)
     )
-    height, width = down.shape[-1], across.shape[-1]
-    sources = np.array([_luma(planes, y, y + height, x, x + width) for y, x in zip(tops, lefts, strict=True)])
-    return np.asarray(np.clip(down @ sources @ across.swapaxes(-1, -2), 0, 255), np.float32)
+    return np.array(
+        [
+            [resample(planes.grey, *window) for window in zip(tops, down, lefts, across, strict=True)]
+            for down, across in zip(downs, acrosses, strict=True)
+        ]
+    )
 
 
 def _weights(
-    starts: NDArray[np.intp], count: int, length: int, new_length: int, kernels: list[Kernel]
+    places: NDArray[np.intp], length: int, new_length: int, kernels: list[Kernel]
 ) -> tuple[NDArray[np.intp], Floats]:
-    """Along one axis: the first pixel that each window needs, and weights (kernels, windows, new pixels, pixels)."""
+    """Along one axis: the first pixel that each new one draws on, and for each kernel the weights from there on."""
     span = length / new_length
-    reach = 3 * max(1, span)
-    centres = (starts[:, None] + np.arange(count) + 0.5) * span - 0.5
-    needed = min(length, int(count * span + 2 * reach) + 2)
-    firsts = np.clip((centres[:, 0] - reach).astype(np.intp), 0, length - needed)
-    taps = min(needed, int(2 * reach) + 2)
-    places = np.clip((centres - firsts[:, None] - reach).astype(np.intp), 0, needed - taps)[..., None] + np.arange(taps)
-    offsets = (places + firsts[:, None, None] - centres[..., None] - 1e-4).astype(np.float32)
-    near = np.array([kernel(offsets, span) for kernel in kernels], np.float32)
-    weights = np.zeros((*near.shape[:-1], needed), np.float32)
-    np.put_along_axis(weights, places[None], near / (near.sum(axis=-1, keepdims=True) + 1e-9), axis=-1)
-    return firsts, weights
+    reach, centres = 3 * max(1, span), (places + 0.5) * span - 0.5
+    taps = min(length, int(2 * reach) + 2)
+    firsts = np.clip((centres - reach).astype(np.intp), 0, length - taps)
+    offsets = ((firsts - centres - 1e-4)[..., None] + np.arange(taps)).astype(np.float32)
+    weights = np.array([kernel(offsets, span) for kernel in kernels], np.float32)
+    return firsts, weights / (weights.sum(axis=-1, keepdims=True) + np.float32(1e-9))
+
+
+@compiled.kernel(fastmath=True)
+def resample(
+    grey: NDArray[np.uint8], tops: NDArray[np.intp], down: Floats, lefts: NDArray[np.intp], across: Floats
+) -> Floats:
+    """With the weights of `_weights`, first down and then across."""
+    start, taps = lefts[0], across.shape[1]
+    line, out = np.empty(lefts[-1] + taps - start, np.float32), np.empty((len(tops), len(lefts)), np.float32)
+    for y in range(len(tops)):
+        line[:] = 0
+        for tap in range(down.shape[1]):
+            weight, source = down[y, tap], grey[tops[y] + tap][start:]
+            if weight != 0:
+                for x in range(len(line)):
+                    line[x] += weight * np.float32(source[x])
+        for x in range(len(lefts)):
+            total, first = np.float32(0), np.uint64(lefts[x] - start)
+            for tap in range(taps):
+                total += across[x, tap] * line[first + np.uint64(tap)]
+            out[y, x] = min(max(total, np.float32(0)), np.float32(255))
+    return out
 
 
 def _luma(planes: Planes, top: int, bottom: int, left: int, right: int) -> Floats:
-    return np.asarray(planes.pixels[top:bottom, left:right].astype(np.float32) @ _LUMA)
+    return np.asarray(
+        cv2.cvtColor(planes.pixels[top:bottom, left:right].astype(np.float32), cv2.COLOR_RGB2GRAY), np.float32
+    )

@@ -30,6 +30,7 @@ _BLUR_SLACK, _BLUR_PER_STEP, _FILTER_BLUR = 0.06, 0.003, 0.45
 """Variances in pixels: the noise of the estimate, what a JPEG loses, and the softest resampling filter."""
 _UNSEEN_BLUR = 0.05  # Of the noise. In a smooth picture, the estimate of blur is loose, and blur changes little.
 _SATURATION_SLACK, _TINT_SLACK, _TINT_PER_STEP = 0.03, 0.1, 0.012
+_MOST_SATURATION = 1.12
 _MOST_SHIFT = 0.75  # Pixels. Programs differ by half of one in where they put a resized picture's edges.
 
 
@@ -95,7 +96,10 @@ class Differences:
         """In levels. It is spread over all pixels, so it can be told far below the noise."""
         ours, theirs = (np.asarray(cv2.pyrDown(chroma), np.float32).ravel() for chroma in self._overlay.chromas)
         energy = float(ours @ ours) + 1e-6
-        return max(0.0, abs(float(ours @ theirs) / energy - 1) - _SATURATION_SLACK) * float(np.sqrt(energy / len(ours)))
+        gain, spread = float(ours @ theirs) / energy, float(np.sqrt(energy / len(ours)))
+        if gain > _MOST_SATURATION and spread > 1:  # Compression only dulls, however little of the picture has colour.
+            return np.inf
+        return max(0.0, abs(gain - 1) - _SATURATION_SLACK) * spread
 
 
 def _broad(difference: Floats, contrast: NDArray[np.uint8], inside: Mask) -> Residual:
