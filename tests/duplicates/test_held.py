@@ -190,6 +190,13 @@ def test_an_identical_copy_of_an_edit_is_held_by_that_edit(untidy, library, tmp_
     ]
 
 
+def test_a_smaller_copy_of_an_edit_is_held_by_that_edit_for_new_too(untidy, library, tmp_path):
+    save(scaled(Image.open(library / "b-cut.jpg"), 0.9), tmp_path / "card" / "cut.jpg")
+    assert untidy.new(tmp_path / "card", against=library) == []
+    shutil.move(tmp_path / "card" / "cut.jpg", library)
+    assert "cut.jpg" in moved(untidy, library)
+
+
 def test_a_file_that_is_named_as_preferred_is_not_spare(untidy, library):
     assert moved(untidy, library, prefer=library / "trip" / "day" / "b.jpg") == ["trip/a.jpg"]
 

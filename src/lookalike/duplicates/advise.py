@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from lookalike.common.paths import as_path, identity, path_order
 from lookalike.duplicates.candidates.presence import State
+from lookalike.duplicates.compare.pictures import PictureComparator
 from lookalike.duplicates.group.names import copy_signs
+from lookalike.duplicates.group.rules import CopyRules
 from lookalike.duplicates.held import why_not_held, why_not_movable
 from lookalike.duplicates.request import Request
 from lookalike.duplicates.verdict import IDENTICAL, Verdict
@@ -18,6 +20,7 @@ from lookalike.search.facts import facts_of
 from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.view import View
 
+_MOST_HOLDERS = 4  # That are tried for one file, after the first.
 _WHY_BY_RANK = (
     "it is within reach",
     "it is a file",
@@ -47,13 +50,16 @@ class _Member(NamedTuple):
 class Adviser:
     def __init__(self, request: Request, view: View, companions: Companions) -> None:
         self._request, self._view, self._companions = request, view, companions
+        self._compare = cache(CopyRules(request, view, {}, PictureComparator(request.presence.path_read)).plain_copy)
         self._real_directory = cache(os.path.realpath)
         self._link_targets = cache(self._find_link_targets)
 
     def copies(self, leader: int, members: dict[int, Verdict]) -> Advice | None:
         if not (firsts := self._in_order(self._request.possible_firsts(leader))):
             return None
-        rest = [each for pair in {leader: IDENTICAL, **members}.items() for each in self._members(firsts[0], *pair)]
+        rest, staying = list[_Member](), list[tuple[int, FilePicture]]()
+        for number, verdict in sorted({leader: IDENTICAL, **members}.items(), key=lambda each: self._worth(each[0])):
+            rest += self._members(firsts[0], number, verdict, staying)
         rest.sort(key=lambda each: (-each.verdict.score, self._rank(each.file, [])[:3], path_order(each.file.path)))
         return self._advice(firsts[0], rest, is_similar=False)
 
@@ -67,22 +73,34 @@ class Adviser:
             rest += [_Member(file, verdict, "it is another picture of the same view") for file in files][:1]
         return self._advice(first, rest, is_similar=True)
 
-    def _members(self, first: FilePicture, number: int, verdict: Verdict) -> Iterator[_Member]:
-        """The files of one content. One that the first does not hold may be held by an identical file that stays."""
+    def _members(
+        self, first: FilePicture, number: int, verdict: Verdict, staying: list[tuple[int, FilePicture]]
+    ) -> Iterator[_Member]:
+        """The files of one content. One that the first does not hold may be held by another that stays."""
         request = self._request
         every = self._in_order(request.presence.files(number))
         files = [file for file in every if self._follows(first, file)]
         if request.hash(number) in request.apart.get(request.hash(number), ()):
             files = files[: verdict is not IDENTICAL]
-        staying = [file for file in every if request.reference and file.path in request.reference]
+        staying += [(number, file) for file in every if request.reference and file.path in request.reference]
         for file in files:
             if not (objection := self._objection(file, first, verdict, "the first")):
-                yield _Member(file, verdict, _why_spare(first, file, verdict), first)
-            elif twin := next((each for each in staying if not self._objection(file, each, IDENTICAL, "")), None):
-                yield _Member(file, verdict, f"it has the same bytes as {as_path(twin.path)}", twin)
+                yield _Member(file, verdict, _why_spare(first, file, verdict, "the first"), first)
+                continue
+            likeliest = sorted(staying, key=lambda each: (each[0] != number, each[1].width != file.width))
+            for other, holder in likeliest[:_MOST_HOLDERS]:
+                between = IDENTICAL if other == number else self._compare(other, number)
+                if between and not self._objection(file, holder, between, ""):
+                    yield _Member(file, verdict, _why_spare(holder, file, between, str(as_path(holder.path))), holder)
+                    break
             else:
-                staying += [] if request.reference else [file]
+                staying += [] if request.reference else [(number, file)]
                 yield _Member(file, verdict, objection)
+
+    def _worth(self, number: int) -> tuple[bool, int, int]:
+        """Those that may hold others come first."""
+        file = self._request.contents.files[number][0]
+        return not self._request.possible_firsts(number), -file.width * file.height, -file.size
 
     def _objection(self, file: FilePicture, holder: FilePicture, verdict: Verdict, name: str) -> str | None:
         states = self._request.presence.state(file), self._request.presence.state(holder)
@@ -182,8 +200,8 @@ def _shortest_name(files: list[FilePicture]) -> list[bytes]:
     return sorted((os.path.basename(file.path) for file in files if not file.is_item), key=len)[:1]
 
 
-def _why_spare(first: FilePicture, file: FilePicture, verdict: Verdict) -> str:
+def _why_spare(holder: FilePicture, file: FilePicture, verdict: Verdict, name: str) -> str:
     if verdict.same_pixels:
-        return f"it has the same {'bytes' if verdict is IDENTICAL else 'pixels'} as the first"
-    is_smaller = file.width * file.height < first.width * first.height
-    return "it is the first, made smaller" if is_smaller else "it is the first, compressed again"
+        return f"it has the same {'bytes' if verdict is IDENTICAL else 'pixels'} as {name}"
+    is_smaller = file.width * file.height < holder.width * holder.height
+    return f"it is {name}, {'made smaller' if is_smaller else 'compressed again'}"

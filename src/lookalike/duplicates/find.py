@@ -60,11 +60,14 @@ def duplicates(
     request = Request(contents, presence, cache, trees, kept_apart(), preferred.files, reference, min_score or 0)
     try:
         copies, alike = _groups(request, similar, index)
+        with store.read() as view:
+            adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders()])))
+            found = (
+                [adviser.copies(*each) for each in copies.items()],
+                [adviser.similar(*each) for each in alike.items()],
+            )
     finally:
         cache.save(None if any(selection) else contents.numbers.keys())
-    with store.read() as view:
-        adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders()])))
-        found = [[adviser.copies(*each) for each in copies.items()], [adviser.similar(*each) for each in alike.items()]]
     return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: entry_order(each.files[0]))]
 
 

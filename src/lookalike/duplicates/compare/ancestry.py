@@ -23,10 +23,8 @@ from lookalike.duplicates.compare.pixels.traces import (
     zeroed_share,
 )
 
-_MOST, _NEARLY_ALL = (
-    0.9,
-    0.97,
-)  # Of the samples. Another encoder would differ in more of them, and an edit in just a few.
+_FEW, _MOST, _NEARLY_ALL = 0.02, 0.9, 0.97
+"""Shares of a replay's samples. Another encoder would differ in more than the last, and an edit in just a few."""
 _FLAT_NOISE = 1.2  # `noise_tilt` was at most 1.13 for WebP, and at least 1.25 wherever a JPEG's noise was larger.
 _FALLING_NOISE = 0.8  # A change of tone lies in the low frequencies.
 _ROUNDING_ERROR = 0.6  # Levels.
@@ -67,16 +65,15 @@ class Ancestry:
     def is_derived(self, own: int) -> bool:
         """To be asked once it is known that no more than size and compression lie between them."""
         has_trace = own == 1 and self._is_shrunk if self._is_resized else self._is_compressed(own)
-        if not has_trace or self._replayed[own] > _NEARLY_ALL:
+        if not has_trace or max(self._replayed) > _NEARLY_ALL:
             return False
         predicted = predict_whole(self._planes[own], self._planes[1 - own], self._prediction(own).kernel)
         return not has_local_change(self._planes[own], predicted, is_lossless=not self._files[own].step)
 
     def _is_compressed(self, own: int) -> bool:
         ours, theirs = self._ghost(own), self._ghost(1 - own)
-        if jpeg := self._planes[own].jpeg:
-            other = self._planes[1 - own].jpeg
-            if other and np.array_equal(jpeg.upright_steps, other.upright_steps):
+        if self._planes[own].jpeg:
+            if self._have_same_steps:
                 return False  # One flipped bit would look the same.
             return bool(ours and ours.fits and (ours.is_child or (theirs and theirs.fits)))
         file = self._files[own]
@@ -91,8 +88,10 @@ class Ancestry:
         """A guess: +1 if picture 1 came from picture 0, -1 for the reverse, and 0 if nothing tells."""
         if self._is_resized:
             return -1 if self._is_enlarged else 0
+        if self._have_same_steps:  # Saving again with them changes next to nothing.
+            return 0
         if max(self._replayed) > _MOST:
-            return _sign(self._replayed[1] - self._replayed[0], 0) or self._sign_by_ghosts
+            return self._sign_by_ghosts if all(self.proven) else _sign(self._replayed[1] - self._replayed[0], _FEW)
         return self._sign_by_ghosts or self._sign_by_a_third_file
 
     @property
@@ -108,6 +107,11 @@ class Ancestry:
     def are_unrelated(self) -> bool:
         """Neither predicts the other: each has noise of its own, as two shots from a tripod have."""
         return all(each and each.is_stranger for each in map(self._ghost, (0, 1)))
+
+    @property
+    def _have_same_steps(self) -> bool:
+        first, second = (each.jpeg for each in self._planes)
+        return bool(first and second and np.array_equal(first.upright_steps, second.upright_steps))
 
     @property
     def _sign_by_ghosts(self) -> int:
@@ -146,7 +150,8 @@ class Ancestry:
             return True
         stored = self._stored_detail
         is_empty = self._detail < _DETAIL.none if stored is None else stored < _STORED_DETAIL.none
-        return is_empty and not (small and small.is_child)
+        large = self._ghost(0)
+        return is_empty and not (small and (small.is_child or (large and small.nearly_fits and small < large)))
 
     @property
     def _has_trace_of_shrinking(self) -> bool:

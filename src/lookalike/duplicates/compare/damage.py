@@ -28,7 +28,7 @@ def compare_twins(first: Original, second: Original) -> Verdict:
         return DIFFERENT
     reasons = [
         (bool(second.damage) - bool(first.damage), "it is not damaged"),
-        (beyond(np.count_nonzero(ours) - np.count_nonzero(theirs), _SHORTEST_HOLE), "the other has a hole"),
+        (beyond(int(np.count_nonzero(ours) - np.count_nonzero(theirs)), _SHORTEST_HOLE), "the other has a hole"),
         (_seams(second) - _seams(first), "the other seems damaged"),
     ]
     return Verdict(

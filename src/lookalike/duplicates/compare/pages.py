@@ -104,7 +104,8 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
     )
     if any(may_be_derived):
         derived = may_be_derived[0] and ancestry.is_derived(0), may_be_derived[1] and ancestry.is_derived(1)
-        if any(derived):
+        # The likelier parent is let go only if the other could be let go too.
+        if all(derived) or (derived[0] and ancestry.sign <= 0) or (derived[1] and ancestry.sign >= 0):
             return _plain_copy(derived, ancestry)
     else:
         if (marked := _by_marks_and_colours(overlay)) is not None:

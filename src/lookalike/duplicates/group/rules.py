@@ -16,6 +16,7 @@ from lookalike.duplicates.group.trees import Rank
 from lookalike.duplicates.request import Request
 from lookalike.duplicates.verdict import UNLIKE, Preference, Verdict
 from lookalike.errors import PictureError
+from lookalike.media.formats import VIDEO
 from lookalike.store.view import View
 
 _KEPT_CANDIDATES = 64
@@ -76,6 +77,16 @@ class CopyRules(CommonRules):
         ours, theirs = self._load(first), self._load(second)
         estimated = self._links[first].get(second) or self._comparator.estimate(ours, theirs)
         return bool(estimated and choice(ours, theirs, estimated).lead > 0)
+
+    def plain_copy(self, first: int, second: int) -> Verdict:
+        """Of any two pictures. Their originals are read only if the index takes the second for a plain copy."""
+        ours, theirs = self._load(first), self._load(second)
+        if (
+            ours.metadata.format == VIDEO
+            or not (estimated := self._comparator.estimate(ours, theirs)).second.is_derived
+        ):
+            return UNLIKE
+        return compare(self._comparator, self._request.cache, ours, theirs, estimated)
 
     def member_test(self, leader: int) -> Callable[[int, Verdict], bool]:
         """Two frames of a burst, or two screenshots that differ in fine print, can both match a vaguer file."""

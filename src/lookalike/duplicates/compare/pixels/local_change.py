@@ -52,7 +52,7 @@ def _usual(errors: Floats, texture: NDArray[Any]) -> NDArray[np.float64]:
         alike = np.abs(octaves - octave) <= (0 if counts[octave] >= _FEWEST_BLOCKS else 2)
         among = errors[alike]
         usual[octave] = np.partition(among, quartile := 3 * (len(among) - 1) // 4)[quartile]
-    return usual[octaves]
+    return np.asarray(usual[octaves])
 
 
 @kernel(fastmath=True)
