@@ -8,7 +8,7 @@ import pillow_heif
 import pillow_jxl  # noqa: F401
 import pytest
 from edits import photo, save, scaled
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 from PIL.ExifTags import Base
 
 
@@ -81,6 +81,14 @@ def test_a_faint_blur_of_a_few_pixels_is_an_edit(index, library, scale):
     edited, spot = Image.open(save(photo(1), library / "a.jpg")).copy(), (200, 100, 216, 116)
     edited.paste(edited.crop(spot).filter(ImageFilter.GaussianBlur(1.5)), spot)
     save(scaled(edited, scale), library / "b.jpg")
+    assert not any(spare for _, spare in advice(index, library))
+
+
+def test_other_writing_is_an_edit_although_nothing_else_in_the_picture_is_as_sharp(index, library):
+    for name, text, scale in (("a", "when risks results train", 1), ("b", "plans august costs again", 0.62)):
+        image = photo(1).filter(ImageFilter.GaussianBlur(0.5))
+        ImageDraw.Draw(image).text((220, 280), text, "white", anchor="mm", font_size=16, stroke_width=2, stroke_fill=0)
+        save(scaled(image, scale), library / f"{name}.jpg", quality=80)
     assert not any(spare for _, spare in advice(index, library))
 
 

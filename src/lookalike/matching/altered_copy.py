@@ -14,7 +14,7 @@ from lookalike.matching.detector import Floats
 from lookalike.matching.homography import Homography, Points, area, common_part, jacobian, mapped, outline
 from lookalike.matching.keypoints import Features
 from lookalike.matching.overlap import to_thumbnail
-from lookalike.matching.ransac import inverse
+from lookalike.matching.subject import Laid, lay
 
 _SOME, _SOME_CLOSELY, _WITHOUT_PARALLAX = (0.25, 0.88), (0.25, 0.95), (0.75, 0.975)
 """A share of the cells, and the correlation that they must reach. The weaker the sign, the more must agree."""
@@ -32,6 +32,7 @@ class AlteredCopy(NamedTuple):
     score: float
     shown: Points
     """The part of the picture that the query shows."""
+    homography: Homography
 
 
 class _Sides(NamedTuple):
@@ -69,11 +70,11 @@ def find_altered_copy(query: Features, picture: Features, homography: Homography
         share, least = _WITHOUT_PARALLAX
     else:
         return None
-    cells = _correlations(query, picture, homography, centre)
+    cells = _correlations(lay(query, picture, homography))
     if len(cells) < _FEWEST_CELLS or np.quantile(cells, 1 - share) < least:
         return None
     score = 0.5 + (_BEST_SCORE - 0.5) * float(cells.clip(0, 1).mean()) * math.sqrt(area(shared) / area(outline(query)))
-    return AlteredCopy(max(round(score, 4), 0.5001), mapped(shared, homography))
+    return AlteredCopy(max(round(score, 4), 0.5001), mapped(shared, homography), homography)
 
 
 def _sides(query: Features, corners: Points) -> _Sides:
@@ -96,21 +97,12 @@ def _sides(query: Features, corners: Points) -> _Sides:
     return _Sides(aligned, seams, going_on)
 
 
-def _correlations(query: Features, picture: Features, homography: Homography, centre: Points) -> Floats:
-    """Of each cell that has something in it, on the pixels of the coarser thumbnail."""
-    fine, coarse = (np.asarray(each.thumbnail[..., 0], np.float32) for each in (query, picture))
-    to_coarse = to_thumbnail(picture) @ homography @ inverse(to_thumbnail(query))
-    zoom = math.sqrt(abs(np.linalg.det(jacobian(to_coarse, mapped(centre, to_thumbnail(query))[0]))))
-    if zoom > 1:
-        fine, coarse, to_coarse, zoom = coarse, fine, np.asarray(np.linalg.inv(to_coarse), np.float64), 1 / zoom
-    size = coarse.shape[1], coarse.shape[0]
-    inside = cv2.warpPerspective(np.ones(fine.shape, np.uint8), to_coarse, size, flags=cv2.INTER_NEAREST)
-    inside = cv2.erode(inside, np.ones((5, 5), np.uint8), borderValue=(0,))[::_CELL_STEP, ::_CELL_STEP]
-    softened = cv2.GaussianBlur(fine, (0, 0), min(8.0, 0.1 + 0.4 * math.sqrt(max(zoom, 0.01) ** -2 - 1)))
-    laid = cv2.warpPerspective(softened, to_coarse, size, borderMode=cv2.BORDER_REPLICATE)
+def _correlations(laid: Laid) -> Floats:
+    """Of each cell that has something in it."""
+    inside = laid.inside[::_CELL_STEP, ::_CELL_STEP]
     ours, theirs = (
         cv2.subtract(cv2.GaussianBlur(plane, (0, 0), _BAND[0]), cv2.GaussianBlur(plane, (0, 0), _BAND[1]))
-        for plane in (laid, coarse)
+        for plane in (each[..., 0].astype(np.float32) for each in laid.pixels)
     )
     both, first, second = (
         cv2.blur(cv2.multiply(*pair), (_CELL, _CELL))[::_CELL_STEP, ::_CELL_STEP]

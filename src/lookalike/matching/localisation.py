@@ -11,6 +11,7 @@ from lookalike.matching.extent import corners
 from lookalike.matching.homography import Points, fit_homography
 from lookalike.matching.keypoints import FRAME, Features
 from lookalike.matching.ransac import Alignment, alignments
+from lookalike.matching.subject import has_other_subject
 from lookalike.matching.verification import Copy, find_copy
 from lookalike.matching.wide_baseline import Matcher
 from lookalike.media.picture import Region
@@ -33,6 +34,8 @@ class Placement:
     """If the copy was only cut, turned and toned."""
     shown: Points | None = field(default=None, compare=False)
     """The outline of an object, in the picture's frame."""
+    is_template: bool = False
+    """The two share a frame, a screen or a background, around other content."""
 
 
 def localise(query: Features, view: Matcher, picture: Features, size: tuple[int, int]) -> Placement | None:
@@ -40,19 +43,28 @@ def localise(query: Features, view: Matcher, picture: Features, size: tuple[int,
     plain, mirrored = view.alignment(picture), view.alignment(picture, mirrored=True)
     best = max(filter(None, (plain, mirrored)), key=lambda alignment: alignment.evidence, default=None)
     evidence, is_stretched = best.evidence if best else 0, view.features is not query
-    if not is_stretched:
-        exact = alignments(query, picture) if evidence >= min(_LEAST_COPY_EVIDENCE, len(query.codes) / 20) else []
-        if copy := find_copy(query, picture, exact, _LEAST_SHARED):
-            return Placement("copy", copy.score, box_around(size, corners(query, copy.affine)), copy)
+    exact = not is_stretched and evidence >= min(_LEAST_COPY_EVIDENCE, len(query.codes) / 20)
+    if not is_stretched and (
+        copy := find_copy(query, picture, alignments(query, picture) if exact else [], _LEAST_SHARED)
+    ):
+        if has_other_subject(query, picture, copy.affine):
+            return _shared_template(evidence, size, corners(query, copy.affine))
+        return Placement("copy", copy.score, box_around(size, corners(query, copy.affine)), copy)
     if not best or evidence < _LEAST_ALTERED_EVIDENCE:
         return None
     to_view = np.diag([*np.divide(view.features.frame, query.frame), 1])
     for homography in (fit_homography(view, picture, best), best.affine):
         if altered := find_altered_copy(query, picture, homography @ to_view):
+            if has_other_subject(query, picture, altered.homography):
+                return _shared_template(evidence, size, altered.shown)
             return Placement("copy", altered.score, box_around(size, altered.shown))
     if not plain or plain.evidence < max(_LEAST_OBJECT_EVIDENCE * chance_factor(picture), evidence / 2):
         return None
     return object_placement(object_score(plain.evidence), size, _object_corners(view.features, plain))
+
+
+def _shared_template(evidence: float, size: tuple[int, int], shown: Points) -> Placement:
+    return Placement("object", object_score(evidence), box_around(size, shown), is_template=True)
 
 
 def chance_factor(picture: Features) -> float:

@@ -19,6 +19,7 @@ _LEAST_EVIDENCE = 3.0
 _MOST_DISTORTION = 0.8
 _LEAST_TILT = 0.026  # The tangent of 1.5°.
 _CENTRED = 1.2
+_OTHER_EXPOSURE, _FEW_CELLS = 18, 130
 _SMALL_PART = 0.08
 _MOST_LAYOUT_BITS, _UNRELATED_LAYOUT_BITS = 48, 96  # Of 512.
 
@@ -153,6 +154,9 @@ def _pixels_agree(copy: Copy) -> bool:
         return False
     if not copy.evidence or (is_plain and copy.evidence < _AMPLE_EVIDENCE):
         return not changed and misfit <= 0.03 and copy.overlap.difference <= (2.5 if is_plain else 6)
+    is_exposed_anew = copy.overlap.difference > _OTHER_EXPOSURE and copy.overlap.textured.sum() < _FEW_CELLS
+    if is_exposed_anew and max(copy.shared) > 2 * min(copy.shared):  # A zoomed second shot of a distant view looks so.
+        return False
     if not copy.is_derived:
         return copy.is_square and not changed and misfit <= 0.008
     if copy.evidence < _AMPLE_EVIDENCE or min(copy.shared) < _SMALL_PART:

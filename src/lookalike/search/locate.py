@@ -121,7 +121,7 @@ def _placements(view: View, candidates: Candidates, method: Method[Any], query: 
     check_plain = partial(check, Matcher(features))
     found |= candidates.checked(candidates.by_points(features), check_plain, _PATIENCE)
     found |= candidates.checked([each for each in alike if each not in tried], check_plain, len(alike))
-    if query.picture and not any(seen.kind == "copy" for seen in found.values()):
+    if query.picture and not any(seen.kind == "copy" or seen.is_template for seen in found.values()):
         for stretched in keypoints.stretched_queries(query.picture):
             others = candidates.by_points(stretched, _STRETCHED_EFFORT)
             for picture_id, seen in candidates.checked(others, partial(check, Matcher(stretched)), _STRETCHED_PATIENCE):

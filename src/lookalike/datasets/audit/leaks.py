@@ -11,6 +11,7 @@ from lookalike.common.threads import ordered_map
 from lookalike.datasets.audit.results import Leak
 from lookalike.matching import inverted_file, keypoints
 from lookalike.matching.ransac import alignments
+from lookalike.matching.subject import has_other_subject
 from lookalike.matching.verification import find_copy
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.store import Store
@@ -53,7 +54,8 @@ def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[i
 
     def is_copy(part: keypoints.Features, whole: keypoints.Features) -> bool:
         # The test that `locate` has for stretched and pasted copies would let second shots of a scene in.
-        return find_copy(part, whole, alignments(part, whole), _LEAST_SHARED) is not None
+        copy = find_copy(part, whole, alignments(part, whole), _LEAST_SHARED)
+        return bool(copy and not has_other_subject(part, whole, copy.affine))
 
     asked, patience = features(picture_id), _PATIENCE
     probes, segments = (

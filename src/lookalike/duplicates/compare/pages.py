@@ -9,10 +9,10 @@ from lookalike.duplicates.compare.originals import Original, Page
 from lookalike.duplicates.compare.pixels.marks import find_marks
 from lookalike.duplicates.compare.pixels.overlay import Overlay
 from lookalike.duplicates.compare.pixels.planes import Planes
-from lookalike.duplicates.compare.pixels.recolouring import is_recoloured
 from lookalike.duplicates.compare.pixels.reduction import Differences
 from lookalike.duplicates.verdict import DERIVED, DIFFERENT, Clues, Side, Verdict
 from lookalike.matching.ransac import Affine, inverse, zoom
+from lookalike.matching.recolouring import is_recoloured
 from lookalike.matching.verification import BEST_COPY_SCORE, same_shape
 from lookalike.media.colour import SRGB
 from lookalike.media.embedded.extra import kinds_of
@@ -107,11 +107,10 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
         # The likelier parent is let go only if the other could be let go too.
         if all(derived) or (derived[0] and ancestry.sign <= 0) or (derived[1] and ancestry.sign >= 0):
             return _plain_copy(derived, ancestry)
-    else:
-        if (marked := _by_marks_and_colours(overlay)) is not None:
-            return marked._replace(clues=marked.clues._replace(encoding_sign=ancestry.sign * overlay.is_same_grid))
-        if abs(overlay.brightening) > _NOTICEABLE_TONE:
-            return _edit("its tones", overlay, ancestry)
+    if (marked := _by_marks_and_colours(overlay)) is not None:
+        return marked._replace(clues=marked.clues._replace(encoding_sign=ancestry.sign * overlay.is_same_grid))
+    if abs(overlay.brightening) > _NOTICEABLE_TONE:
+        return _edit("its tones", overlay, ancestry)
     if is_same_kind and _is_next_shot(fine, overlay, ancestry):
         return DIFFERENT
     if overlay.shift and not any(may_be_derived):
@@ -143,7 +142,8 @@ def _by_marks_and_colours(overlay: Overlay) -> Verdict | None:
     # On a page, a slide or a drawing, whatever is added is content.
     if marks and (marks.is_document or marks.extent < _SMALLEST_MARK or not marks.side):
         return DIFFERENT
-    if is_recoloured(overlay, marks.pixels if marks and marks.is_a_line else None):
+    writing = marks.pixels if marks and marks.is_a_line else None
+    if is_recoloured(overlay.lumas[0], overlay.chromas, overlay.inside & overlay.unclipped, writing):
         return DIFFERENT
     if not marks:
         return None

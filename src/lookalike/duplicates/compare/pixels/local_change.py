@@ -16,13 +16,14 @@ _OUTLIER = 10
 _ROUNDING, _CLIPPING, _UNKNOWN_CODEC = 0.05, 2.0, 1.5
 """What may be added to that, in squared levels: always; where a colour was cut off at 0 or 255; by WebP or AVIF."""
 _SHARE_OF_TEXTURE = 0.0001  # A filter that is not quite the right one errs more at edges.
+_USUAL_IF_EXACT = 0.3  # Other writing in one place would otherwise be usual among blocks as sharp.
 _SAME_CONTRAST = 0.7  # Levels, by which the spread of the blocks' means may differ.
 _COARSE_STEP = 20
 _FEWEST_BLOCKS = 12
 
 
-def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool) -> bool:
-    """`predicted` is used up."""
+def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool, is_exact: bool) -> bool:
+    """`predicted` is used up. `is_exact` says that it comes from the very filter that made the picture."""
     top, left = planes.jpeg.grid_origin(planes.shape) if planes.jpeg else (0, 0)
     rows, columns = (planes.shape[0] - top) // 8, (planes.shape[1] - left) // 8
     if not rows or not columns:
@@ -38,7 +39,7 @@ def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool) ->
     errors, texture = unexplained(differences, steps), cv2.dilate(squares - levels * levels, np.ones((3, 3), np.uint8))
     is_unclipped = cv2.inRange(planes.pixels[whole], (1, 1, 1), (254, 254, 254))
     is_clipped = cv2.erode(is_unclipped, np.ones((8, 8), np.uint8), anchor=(0, 0))[::8, ::8] == 0
-    allowed = _usual(errors, texture) + _SHARE_OF_TEXTURE * texture
+    allowed = np.minimum(_usual(errors, texture), _USUAL_IF_EXACT if is_exact else np.inf) + _SHARE_OF_TEXTURE * texture
     allowed += _ROUNDING if planes.jpeg or is_lossless else _UNKNOWN_CODEC
     allowed += _CLIPPING * (1 + steps.mean() / _COARSE_STEP) * is_clipped
     return bool(np.any(errors > _OUTLIER * allowed))

@@ -5,7 +5,6 @@ Compression and resampling err everywhere, and more near edges. An edit stands o
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +17,6 @@ CONTRASTS = 1.5 * 2.0 ** np.arange(BANDS)
 """The middle of each band of contrast, in levels."""
 
 _BAND_OF = np.log2(np.maximum(np.arange(256), 1)).astype(np.uint8)
-_NEARBY = np.ones((5, 5), np.uint8)  # At level 1, this covers the block in which a JPEG rings.
 
 
 class Residual(NamedTuple):
@@ -28,13 +26,6 @@ class Residual(NamedTuple):
     means: NDArray[np.float64]
     peaks: NDArray[np.float64]
     """Of the absolute difference."""
-
-
-def contrast_of(first: Floats, second: Floats) -> NDArray[np.uint8]:
-    """The range of both planes around each pixel."""
-    ours, theirs = cv2.convertScaleAbs(first), cv2.convertScaleAbs(second)
-    highest, lowest = cv2.dilate(cv2.max(ours, theirs), _NEARBY), cv2.erode(cv2.min(ours, theirs), _NEARBY)
-    return np.asarray(cv2.subtract(highest, lowest), np.uint8)
 
 
 def residual_of(first: Floats, second: Floats, contrast: NDArray[np.uint8], inside: Mask) -> Residual:
