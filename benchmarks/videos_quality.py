@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from harness import photos, picture_set, report, scratch_folder, seconds
+from harness import photos, picture_set, plain_decode, report, scratch_folder, seconds
 from PIL import Image
 
 from lookalike import Index, Location, PictureError
@@ -15,7 +15,8 @@ from lookalike.media.sampling import miniature
 
 FILMS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "films.py"))
 SHOTS = 25
-LOOKS_THE_SAME = 8  # In levels, as a root mean square at 16×16.
+MOVES = 2  # Within half a second, in levels as a root mean square at 16×16.
+TUNED_ON = ("again", "bird", "car-detection", "pattern-hd-no-bar")
 EDITS = {
     "smaller": lambda frames, rate: ((FILMS["scaled"](each, 0.5) for each in frames), rate),
     "barred": lambda frames, rate: ((FILMS["barred"](each, 120) for each in frames), rate),
@@ -43,32 +44,43 @@ def located(index: Index, crop: bytes) -> list[Location]:
         return []
 
 
-def screenshots(index: Index) -> None:
-    """The five `pattern` videos are copies of each other, so any of them is right for a frame of one."""
+def screenshots(index: Index, paths: list[Path]) -> None:
+    """Of moments where something moves. The `pattern` videos are copies, so any is the right video for one's frame."""
     rng, right = random.Random(1), Counter[str]()
-    for path in videos():
-        frames = list(FILMS["read_video"](path))
-        times, looks = np.array([time for time, _ in frames]), np.array([miniature(each) for _, each in frames])
-        for number in rng.sample(range(len(frames)), SHOTS):
-            pixels = frames[number][1]
-            height, width = pixels.shape[:2]
+    for path in paths:
+        times, frames = zip(*FILMS["read_video"](path), strict=True)
+        looks, step = np.array([miniature(each) for each in frames]), np.searchsorted(times, 0.5)
+        changes = np.sqrt(np.square(looks[step:] - looks[:-step]).mean(axis=(1, 2, 3)))
+        for number in rng.choices(np.flatnonzero(changes > MOVES) + step // 2, k=SHOTS):
+            height, width = (pixels := frames[number]).shape[:2]
             x, y = rng.randrange(width * 2 // 5), rng.randrange(height * 2 // 5)
             crop = pixels[y : y + height * 3 // 5, x : x + width * 3 // 5]
             found = index.search(screenshot(pixels, rng), top=5)
-            same = times[np.sqrt(np.square(looks - looks[number]).mean(axis=(1, 2, 3))) < LOOKS_THE_SAME]
-            right["time"] += any(each.path == path and np.abs(same - each.time).min() <= 2 for each in found)
-            right["very file"] += found[0].path == path
+            right["time"] += any(each.path == path and abs(each.time - times[number]) <= 2 for each in found)
             for name, first in ("search", found[:1]), ("locate", located(index, screenshot(crop, rng))):
                 right[name] += any(each.path == path or each.path.parent == path.parent == PATTERN for each in first)
-    shares = {name: count / SHOTS / len(videos()) for name, count in right.items()}
-    report(
-        "a screenshot: its video first",
-        shares["search"],
-        at_least=0.97,
-        detail=f"that very file: {shares['very file']:.3f}",
-    )
-    report("  time within 2 s of a frame that looks the same", shares["time"], at_least=0.9)
+    shares, detail = {name: count / SHOTS / len(paths) for name, count in right.items()}, f"of {SHOTS * len(paths)}"
+    report("a screenshot: its video first", shares["search"], at_least=0.97, detail=detail)
+    report("  within 2 s of the true second", shares["time"], at_least=0.9)
     report("a crop of 36% of a frame: its video located first", shares["locate"])
+
+
+def short_scenes(scratch: Path) -> None:
+    """Two minutes of 1080p with a key frame every ten seconds, and none at its cuts."""
+    rng, rate = random.Random(2), 10
+    lengths = [2 if number % 3 == 1 else rng.choice([3, 5, 9]) for number in range(27)]
+    scenes = [
+        list(FILMS["drifting"]([plain_decode(path)], length, (480, 270), rate))
+        for path, length in zip(photos(picture_set("landmarks"))[::4], lengths, strict=False)
+    ]
+    frames = (FILMS["scaled"](frame, 4) for scene in scenes for frame in scene)
+    options = {"preset": "veryfast", "g": "100", "sc_threshold": "0"}
+    path = FILMS["write_video"](scratch / "scenes.mp4", frames, rate, options=options)
+    with Index(scratch / "index") as index:
+        index.add(path, videos=True)
+        ends = np.cumsum(lengths)
+        times = [index.search(screenshot(scene[len(scene) // 2], rng), top=1)[0].time for scene in scenes]
+    report("scenes of 2 s or more that are found", np.mean((ends - lengths <= times) & (times < ends)), at_least=1)
 
 
 def groups(index: Index, scratch: Path) -> None:
@@ -99,5 +111,6 @@ if __name__ == "__main__":
     with scratch_folder() as folder, Index(Path(folder, "index")) as index:
         index.add(picture_set("corel1k"), picture_set("videos"), videos=True)
         assert len(index) == len(photos(picture_set("corel1k"))) + len(videos())
-        screenshots(index)
+        screenshots(index, [path for path in videos() if path.stem not in TUNED_ON])
+        short_scenes(Path(folder, "scenes"))
         groups(index, Path(folder, "copies").resolve())

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from lookalike.common.paths import Folders, UserPath
 from lookalike.drawing.result_list import ResultList
 from lookalike.filters import Filter, Value, checked_key
-from lookalike.media.decode import decode
 from lookalike.media.files import rereadable
 from lookalike.media.picture import Region, Source
 from lookalike.methods.protocol import Method, checked_rows
@@ -31,7 +30,7 @@ from lookalike.results import (
 )
 from lookalike.search import browse, summary
 from lookalike.search.by_example import search
-from lookalike.search.examples import Query, as_queries, source_of
+from lookalike.search.examples import Query, as_queries, decoded
 from lookalike.store.opening import OpenIndex, index_folder
 from lookalike.store.store import store_exists
 
@@ -210,7 +209,7 @@ class Index:
     ) -> list[Match]:
         """The pictures most like `query`, best first.
 
-        A picture is a path, bytes, an open file, a PIL image, an RGB array or an `Entry`. A list of pictures is one
+        A picture is a path, bytes, an open file, a PIL image, an RGB array, an `Entry` or a result. A list is one
         combined query, and what is more like `unlike` goes last. `region` (x, y, width, height) crops the query.
         `within` limits the results to folders, and `where` by their facts. `weights` is (macro, micro).
         """
@@ -390,12 +389,12 @@ class Index:
         """Like `lookalike.explain`, with this index's method and vocabulary."""
         from lookalike.search.explain import explain_with
 
-        return explain_with(self.method, source_of(first), source_of(second), weights)
+        return explain_with(self.method, first, second, weights)
 
     def describe(self, image: Query) -> NDArray[np.float32]:
         """The picture's descriptor, of shape (D,)."""
         method = self.method
-        row: NDArray[np.float32] = method.as_floats(checked_rows(method, [decode(source_of(image)).pixels]))[0]
+        row: NDArray[np.float32] = method.as_floats(checked_rows(method, [decoded(image).pixels]))[0]
         return row
 
     def descriptors(self) -> tuple[list[Path], NDArray[np.float32]]:

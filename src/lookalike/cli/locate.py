@@ -74,6 +74,7 @@ def _show(found: Sequence[Location], as_json: bool, as_csv: bool) -> None:
         print_csv(location_rows(found))
     elif not found:
         warn("no verified match; `lookalike search` finds pictures that only look alike")
+        warn("if the query is a small part of a picture, too few stored points may lie in it: index with --points 2000")
     else:
         for match in found:
             say(_line(match))

@@ -157,7 +157,9 @@ def _describe(stills: Sequence[Still], of: DescriptorSet, method_for: MethodFor)
     from lookalike.matching.keypoints import extract
 
     points = of.settings.points or DEFAULT_POINTS
-    return [extract(each.picture, points, is_frame=each.place.time is not None) for each in stills]
+    return [
+        extract(each.picture, points, is_frame=each.place.time is not None, moments=each.moments) for each in stills
+    ]
 
 
 _loaded: LRUCache[DescriptorSet, Method[Any]] = LRUCache(4)

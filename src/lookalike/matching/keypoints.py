@@ -16,6 +16,7 @@ from lookalike.matching import DEFAULT_POINTS, descriptor, detector, hamming_emb
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
 from lookalike.media.picture import Picture, Pixels
+from lookalike.media.timeline import Moment, with_moments
 
 FRAME = 512
 """Positions and sizes are given as if the picture's long side were this many pixels."""
@@ -90,7 +91,9 @@ class Features:
         return replace(self, codes=self.codes[mask], geometry=self.geometry[mask])
 
 
-def extract(picture: Picture, points: int = DEFAULT_POINTS, *, is_frame: bool = False) -> bytes:
+def extract(
+    picture: Picture, points: int = DEFAULT_POINTS, *, is_frame: bool = False, moments: Sequence[Moment] = ()
+) -> bytes:
     """What is stored for a picture: at most about 12 KB, and 14 bytes for each point beyond the default.
 
     A video has many frames, so each gets fewer points and a coarser thumbnail.
@@ -105,7 +108,7 @@ def extract(picture: Picture, points: int = DEFAULT_POINTS, *, is_frame: bool = 
     room += max(0, len(features.codes) + _POINTS_A_FRAME_LACKS * is_frame - DEFAULT_POINTS) * (
         features.codes.itemsize + _GEOMETRY.itemsize
     )
-    return record + thumbnail.encode(small, room, graphic=features.graphic)
+    return record + with_moments(thumbnail.encode(small, room, graphic=features.graphic), moments)
 
 
 def unpack(data: bytes) -> Features:

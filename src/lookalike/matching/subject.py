@@ -30,9 +30,9 @@ _FEWEST_PIXELS = 12
 _FLAT_CONTRAST, _FLAT_SHARE = 3, 0.26  # Of what agrees. Of 97% of photos, less was flat; of every template, more.
 _OWN_SHARE = 0.03  # Of each picture's detail, that lies where the two differ.
 _UNTOUCHED, _SAME_TONES, _SAME_EDGES = 0.3, 3, 4
-"""One program fills a template in one way: a share of it agrees to so many levels, and its corners to so many pixels."""
+"""One program fills a template in one way: this share agrees to so many levels, and the corners to so many pixels."""
 _STANDS_OUT, _PLAINEST, _RIVAL_SLOPE = 2, 0.15, 0.6
-"""A thing's outline is so many times as steep as the plainest share of its surroundings, and this share of its rival's."""
+"""A thing's outline is so many times as steep as the plainest of its surroundings, and this share of its rival's."""
 _RECOLOURED_AREA, _SAME_PATTERN = 0.025, 0.7
 _NOISE = 4  # Squared levels.
 _GAPS, _MARGIN = np.ones((9, 9), np.uint8), np.ones((5, 5), np.uint8)

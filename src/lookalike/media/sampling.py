@@ -20,6 +20,7 @@ _DEARER = 3
 _SOONEST = 0.5
 """Of the pace. A frame that comes sooner after the last must have changed more, in proportion."""
 _PLAIN = 3
+_SAME_SCENE = 0.75  # The correlation of two miniatures.
 
 
 def miniature(pixels: Pixels, side: int = _SIDE) -> Miniature:
@@ -39,8 +40,9 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
 class Sampler:
     """A token bucket: in the long run it keeps a frame for each `pace`, and a cut goes before a slow drift."""
 
-    def __init__(self, pace: float, *, most_saved: int, memory: int) -> None:
-        """A frame must differ from the last `memory` that were kept."""
+    def __init__(self, pace: float, *, most_saved: int, memory: int, shortest_scene: float = np.inf) -> None:
+        """A frame must differ from the last `memory` that were kept. A new scene is free, once in `shortest_scene`."""
+        self._shortest_scene, self._last_scene = shortest_scene, -np.inf
         self._pace, self._most_saved, self._memory = pace, most_saved, memory
         self._kept: list[Miniature] = []
         self._credit, self._moment, self._last_kept = 1.0, 0.0, -np.inf
@@ -50,8 +52,18 @@ class Sampler:
         self._moment, small = moment, miniature(pixels)
         change = min((np.sqrt(np.square(small - other).mean()) for other in self._kept), default=np.inf)
         haste = max(1, _SOONEST * self._pace / max(abs(moment - self._last_kept), 1e-3))
-        if change < _LEAST_CHANGE * haste * _DEARER ** max(0, -self._credit):
+        if change >= _LEAST_CHANGE * haste * _DEARER ** max(0, -self._credit):
+            self._credit -= 1
+        elif moment - self._last_scene >= self._shortest_scene and _is_other_scene(small, self._kept[-1], change):
+            self._last_scene = moment
+        else:
             return False
-        self._credit, self._last_kept = self._credit - 1, moment
+        self._last_kept = moment
         self._kept = [*self._kept, small][-self._memory :]
         return True
+
+
+def _is_other_scene(first: Miniature, second: Miniature, change: float) -> bool:
+    ours, theirs = (each - each.mean(axis=(0, 1)) for each in (first, second))
+    shared = 2 * (ours * theirs).sum() / (np.square(ours).sum() + np.square(theirs).sum() + 1)
+    return bool(change > 2 * _LEAST_CHANGE and shared < _SAME_SCENE)

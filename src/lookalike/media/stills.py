@@ -20,14 +20,18 @@ from lookalike.media.metadata import Metadata
 from lookalike.media.picture import Picture
 from lookalike.media.pillow import Image
 from lookalike.media.sampling import Sampler, is_plain
+from lookalike.media.timeline import Moment, note, tiny_of
 from lookalike.media.video import Frame, Video, open_video
 
-MOST_PAGES, MOST_ANIMATION_FRAMES, MOST_VIDEO_FRAMES = 500, 64, 1000
+MOST_PAGES, MOST_ANIMATION_FRAMES, MOST_VIDEO_FRAMES = 500, 64, 4000
 
 _PAGED_FORMATS = "TIFF", "GIF", "PNG", "WEBP", "AVIF"
 _MOST_ANIMATION_PIXELS, _MOST_ANIMATION_LOOKS = 10**9, 5000
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _SECONDS_A_FRAME = 3.5  # What 200 kB a minute pays for.
+_PACED_FRAMES = 1000
+"""So many follow the change in a long video. The rest of `MOST_VIDEO_FRAMES` is for its cuts."""
+_SHORTEST_SCENE = 1.5  # Seconds. With some room for where the glimpses fall, this finds each scene of two.
 _MOST_SAVED = 3
 _HEADROOM = 8  # Frames that a sampler can get ahead of its pace.
 _WORK_A_SECOND = 8 * 1920 * 1080
@@ -46,6 +50,8 @@ class Still(NamedTuple):
     """A video's is without its bars."""
     size: tuple[int, int]
     place: Place = Place()
+    moments: Sequence[Moment] = ()
+    """Of a video, from this frame up to the next that is kept."""
 
     @staticmethod
     def of(picture: Picture, page: int | None = None) -> "Still":
@@ -147,22 +153,26 @@ class Stills:
 
     def _chosen_frames(self, video: Video, canvas: Canvas) -> Iterator[Still]:
         seconds = video.stated_seconds
-        pace = max(_SECONDS_A_FRAME, seconds / (MOST_VIDEO_FRAMES - _HEADROOM))
+        pace = max(_SECONDS_A_FRAME, seconds / (_PACED_FRAMES - _HEADROOM))
+        scene = max(_SHORTEST_SCENE, seconds / (MOST_VIDEO_FRAMES - _PACED_FRAMES))
         gap = float(np.clip((seconds or 60) * math.prod(canvas.size) / _WORK_A_SECOND, *_GAPS))
-        gap = max(gap, seconds / MOST_VIDEO_FRAMES)
-        sampler, kept, plain = Sampler(pace, most_saved=_MOST_SAVED, memory=1), 0, None
-        for frame in video.glimpses(gap, gap / 4):
-            still = _frame(canvas, video, frame, round(max(frame.time, 0), 3))
+        gap = max(gap, seconds / _PACED_FRAMES)
+        sampler = Sampler(pace, most_saved=_MOST_SAVED, memory=1, shortest_scene=scene)
+        kept, plain, waiting, moments = 0, None, None, list[Moment]()
+        for frame in video.glimpses(gap, min(gap / 4, scene)):
+            still = _frame(canvas, video, frame, time := round(max(frame.time, 0), 3))
             if is_plain(still.picture.pixels):
                 plain = plain or still
-            elif sampler.keeps(still.picture.pixels, frame.time):
+                continue
+            if sampler.keeps(still.picture.pixels, frame.time):
                 if (kept := kept + 1) > MOST_VIDEO_FRAMES:
                     self.loss = f"only its first {frame.time:,.0f} s are taken, which gave {MOST_VIDEO_FRAMES:,} frames"
-                    return
-                yield still
-        if not kept:
-            yield plain or _frame(canvas, video, video.frame_at(0), 0.0)
-        if video.is_cut_off:
+                    break
+                yield from [waiting._replace(moments=moments)] if waiting else ()
+                waiting, moments = still, []
+            note(moments, Moment(time, tiny_of(still.picture.pixels)))
+        yield waiting._replace(moments=moments) if waiting else plain or _frame(canvas, video, video.frame_at(0), 0.0)
+        if not self.loss and video.is_cut_off:
             self.loss = f"it is cut off after {video.seconds_read:,.1f} s"
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from lookalike.common.text import one_line
 from lookalike.errors import PictureError
 from lookalike.media import nclx
+from lookalike.media.cuts import last_cut
 from lookalike.media.errors import UnknownFormatError, UnreachableError, check_size
 from lookalike.media.formats import VIDEO, video_container_of
 from lookalike.media.metadata import Metadata, camera_name
@@ -134,12 +135,15 @@ class Video:
         return "it is cut off" if self.is_cut_off else ""
 
     def glimpses(self, longest_gap: float, shortest_gap: float) -> Iterator[Frame]:
-        """From start to end: key frames, and the frames between two that are more than `longest_gap` apart."""
+        """From start to end: key frames, and the frames between two that are far apart or have a cut between them."""
         self._codec.skip_frame, due = "NONREF", -np.inf
-        for run in self._runs(longest_gap):
-            if run.is_whole and self._time(run.packets[0]) < due:
+        for packets, is_whole in self._runs(longest_gap):
+            times = [self._time(each) for each in packets] if is_whole else []
+            if is_whole and (cut := last_cut(times, [each.size for each in packets])):
+                packets, is_whole = [*packets[:cut], None], False
+            if is_whole and times[0] < due:
                 continue
-            for frame in self._first_of(run.packets) if run.is_whole else self._decoded(run.packets):
+            for frame in self._first_of(packets) if is_whole else self._decoded(packets):
                 if frame.time >= due:
                     due = frame.time + shortest_gap
                     yield frame

@@ -108,4 +108,8 @@ def _hits_of_picture(
     if all(file.time is None for file, _ in hits):
         return hits
     pixels = trimmed if isinstance(picture, Picture) else videos.stored_pixels(view, picture.picture_id)
-    return hits if pixels is None else hits_of(view, selection, videos.by_pixels(view, ranking, pixels), top)
+    if pixels is None:
+        return hits
+    shot = videos.Screenshot(view, pixels)
+    hits = hits_of(view, selection, shot.reordered(ranking), top)
+    return [(file._replace(time=shot.time_in(file)), score) for file, score in hits]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lookalike.common.paths import UserPath, absolute, as_path, spellings
+from lookalike.drawing.moments import decode_shown
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode, read_frame, read_picture
 from lookalike.media.files import content_hash, is_encoded, open_source, rereadable
@@ -16,12 +17,13 @@ from lookalike.media.sampling import spread
 from lookalike.media.stamps import current_stamp
 from lookalike.media.stills import Stills, is_video
 from lookalike.methods.protocol import Method, Rows, checked_rows
-from lookalike.results import Entry
+from lookalike.results import Entry, Match
+from lookalike.search.facts import as_entry
 from lookalike.store.records import DamagedValueError, FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
-Query = Source | Entry
+Query = Source | Entry | Match
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Stored:
     picture_id: int
     own_path: bytes | None = None
     """Set if the query is itself an entry."""
+    is_one_frame: bool = False
+    """Otherwise a video's frame stands for all of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,8 @@ def as_queries(pictures: Any) -> list[Query]:
 
 
 def resolve_example(view: View, query: Query, region: Region | None = None, side: int = DECODE_SIDE) -> Example:
+    if isinstance(query, Match):
+        return _matched(view, query, region, side)
     if isinstance(query, Entry) and region is None and (file := view.file(query.id)) and file.hash.hex() == query.hash:
         return Stored(file.picture_id, file.path)
     if isinstance(query, Entry) and query.path is None and region is None:
@@ -76,10 +82,30 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
         return read_picture(opened, name, side, region=region)[0]
 
 
+def _matched(view: View, match: Match, region: Region | None, side: int) -> Example:
+    """A result stands for the page or the second that matched."""
+    file = find_file(view, match.path) if match.path else view.item(match.key.encode())
+    if match.page is None and match.time is None:
+        return resolve_example(view, as_entry(file) if file and not match.path else source_of(match), region, side)
+    if file and region is None and match.offline:
+        pictures = (each for other in view.siblings(file.picture_id) for each in view.files_of(other)[:1])
+        nearest = min(pictures, key=lambda each: abs((each.time or each.page or 0) - (match.time or match.page or 0)))
+        return Stored(nearest.picture_id, file.path, is_one_frame=True)
+    return decoded(match, side, region)
+
+
+def decoded(query: Query, side: int = DECODE_SIDE, region: Region | None = None) -> Picture:
+    """A result gives the page or second that matched, and any other video its first frame."""
+    page, time = (query.page, query.time) if isinstance(query, Entry | Match) else (None, None)
+    return decode_shown(source_of(query), side, page, time, region)
+
+
 def as_frames(view: View, example: Example) -> list[Example]:
     """Some of a video's, evenly spread. Empty for anything else."""
     if isinstance(example, Stored):
-        ids = view.siblings(example.picture_id) if view.video_of(example.picture_id) else []
+        ids = (
+            view.siblings(example.picture_id) if view.video_of(example.picture_id) and not example.is_one_frame else []
+        )
         return list(map(Stored, spread(ids, _ASKING_FRAMES)))
     return [Picture(each, example.width, example.height) for each in getattr(example, "frames", ())]
 
@@ -104,7 +130,7 @@ def find_stored(view: View, query: Query) -> Stored | None:
 
 
 def source_of(query: Query) -> Source:
-    if not isinstance(query, Entry):
+    if not isinstance(query, Entry | Match):
         return query
     if query.path is None:
         raise PictureError("this needs the picture itself, and an item's original is not kept", query.key)

@@ -10,13 +10,12 @@ from lookalike.common.paths import UserPath, absolute
 from lookalike.drawing.explanation import draw_explanation
 from lookalike.drawing.panels import Panels, draw_panels
 from lookalike.errors import ArgumentError
-from lookalike.media.decode import decode
-from lookalike.media.picture import Source
 from lookalike.methods.macro_micro import MacroMicroMethod
 from lookalike.methods.protocol import Method, Weights, checked_rows
 from lookalike.methods.ranking import checked_weights
 from lookalike.methods.registry import DEFAULT_METHOD, load_method
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.search.examples import Query, decoded, source_of
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,8 @@ class Explanation:
 
 
 def explain(
-    first: Source,
-    second: Source,
+    first: Query,
+    second: Query,
     *,
     method: str | None = None,
     vocabulary: UserPath | None = None,
@@ -51,17 +50,17 @@ def explain(
 ) -> Explanation:
     """Show why two pictures match under the method `dense` or `paper`. It needs no index.
 
-    A picture is a path, bytes, an open file, a PIL image or an RGB array. `weights` is (macro, micro).
+    A picture is a path, bytes, an open file, a PIL image, an RGB array or a result. `weights` is (macro, micro).
     """
     words = None if vocabulary is None else Vocabulary.read(absolute(vocabulary))
     name = method or (words.kind if words else DEFAULT_METHOD)
     return explain_with(load_method(name, words), first, second, weights)
 
 
-def explain_with(method: Method[Any], first: Source, second: Source, weights: Sequence[float] | None) -> Explanation:
+def explain_with(method: Method[Any], first: Query, second: Query, weights: Sequence[float] | None) -> Explanation:
     if not isinstance(method, MacroMicroMethod):
         raise ArgumentError(f"the method {method.name} cannot explain a match; dense and paper can")
-    parts, (one, other) = checked_weights(method, weights), (decode(source).pixels for source in (first, second))
+    parts, (one, other) = checked_weights(method, weights), (decoded(query).pixels for query in (first, second))
     assert parts is not None
     rows, evidence = checked_rows(method, [one, other]), method.explain(one, other)
 
@@ -70,6 +69,6 @@ def explain_with(method: Method[Any], first: Source, second: Source, weights: Se
 
     scores = score(parts), score((1.0, 0.0)), score((0.0, 1.0))
     sides = draw_panels(one, evidence[0]), draw_panels(other, evidence[1])
-    image = draw_explanation(sides, (first, second), method.name, scores, parts)
+    image = draw_explanation(sides, (source_of(first), source_of(second)), method.name, scores, parts)
     panels = dict(zip(Panels._fields, zip(*sides, strict=True), strict=True))
     return Explanation(method.name, *scores, (parts[0], parts[1]), image, panels)

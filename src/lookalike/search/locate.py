@@ -19,7 +19,7 @@ from lookalike.media.decode import decode
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source, shrink
 from lookalike.media.stamps import is_offline
 from lookalike.methods.protocol import Method, Rows, checked_rows
-from lookalike.results import Entry, Location
+from lookalike.results import Entry, Location, Match
 from lookalike.search.by_example import checked_top
 from lookalike.search.candidates import Candidates
 from lookalike.search.examples import Example, Query, Stored, example_rows, find_stored, resolve_example
@@ -58,14 +58,17 @@ def locate(
     where: Filter | None = None,
 ) -> list[Location]:
     top, store = checked_top(top), index.store
-    source = query.path if isinstance(query, Entry) else query
+    source = query.path if isinstance(query, Entry | Match) else query
+    is_moment = isinstance(query, Match) and bool(query.page or query.time)
     name = source if isinstance(source, str | os.PathLike) else None
     with store.read() as view:
         method, selection = index.method(view.search_set), select(view, within, where)
         # Without keypoints only equal rows can match, and they need the same decoding.
         side = _DECODE_SIDE if view.keypoints_set.is_wanted else DECODE_SIDE
         example = resolve_example(view, query, region, side)
-        own = (example if isinstance(example, Stored) else find_stored(view, query) if region else None) or Stored(0)
+        own = (
+            example if isinstance(example, Stored) else find_stored(view, query) if region and not is_moment else None
+        ) or Stored(0)
         asked = _prepare(store, view, method, example, source)
         features = asked.features
         is_blank = min(asked.size) < _SMALLEST_SIDE or bool(features and not len(features.codes))

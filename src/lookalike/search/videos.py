@@ -4,24 +4,29 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lookalike.common.lazy import lazy_property
 from lookalike.media.decode import decode
 from lookalike.media.picture import Picture, Pixels
-from lookalike.media.sampling import miniature
+from lookalike.media.timeline import distances, moments_in, tiny_of
 from lookalike.methods.blocks import take_rows
 from lookalike.methods.protocol import Method, Rows, Weights
 from lookalike.search.hits import Ranking, Scored
 from lookalike.store.matrix import RowTable
+from lookalike.store.records import FilePicture
 from lookalike.store.view import View
 
+if TYPE_CHECKING:
+    from lookalike.matching.keypoints import Features
+
 _COMPARED = 64
-_SIDE = 32
 _LEAST_EVIDENCE = 10
-_SAME_VIEW = 12
-"""In levels, midway between the mean and the root mean square. Two frames of one scene differ by less."""
+_SAME_MOMENT = 14.0
+"""In levels. A screenshot differs by less from the moment before or after it."""
+_COARSER = 3  # Without its moments, a frame that is merely near may be far from the screenshot in time.
 _PROPOSED = 100
 
 
@@ -45,43 +50,71 @@ def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
     return merged
 
 
-def by_pixels(view: View, ranking: Ranking, query: Pixels) -> Ranking:
-    """Within a video, the frames that overlap the query go first; and those of its very view before any other video's.
+class Screenshot:
+    """A row passes over where a person or a car is, and that is all that tells two takes or two moments apart."""
 
-    A row is meant to pass over where a person stands, and that is all that tells two takes or two moments apart.
-    Photos keep their places.
-    """
-    from lookalike.matching import keypoints
-    from lookalike.matching.ransac import alignments
+    def __init__(self, view: View, pixels: Pixels) -> None:
+        self._view, self._pixels, self._tiny = view, pixels, tiny_of(pixels)
+        self._nearest = cache(self._nearest_moment)
+        self._lack_of_overlap = cache(self._find_lack_of_overlap)
 
-    asked = miniature(query, _SIDE)
-    points = cache(lambda: keypoints.unpack(keypoints.extract(Picture(query, *query.shape[1::-1]))))
+    def reordered(self, ranking: Ranking) -> Ranking:
+        """The frames nearest to its very moment go before those of any other video. Photos keep their places."""
 
-    @cache
-    def distance(picture_id: int) -> float:
-        if (pixels := stored_pixels(view, picture_id)) is None:
-            return _SAME_VIEW
-        differences = miniature(pixels, _SIDE) - asked
-        return min(float(np.abs(differences).mean() + np.sqrt(np.square(differences).mean())) / 2, _SAME_VIEW)
+        def ranked(depth: int) -> Scored:
+            scored, by_video = list(ranking(max(depth, _COMPARED))), defaultdict[int | None, list[int]](list)
+            for place, (picture_id, _) in enumerate(scored[:_COMPARED]):
+                by_video[self._view.video_of(picture_id)].append(place)
+            by_video.pop(None, None)
+            for places in by_video.values():
+                best = min(self._worth_a_look([scored[place][0] for place in places]), key=self._distance)
+                if self._distance(best) < _SAME_MOMENT:
+                    scored[places[0]] = best, scored[places[0]][1]
+                elif len(places) > 1:  # It may be a crop.
+                    _sort_places(scored, places, self._lack_of_overlap)
+            _sort_places(scored, sorted(chain(*by_video.values())), self._distance)
+            return scored
 
-    @cache
-    def lack_of_overlap(picture_id: int) -> float:
-        record = view.descriptor(view.keypoints_set, picture_id)
-        evidence = (each.evidence for each in (alignments(points(), keypoints.unpack(record)) if record else ()))
-        return -max([_LEAST_EVIDENCE, *evidence])
+        return ranked
 
-    def reordered(depth: int) -> Scored:
-        scored, by_video = list(ranking(max(depth, _COMPARED))), defaultdict[int | None, list[int]](list)
-        for place, (picture_id, _) in enumerate(scored[:_COMPARED]):
-            by_video[view.video_of(picture_id)].append(place)
-        by_video.pop(None, None)
-        for places in by_video.values():
-            if len(places) > 1 and all(distance(scored[place][0]) == _SAME_VIEW for place in places):
-                _sort_places(scored, places, lack_of_overlap)
-        _sort_places(scored, sorted(chain(*by_video.values())), distance)
-        return scored
+    def time_in(self, frame: FilePicture) -> float | None:
+        """The second that it shows, if that lies between this frame and the next."""
+        distance, time = self._nearest(frame.picture_id) if frame.time is not None else (_SAME_MOMENT, None)
+        return time if distance < _SAME_MOMENT and time is not None else frame.time
 
-    return reordered
+    def _worth_a_look(self, found: list[int]) -> list[int]:
+        """All frames of a short video; of a long one, those that were found and their neighbours."""
+        every = self._view.siblings(found[0])
+        near = {each + step for each in found for step in (-1, 0, 1)}
+        return every if len(every) <= _COMPARED else [each for each in every if each in near]
+
+    def _distance(self, picture_id: int) -> float:
+        return min(self._nearest(picture_id)[0], _SAME_MOMENT)
+
+    def _nearest_moment(self, picture_id: int) -> tuple[float, float | None]:
+        from lookalike.matching.keypoints import unpack
+
+        if not (record := self._view.descriptor(self._view.keypoints_set, picture_id)):
+            return _SAME_MOMENT, None
+        if not (moments := moments_in(jpeg := unpack(record).jpeg)):
+            return float(distances(tiny_of(decode(jpeg).pixels), self._tiny)) * _COARSER, None
+        found = distances(np.array([each.tiny for each in moments]), self._tiny)
+        return float(found.min()), moments[found.argmin()].time
+
+    def _find_lack_of_overlap(self, picture_id: int) -> float:
+        from lookalike.matching.keypoints import unpack
+        from lookalike.matching.ransac import alignments
+
+        record = self._view.descriptor(self._view.keypoints_set, picture_id)
+        return -max(
+            [_LEAST_EVIDENCE, *(each.evidence for each in alignments(self._points, unpack(record)))] if record else [0]
+        )
+
+    @lazy_property
+    def _points(self) -> "Features":
+        from lookalike.matching.keypoints import extract, unpack
+
+        return unpack(extract(Picture(self._pixels, *self._pixels.shape[1::-1])))
 
 
 def _sort_places(scored: Scored, places: list[int], key: Callable[[int], float]) -> None:

@@ -118,6 +118,9 @@ class Library:
         self, picture_id: str, region: Region | None = None, moment: Moment = _FIRST
     ) -> Entry | Path | NDArray[np.uint8]:
         """What to search with. A whole indexed picture needs no file, so it may be offline."""
+        picture_id, _, place = picture_id.partition("~")
+        kind, _, value = place.partition("=")
+        moment = {"page": Moment(page=int(float(value or 0))), "time": Moment(time=float(value or 0))}.get(kind, moment)
         item = self.item(picture_id)
         if not region and not any(moment):
             if entry := item if isinstance(item, Entry) else self.index.entry(item.path.read_bytes()):

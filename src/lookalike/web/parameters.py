@@ -24,7 +24,8 @@ BODY_IS_A_PICTURE = {"requestBody": {"required": True, "content": {"application/
 cores = threading.Semaphore(worker_count())
 """More questions at once would take more memory, and no less time."""
 
-PictureId = Annotated[str, StringConstraints(pattern="^([0-9]{1,18}|u[0-9a-f]{24})$")]
+_ID = "[0-9]{1,18}|u[0-9a-f]{24}"
+PictureId = Annotated[str, StringConstraints(pattern=f"^({_ID})$")]
 
 
 # These are `async` only to save each request a trip to the thread pool.
@@ -92,7 +93,16 @@ EntryId = Annotated[int, Field(ge=0, lt=2**63)]
 Weighting = Annotated[Weights | None, Depends(_weights)]
 IdInPath = Annotated[PictureId, Path()]
 IdInQuery = Annotated[PictureId, Query(description="The id of an indexed picture or of an upload.")]
-Examples = Annotated[list[PictureId], Query(max_length=MOST_EXAMPLES, description="A picture's id. Repeatable.")]
+Examples = Annotated[
+    list[
+        Annotated[
+            str, StringConstraints(pattern=rf"^({_ID})(~page=[0-9]{{1,6}}|~time=[0-9]{{1,8}}(\.[0-9]{{1,6}})?)?$")
+        ]
+    ],
+    Query(
+        max_length=MOST_EXAMPLES, description="A picture's id, perhaps with `~page=N` or `~time=SECONDS`. Repeatable."
+    ),
+]
 FolderId = Annotated[
     str | None, Query(pattern="^[0-9a-f]{16}$", description="Only what lies in the folder of this id.")
 ]

@@ -10,14 +10,13 @@ from lookalike.common.paths import Folders
 from lookalike.errors import ArgumentError, PictureError
 from lookalike.filters import Filter
 from lookalike.indexing.text import describe
-from lookalike.media.decode import decode
 from lookalike.media.picture import Picture, Region
 from lookalike.methods.compact import Floats
 from lookalike.methods.neural.text import TextMethod
 from lookalike.methods.protocol import Rows, checked_rows
 from lookalike.results import Match, ProgressCallback
 from lookalike.search.by_example import checked_top
-from lookalike.search.examples import Query, resolve_example, source_of
+from lookalike.search.examples import Query, decoded, resolve_example
 from lookalike.search.facts import facts_of
 from lookalike.search.hits import Scored, hits_of
 from lookalike.search.scope import select
@@ -104,7 +103,7 @@ def _row(store: Store, view: View, method: TextMethod, query: Query, region: Reg
     if stored and (row := store.matrix(stored).row(view, example.picture_id)) is not None:
         return row
     with suppress(PictureError):
-        return checked_rows(method, [decode(source_of(query)).pixels]).ravel()
+        return checked_rows(method, [decoded(query).pixels]).ravel()
     for found in next(describe(store, method, np.array([example.picture_id]), 1)):
         return found.row
     raise PictureError("an example is offline or an item, and the index has no thumbnail of it")

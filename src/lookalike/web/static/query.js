@@ -4,7 +4,7 @@ import { address, ask, Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
 import { dimensions, isItem, percent } from "./format.js";
 import { middleRegion, showRegion, startRegion } from "./region.js";
-import { change, currentRoute, showsGroups } from "./route.js";
+import { change, currentRoute, idOf, placeOf, showsGroups } from "./route.js";
 import { firstAnswer, server } from "./status.js";
 
 let picture, isSliding;
@@ -45,7 +45,9 @@ export async function showQuery() {
   if (route.like[0] !== id) return;
   $("query").hidden = !found || !server.status; // The results say what is wrong.
   if ($("query").hidden) return;
-  picture = { ...found, thumbnail: found.thumbnail + (route.page ? `&page=${encodeURIComponent(route.page)}` : "") };
+  const thumbnail = new URL(found.thumbnail, location.href);
+  for (const name of ["page", "time"]) if (route[name]) thumbnail.searchParams.set(name, route[name]);
+  picture = { ...found, thumbnail: thumbnail.pathname + thumbnail.search };
   showPicture(/^\d+(,\d+){3}$/.test(route.region) ? route.region.split(",").map(Number) : null);
   const locating = route.mode === "locate";
   $("modes").querySelectorAll("input")[Number(locating)].checked = true;
@@ -95,7 +97,7 @@ function showExamples(route) {
           "aria-label": `Remove example ${place + 1} from “${title}”`,
           onclick: () => remove(id),
         },
-        element("img", { alt: "", src: address(`pictures/${encodeURIComponent(id)}/thumbnail`) }),
+        element("img", { alt: "", src: address(`pictures/${encodeURIComponent(idOf(id))}/thumbnail`, placeOf(id)) }),
         icon("close"),
       );
     return ids.length ? [element("h3", {}, title), element("div", { class: "chips" }, ...ids.map(chip))] : [];

@@ -4,7 +4,7 @@ import { queryString } from "./api.js";
 
 const LISTS = ["like", "unlike", "keep"];
 const SCOPE = ["folder", "taken", "camera", "min_side"];
-const SINGLE = ["mode", "text", "region", "page", "macro", ...SCOPE, "view", "why", "compare", "library"];
+const SINGLE = ["mode", "text", "region", "page", "time", "macro", ...SCOPE, "view", "why", "compare", "library"];
 
 let onChange;
 
@@ -23,10 +23,15 @@ export const scopeOf = (route) => Object.fromEntries(SCOPE.map((name) => [name, 
 export const hasFilters = ({ taken, camera, min_side }) => Boolean(taken || camera || min_side);
 export const showsGroups = ({ mode }) => mode === "duplicates" || mode === "similar";
 
+/** A further example is an id, with the page or second that matched: `12~time=17.5`. */
+export const exampleOf = ({ id, page, time }) => id + (page ? `~page=${page}` : time ? `~time=${time}` : "");
+export const idOf = (example) => example.split("~")[0];
+export const placeOf = (example) => Object.fromEntries(new URLSearchParams(example.split("~")[1]));
+
 /** The route of a new search from one picture, with the settings of the present one. */
-export function searchFrom({ id, page }) {
+export function searchFrom({ id, page, time }) {
   const route = currentRoute();
-  return { like: [id], page: page || null, macro: route.macro, ...scopeOf(route) };
+  return { like: [id], page: page || null, time: time || null, macro: route.macro, ...scopeOf(route) };
 }
 
 export function go(route, { replace = false, state = null } = {}) {

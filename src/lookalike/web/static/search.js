@@ -6,17 +6,18 @@ import { keypointWarning, nothingIn } from "./empty.js";
 import { counted } from "./format.js";
 import { grid } from "./grid.js";
 import { notice, toast } from "./notices.js";
-import { adjust, change, hasFilters, scopeOf } from "./route.js";
+import { adjust, change, hasFilters, idOf, placeOf, scopeOf } from "./route.js";
 import { chosenFolder, firstAnswer, server } from "./status.js";
 import { badge, refiningTools } from "./tiles.js";
 
 export const MOST_RESULTS = 1000;
 
 export function searchView(route) {
-  const { like, unlike, region, page, macro, mode, library } = route;
+  const { like, unlike, region, page, time, macro, mode, library } = route;
   const locating = mode === "locate";
+  const [liked, unliked] = [like.map(idOf), unlike.map(idOf)];
   const mark = (id) =>
-    id === like[0] ? "Your query" : like.includes(id) ? "More like this" : unlike.includes(id) && "Less like this";
+    id === like[0] ? "Your query" : liked.includes(id) ? "More like this" : unliked.includes(id) && "Less like this";
   return {
     nodes: grid((picture) =>
       locating
@@ -30,7 +31,7 @@ export function searchView(route) {
     async *load(count, { signal }) {
       await firstAnswer;
       const top = Math.min(count, MOST_RESULTS);
-      const question = { ...(locating ? { like: like[0] } : { like, unlike, macro }), region, page, library };
+      const question = { ...(locating ? { like: like[0] } : { like, unlike, macro }), region, page, time, library };
       try {
         const pictures = await ask(locating ? "locate" : "search", { ...question, ...scopeOf(route), top }, { signal });
         yield { pictures, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
@@ -59,14 +60,16 @@ export function searchView(route) {
 
 function notFound() {
   const instead = element("button", { onclick: () => change({ mode: null }) }, "Show similar pictures");
-  const text = "Only verified copies, crops and other shots of the same object count here.";
+  const text =
+    "Only verified copies, crops and other shots of the same object count here. " +
+    "To find a very small part of a picture, index with --points 2000.";
   return notice("search", "Not found in any picture", text, instead);
 }
 
 /** The search goes on with the others, if there are any. */
-async function dropLostExamples({ like, unlike, region, page }, signal) {
+async function dropLostExamples({ like, unlike, region, page, time }, signal) {
   const isLost = (id) =>
-    ask(`pictures/${id}`, {}, { signal }).then(
+    ask(`pictures/${idOf(id)}`, {}, { signal }).then(
       () => false,
       ({ status }) => status === 404 && id,
     );
@@ -75,6 +78,12 @@ async function dropLostExamples({ like, unlike, region, page }, signal) {
   signal.throwIfAborted();
   if (!lost.length || !liked.length) return false;
   toast("warning", "An example is no longer here, so the search goes on without it.");
-  adjust({ like: liked, unlike: unliked, ...(liked[0] === like[0] ? { region, page } : { region: null, page: null }) });
+  adjust(liked[0] === like[0] ? { like: liked, unlike: unliked, region, page, time } : withQuery(liked, unliked));
   return true;
+}
+
+/** The first of the further examples becomes the query. */
+function withQuery([first, ...rest], unlike) {
+  const { page = null, time = null } = placeOf(first);
+  return { like: [idOf(first), ...rest], unlike, region: null, page, time };
 }

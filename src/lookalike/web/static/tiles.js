@@ -3,7 +3,7 @@
 import { element, icon } from "./dom.js";
 import { clock } from "./format.js";
 import { pictureWithBox } from "./previews.js";
-import { addressOf, change, currentRoute, openDialog, searchFrom } from "./route.js";
+import { addressOf, change, currentRoute, exampleOf, idOf, openDialog, searchFrom } from "./route.js";
 
 const SHAPES = [0.55, 2.4]; // Thinner pictures lie in a tile of such a shape.
 const DOUBLE_CLICK_MILLISECONDS = 500;
@@ -73,17 +73,18 @@ export function tool(iconName, title, key, name, act) {
   return element("button", attributes, icon(iconName));
 }
 
-export const refiningTools = ({ id, name }) => [
-  tool("plus", "More like this", "+", name, () => refine(id, "like", "unlike")),
-  tool("minus", "Less like this", "-", name, () => refine(id, "unlike", "like")),
+export const refiningTools = (picture) => [
+  tool("plus", "More like this", "+", picture.name, () => refine(picture, "like", "unlike")),
+  tool("minus", "Less like this", "-", picture.name, () => refine(picture, "unlike", "like")),
 ];
 
 /** A picture joins one side of the query and leaves the other; chosen again, it leaves both. */
-function refine(id, side, otherSide) {
+function refine(picture, side, otherSide) {
   const route = currentRoute();
-  const without = (ids) => ids.filter((other) => other !== id);
+  const without = (ids) => ids.filter((other) => idOf(other) !== picture.id);
+  const isChosen = route[side].map(idOf).includes(picture.id);
   change({
-    [side]: route[side].includes(id) ? without(route[side]) : [...route[side], id],
+    [side]: isChosen ? without(route[side]) : [...route[side], exampleOf(picture)],
     [otherSide]: without(route[otherSide]),
   });
 }

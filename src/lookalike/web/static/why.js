@@ -4,12 +4,13 @@ import { ask } from "./api.js";
 import { element } from "./dom.js";
 import { percent } from "./format.js";
 
-export async function explanation({ like, unlike, region, page, macro: weight }, result, signal) {
+export async function explanation({ like, unlike, region, page, time, macro: weight }, result, signal) {
   const { score, macro, micro, weights, panels } = await ask(
     "explain",
     {
       first: like[0],
       page,
+      time,
       region,
       second: result.id,
       second_page: result.page,
