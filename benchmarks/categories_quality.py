@@ -26,7 +26,7 @@ def sorting(index: Index, name: str, count: int, target: float | None) -> None:
     for seed in SEEDS:
         rng = random.Random(seed)
         examples = {folder.name: rng.sample(photos(folder), count) for folder in folders}
-        labels = index.classify(examples, within=picture_set(name))
+        labels = index.classify(examples, within=picture_set(name), always_label=True)
         rest = (each for each in labels if each.path not in examples[each.path.parent.name])
         found += [(each.label == each.path.parent.name, each.confidence) for each in rest]
     is_right, confidence = np.array(found).T
@@ -34,6 +34,36 @@ def sorting(index: Index, name: str, count: int, target: float | None) -> None:
     if (is_sure := confidence >= 0.9).any():
         detail = f"{is_sure.mean():.0%} are that sure"
         report("  right among those with confidence ≥ 0.9", is_right[is_sure].mean(), at_least=0.9, detail=detail)
+
+
+def left_out_class(index: Index, name: str, count: int) -> None:
+    folders, turned_away, lost = sorted(filter(Path.is_dir, picture_set(name).iterdir())), [], []
+    for seed, left_out in enumerate(folders[:: len(folders) // 10]):
+        rng = random.Random(seed)
+        examples = {folder.name: rng.sample(photos(folder), count) for folder in folders if folder != left_out}
+        for each, forced in zip(index.classify(examples), index.classify(examples, always_label=True), strict=True):
+            if each.path.parent == left_out:
+                turned_away.append(each.label is None)
+            elif each.path not in examples[each.path.parent.name]:
+                lost.append(each.label is None and forced.label == each.path.parent.name)
+    report("  a class that is left out: its pictures that get None", np.mean(turned_away))
+    report("  accuracy that this costs on the others", np.mean(lost), at_most=0.01)
+
+
+def left_out_words(scratch: Path) -> None:
+    """Each class of `corel1k` is left out in turn, with 20 of its pictures."""
+    folders, turned_away, lost = sorted(filter(Path.is_dir, picture_set("corel1k").iterdir())), [], []
+    with Index(scratch / "words", keypoints=False) as index:
+        index.add(*(path for folder in folders for path in photos(folder)[::5]))
+        for left_out in folders:
+            words = [folder.name for folder in folders if folder != left_out]
+            for each, forced in zip(index.classify(words), index.classify(words, always_label=True), strict=True):
+                if each.path.parent == left_out:
+                    turned_away.append(each.label is None)
+                else:
+                    lost.append(each.label is None and forced.label == each.path.parent.name)
+    report("corel1k, by words, a class that is left out: its pictures that get None", np.mean(turned_away))
+    report("  accuracy that this costs on the others", np.mean(lost), at_most=0.01)
 
 
 def swapped_labels(name: str, paths: list[Path], rows: np.ndarray) -> None:
@@ -86,8 +116,10 @@ if __name__ == "__main__":
                 index.add(picture_set(name))
                 for count, target in targets.items():
                     sorting(index, name, count, target)
+                    left_out_class(index, name, count)
                 if name in SWAPS:
                     swapped_labels(name, *index.descriptors())
                     planted_outliers(index, name, index.descriptors()[1])
             if MAKE_COPIES.is_file():
                 leaks(name, Path(scratch, name).resolve())
+        left_out_words(Path(scratch))

@@ -9,6 +9,7 @@ Thresholds were tuned on seeds 1 to 3; the default is another. To measure chains
 import itertools
 import json
 import os
+import random
 import runpy
 import shutil
 import subprocess
@@ -21,7 +22,10 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
+from hard_pairs import saved, shared
 from harness import DATA, WORKERS, photos, picture_set, report, scratch_folder
+from PIL import Image
+from template_pairs import TEMPLATES
 
 from lookalike import Index, PictureError
 
@@ -78,7 +82,7 @@ def measure_hard_copies(index, folder):
     }
     found = locate_all(index, list(sources))
     kinds = [hits[0].kind for path, hits in found.items() if hits and hits[0].path == Path(sources[path])]
-    report("source found first, chains of edits", len(kinds) / len(found), at_least=0.97, detail=f"of {len(found)}")
+    report("source found first, chains of edits", len(kinds) / len(found), at_least=0.98, detail=f"of {len(found)}")
     report("  of those, called a copy", kinds.count("copy") / len(kinds), at_least=0.9)
 
 
@@ -111,8 +115,33 @@ def measure_objects(index):
     right = [hit.path.parent == query.parent for query, hits in objects.items() for hit in hits]
     report("object matches in holidays that show the scene", mean(right), at_least=0.97, detail=f"of {len(right)}")
     report("holidays that get an object match", mean(map(bool, objects.values())))
-    report("holidays that get a copy", mean(len(objects[query]) < len(hits) for query, hits in found.items()))
+    report(
+        "holidays that get a copy",
+        mean(len(objects[query]) < len(hits) for query, hits in found.items()),
+        at_most=0.003,
+    )
     report("duplicate groups in holidays", len(index.duplicates()))
+
+
+def measure_templates(folder, seed):
+    """Each pair has an index of its own, so no other picture shows that the template is a common one."""
+    sources, others, own = photos(picture_set("corel1k")) + photos(picture_set("holidays")), {}, []
+    for name, make in TEMPLATES.items():
+        for number in range(100):
+            rng = random.Random(f"{seed} {name} {number}")
+            first, second = make([Image.open(path).convert("RGB") for path in rng.sample(sources, 2)], rng)
+            with Index(folder / f"{name} {number}", method="dcd") as index:
+                index.put("first", saved(first))
+                kinds = [[hit.kind for hit in index.locate(shared(each, rng))] for each in (second, first)]
+            others.setdefault(name, []).append(kinds[0] == ["copy"])
+            own.append(kinds[1] == ["copy"])
+    detail = ", ".join(f"{name} {sum(each)}" for name, each in others.items())
+    report(
+        "other content in one template, called a copy", mean(map(mean, others.values())), at_most=0.005, detail=detail
+    )
+    report(
+        "  the same content, resized or recompressed, called a copy", mean(own), at_least=0.98, detail=f"of {len(own)}"
+    )
 
 
 def measure_duplicates(index, truth, folder):
@@ -156,6 +185,7 @@ def main():
         with Index(folder / "holidays") as index:
             index.add(picture_set("holidays"))
             measure_objects(index)
+        measure_templates(folder / "templates", SEED)
     for points in (384, 2000):
         measure_landmarks(points)
 

@@ -4,7 +4,7 @@ and `pairs_of_descent.py`.
     python benchmarks/duplicates_quality.py [SEED [PAIRS_OF_EACH_KIND [SET...]]]
 
 The limits were tuned on `landmarks`, `caltech` and `camera`, with seeds up to 9. The default is other photos, on
-which seed 10 showed one more fault, and another seed.
+which seed 10 showed two more faults, and another seed.
 """
 
 import logging

@@ -373,6 +373,7 @@ class Index:
         within: Folders | None = None,
         where: Filter | None = None,
         min_confidence: float = 0,
+        always_label: bool = False,
         copy_to: UserPath | None = None,
         progress: ProgressCallback | None = None,
     ) -> list[Label]:
@@ -380,10 +381,12 @@ class Index:
 
         `examples` is a folder of class folders, or a mapping from a name to pictures. A list of words needs no
         examples, but the model of `search_text`. With `copy_to`, the files are copied into a folder for each class.
+        A picture that belongs to none of the classes gets None, or with `always_label` the nearest class.
         """
         from lookalike.categories.classify import classify
 
-        return classify(self._open, examples, within, where, min_confidence, copy_to, progress or ignore_progress)
+        progress = progress or ignore_progress
+        return classify(self._open, examples, within, where, min_confidence, always_label, copy_to, progress)
 
     def explain(self, first: Query, second: Query, *, weights: Sequence[float] | None = None) -> "Explanation":
         """Like `lookalike.explain`, with this index's method and vocabulary."""

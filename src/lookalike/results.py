@@ -72,7 +72,7 @@ class Label(Facts):
 
     path: Path | None
     label: str | None
-    """None if it is less sure than was asked for, or the picture could not be looked at."""
+    """None if it belongs to none of the classes, is less sure than was asked for, or could not be looked at."""
     confidence: float
     """The chance that the best class is right, if the picture belongs to any of them."""
     offline: bool = False

@@ -85,3 +85,12 @@ def test_the_command_prints_draws_and_leaves_the_doubtful_unlabelled(command, cl
     assert Image.open(tmp_path / "sheet.png").height > 1400
     assert command("classify", examples, "--min-confidence", 1)[1].count("(unlabelled)") == 42
     assert [command("classify", *slip)[0] for slip in ([], [examples, "--label", "a"], [tmp_path / "no"])] == [2, 2, 1]
+
+
+def test_a_picture_of_none_of_the_classes_gets_none_unless_a_label_is_forced(index, command, classes, examples):
+    shutil.rmtree(examples / "blue")
+    index.add(classes)
+    labels = index.classify(examples)
+    assert [each.label for each in labels] == [None] * 14 + ["green"] * 14 + ["red"] * 14
+    assert all(each.label for each in index.classify(examples, always_label=True))
+    assert "unlabelled" not in command("classify", examples, "--always-label")[2]

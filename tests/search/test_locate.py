@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from edits import EDITS, SIZE, arrow, captioned, photo, save, scaled, screenshot, second_shot
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
+import lookalike
 from lookalike import Index, PictureError
 from lookalike.matching.localisation import chance_factor
 
@@ -203,3 +204,57 @@ def test_without_keypoints_the_same_pixels_are_found_and_the_rest_is_explained(c
     command("index", "--keypoints")
     _, output, warning = command("locate", save(EDITS["cropped"](photo(1)), tmp_path / "crop.png"))
     assert (str(source) in output, warning) == (True, "")
+
+
+def card(inner, words="WINTER SALE - free delivery", side=440):
+    image = Image.new("RGB", (800, 800), "white")
+    for top in (0, 680):
+        ImageDraw.Draw(image).rectangle((0, top, 800, top + 120), "navy")
+        ImageDraw.Draw(image).text((30, top + 35), words, "yellow", font_size=44)
+    image.paste(inner.resize((side, side)), ((800 - side) // 2,) * 2)
+    return image
+
+
+def packet(hue):
+    shading = photo(2).convert("L").resize((200, 200))
+    image = photo(1).copy()
+    image.paste(
+        Image.merge("HSV", [shading.point(lambda _: hue), shading.point(lambda _: 200), shading]).convert("RGB"),
+        (120, 60),
+    )
+    return image
+
+
+TEMPLATES = {
+    "frame": lambda other: card(photo(1 + other)),
+    "small slot": lambda other: card(photo(1 + other), side=240),
+    "meme": lambda other: captioned(photo(1), ["ONE DOES NOT", "WALK IN HERE"][other]),
+    "colour": lambda other: packet(10 + 120 * other),
+}
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_other_content_in_one_template_is_an_object_and_no_leak(index, tmp_path, template):
+    first, second = (TEMPLATES[template](other) for other in (0, 1))
+    index.put("first", first)
+    assert [[match.kind for match in index.locate(scaled(each, 0.7))] for each in (first, second)] == [
+        ["copy"],
+        ["object"],
+    ]
+    save(first, tmp_path / "train" / "a.jpg")
+    save(second, tmp_path / "test" / "b.jpg")
+    assert lookalike.audit(tmp_path / "train", against=tmp_path / "test").leaks == []
+
+
+def test_a_frame_or_a_sticker_on_the_same_subject_is_a_copy(index):
+    index.put("photo", photo(1))
+    covered = photo(1).copy()
+    covered.paste(photo(2).resize((130, 100)), (200, 120))
+    framed = card(photo(3))
+    framed.paste(photo(1), (180, 240))
+    assert [index.locate(each)[0].kind for each in (covered, framed, captioned(photo(1)))] == ["copy"] * 3
+
+
+def test_the_command_names_points_when_it_finds_nothing(command, library, tmp_path):
+    save(photo(1), library / "a.jpg")
+    assert "--points" in command("locate", save(photo(2), tmp_path / "b.jpg"), "--in", library)[2]

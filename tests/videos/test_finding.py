@@ -1,4 +1,6 @@
+import json
 import shutil
+from itertools import chain
 
 import av
 import cv2
@@ -12,6 +14,8 @@ from samples import save_scene, save_scenes, scene
 
 from lookalike import decode
 from lookalike.duplicates.compare.videos.motion import best_place
+from lookalike.media import stills
+from lookalike.media.timeline import SIDE, Moment, moments_in, note, with_moments
 
 
 def take(seed):
@@ -167,3 +171,63 @@ def test_older_formats_are_read(index, library, frames, name, container, codec):
     write_video(library / "export.mp4", frames, 25)
     index.add(library, videos=True)
     assert [{path.name for path in group.paths} for group in index.duplicates()] == [{name, "export.mp4"}]
+
+
+def test_a_screenshot_finds_its_second_although_an_empty_room_is_nearer_to_any_stored_frame(index, library):
+    room, frames = np.asarray(scene(5, (320, 240))), []
+    for step in range(200):
+        place = (step % 50 * 12 - 100, 40 + 50 * (step // 50))
+        frames.append(cv2.circle(room.copy(), place, 25, (255, 255, 255), -1))
+    write_video(library / "room.mp4", frames)
+    index.add(library, videos=True)
+    steps = [15, 28, 66, 122, 131, 170]
+    assert [index.search(scaled(frames[step], 0.7))[0].time for step in steps] == pytest.approx(
+        np.divide(steps, 10), abs=0.5
+    )
+
+
+def test_a_scene_between_two_key_frames_is_found(index, library, monkeypatch):
+    monkeypatch.setattr(stills, "_GAPS", (12, 12))  # As in a long video.
+    lengths = [4, 2, 6, 2, 2, 2, 2, 7]
+    scenes = [list(drifting([scene(seed, (480, 360))], length, (320, 240))) for seed, length in enumerate(lengths)]
+    write_video(library / "a.mp4", chain(*scenes), options={"g": "100", "sc_threshold": "0", "preset": "veryfast"})
+    index.add(library, videos=True)
+    times = [index.search(each[len(each) // 2])[0].time for each in scenes]
+    assert np.searchsorted(np.cumsum(lengths), times, "right").tolist() == list(range(len(scenes)))
+
+
+def test_a_results_second_or_page_goes_with_it_when_it_is_a_query(index, library, film, frames):
+    for name, number in (("first", 0), ("late", 80)):
+        Image.fromarray(frames[number]).save(library / f"{name}.png")
+    scene(9).save(library / "scan.tif", save_all=True, append_images=[Image.fromarray(frames[80])])
+    index.add(library, videos=True)
+    results = [match for match in index.search(frames[80]) if match.path.suffix != ".png"]
+    assert len(results) == 2
+    for result in results:
+        for found in (
+            index.search([result, result]),
+            index.search(result, region=(20, 20, 280, 200)),
+            index.locate(result),
+            index.locate(result, region=(20, 20, 280, 200)),
+        ):
+            assert next(each.path.name for each in found if each.path.suffix == ".png") == "late.png"
+        assert index.explain(result, library / "late.png").score > index.explain(result, library / "first.png").score
+    library.rename(library.with_name("unplugged"))
+    (offline,) = [match for match in index.search(frames[80]) if match.time]
+    assert next(each.path.name for each in index.search(offline) if each.path.suffix == ".png") == "late.png"
+
+
+def test_a_video_is_explained_by_its_first_frame(command, film, frames, tmp_path):
+    Image.fromarray(frames[0]).save(tmp_path / "first.png")
+    assert json.loads(command("explain", film, tmp_path / "first.png", "--json")[1])["score"] > 0.9
+
+
+@given(st.lists(st.integers(0, 2**32 - 1), max_size=200))
+def test_moments_come_back_from_a_thumbnail_to_within_a_level(seeds):
+    moments = []
+    for number, seed in enumerate(seeds):
+        note(moments, Moment(number / 2, np.random.default_rng(seed).integers(0, 256, (SIDE, SIDE), np.uint8)))
+    jpeg = with_moments(cv2.imencode(".jpg", np.zeros((8, 8), np.uint8))[1].tobytes(), moments)
+    assert decode(jpeg).width == 8
+    for kept, given_back in zip(moments, moments_in(jpeg), strict=True):
+        assert (kept.time, np.abs(kept.tiny.astype(int) - given_back.tiny).max() <= 1) == (given_back.time, True)

@@ -71,6 +71,13 @@ def test_a_video_and_a_page_show_what_matched_and_the_video_plays_from_there(ser
     expect(page.locator("video")).to_have_js_property("videoWidth", 192)
     assert page.locator("video").evaluate("(video) => video.currentTime") >= 4
     assert site.api.get(f"pictures/{site.id_of('scan.tif')}/video").status_code == 404
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="More like this: scan.tif").click()
+    expect(page.locator(".chip img")).to_have_attribute("src", re.compile("page=1"))
+    expect(page.locator(".badge").filter(has_text="Page")).to_have_text("Page 2")
+    page.get_by_role("link", name="Search from film.webm").click()
+    expect(page.locator("#query-picture")).to_have_attribute("src", re.compile("time=[4-7]"))
+    expect(page.locator(".badge").filter(has_text="Page")).to_have_text("Page 2")
 
 
 def test_each_move_of_the_slider_is_one_step_back(site, visit):

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lookalike.categories.copying import copy_into_classes
 from lookalike.categories.embedding import embedding
 from lookalike.categories.examples import Example, Examples, checked_classes, describe_examples, list_examples
 from lookalike.categories.model import Classifier, Neighbourhood, softmax
+from lookalike.categories.strangers import are_strangers
 from lookalike.common.paths import Folders, UserPath
 from lookalike.errors import ArgumentError
 from lookalike.files.moving import writable_folder
@@ -22,14 +24,16 @@ from lookalike.store.opening import OpenIndex
 from lookalike.store.records import TEXT_ROLE
 from lookalike.store.view import Ids, entry_order
 
-Parts = Iterator[tuple[Ids, Floats]]
-"""Some pictures at a time, with each one's probability for each class."""
+Parts = Iterator[tuple[Ids, Floats, NDArray[np.bool_]]]
+"""Some pictures at a time, with each one's probability for each class, and whether it belongs to none."""
 
 _PICTURES_AT_ONCE = 25_000
 """A graph's cost grows with the square of its size, and so many pictures give it neighbours enough."""
 _FEWEST_PICTURES = 1000
 """Fewer are joined by others from the index. A few of one kind would draw every example towards themselves."""
 _CAPTION = "a photo of {}"
+_NO_CAPTION = -8
+"""A logit. No picture of twelve `caltech` classes had less for its own name, and most had less for every other."""
 
 
 def classify(
@@ -38,6 +42,7 @@ def classify(
     within: Folders | None,
     where: Filter | None,
     min_confidence: float,
+    always_label: bool,
     copy_to: UserPath | None,
     progress: ProgressCallback,
 ) -> list[Label]:
@@ -52,11 +57,10 @@ def classify(
     else:
         classes, given = list_examples(examples)
         parts = _by_examples(index, selection, describe_examples(index, classes, given, progress), progress)
-    found: dict[int, tuple[int, float]] = {}
-    for ids, shares in parts:
-        found.update(
-            zip(ids.tolist(), zip(shares.argmax(1).tolist(), shares.max(1).tolist(), strict=True), strict=True)
-        )
+    found: dict[int, tuple[int | None, float]] = {}
+    for ids, shares, are_strange in parts:
+        for picture_id, own, is_strange in zip(ids.tolist(), shares, are_strange, strict=True):
+            found[picture_id] = None if is_strange and not always_label else int(own.argmax()), float(own.max())
     labels = []
     with index.store.read() as view:
         files = view.files(selection.scope) + ([] if selection.scope else view.items())
@@ -86,10 +90,12 @@ def _by_examples(
         if len(part):
             part = np.union1d(part, company)
             every = np.concatenate([rows, take_rows(table.blocks, part)])
-            vectors = Neighbourhood(embedding(method, every, method.default_weights)).smoothed
-            yield ids[part], Classifier(vectors[: len(rows)], labels).probabilities(vectors[len(rows) :])
+            around = Neighbourhood(embedding(method, every, method.default_weights))
+            shares = Classifier(around.smoothed[: len(rows)], labels).probabilities(around.smoothed[len(rows) :])
+            yield ids[part], shares, are_strangers(around, labels, shares.argmax(axis=1))
     progress(Progress("sorting", len(positions), len(positions)))
-    yield np.array(list(known), np.int64), np.eye(labels.max() + 1, dtype=np.float32)[list(known.values())]
+    certain = np.eye(labels.max() + 1, dtype=np.float32)[list(known.values())]
+    yield np.array(list(known), np.int64), certain, np.zeros(len(known), np.bool_)
 
 
 def _by_words(index: OpenIndex, selection: Selection, classes: Sequence[str], progress: ProgressCallback) -> Parts:
@@ -104,4 +110,5 @@ def _by_words(index: OpenIndex, selection: Selection, classes: Sequence[str], pr
     cosines = seen.cosines(queries[0])
     describe_promising(index.store, cheap, method, queries[0], seen, cosines, len(seen.pictures), progress)
     ids = np.flatnonzero(~np.isnan(cosines))
-    yield ids, softmax(method.logits(np.column_stack([seen.cosines(query)[ids] for query in queries])))
+    logits = method.logits(np.column_stack([seen.cosines(query)[ids] for query in queries]))
+    yield ids, softmax(logits), logits.max(axis=1) < _NO_CAPTION

@@ -38,6 +38,9 @@ def classify(
     min_confidence: Annotated[
         float, Option("--min-confidence", metavar="C", min=0, max=1, help="Leave the less sure ones unlabelled.")
     ] = 0,
+    always_label: Annotated[
+        bool, Option("--always-label", help="Give the nearest class even to a picture that belongs to none.")
+    ] = False,
     copy_to: Annotated[
         str | None, Option("--copy-to", metavar="DIR", help="Copy them into a folder for each class.")
     ] = None,
@@ -71,6 +74,7 @@ def classify(
                 within=scope,
                 where=where,
                 min_confidence=min_confidence,
+                always_label=always_label,
                 copy_to=copy_to,
                 progress=progress,
             )

@@ -18,7 +18,7 @@ from lookalike.matching.subject import Laid, lay
 
 _SOME, _SOME_CLOSELY, _WITHOUT_PARALLAX = (0.25, 0.88), (0.25, 0.95), (0.75, 0.975)
 """A share of the cells, and the correlation that they must reach. The weaker the sign, the more must agree."""
-_FEWEST_CELLS = 60
+_FEWEST_CELLS, _FEW_CELLS, _UNRELATED = 60, 0.05, 0.5
 _BAND = 1.3, 3.25  # The blurs between which detail is compared, in pixels of a thumbnail.
 _CELL, _CELL_STEP, _TEXTURED = 9, 3, 4.0
 _SAME_EDGE = 2.5  # Pixels of the frame.
@@ -33,6 +33,7 @@ class AlteredCopy(NamedTuple):
     shown: Points
     """The part of the picture that the query shows."""
     homography: Homography
+    is_partly_changed: bool
 
 
 class _Sides(NamedTuple):
@@ -74,7 +75,12 @@ def find_altered_copy(query: Features, picture: Features, homography: Homography
     if len(cells) < _FEWEST_CELLS or np.quantile(cells, 1 - share) < least:
         return None
     score = 0.5 + (_BEST_SCORE - 0.5) * float(cells.clip(0, 1).mean()) * math.sqrt(area(shared) / area(outline(query)))
-    return AlteredCopy(max(round(score, 4), 0.5001), mapped(shared, homography), homography)
+    return AlteredCopy(
+        max(round(score, 4), 0.5001),
+        mapped(shared, homography),
+        homography,
+        bool(np.quantile(cells, _FEW_CELLS) < _UNRELATED),
+    )
 
 
 def _sides(query: Features, corners: Points) -> _Sides:

@@ -36,6 +36,8 @@ class Placement:
     """The outline of an object, in the picture's frame."""
     is_template: bool = False
     """The two share a frame, a screen or a background, around other content."""
+    is_partly_changed: bool = False
+    """Of a copy: a part of it may be covered."""
 
 
 def localise(query: Features, view: Matcher, picture: Features, size: tuple[int, int]) -> Placement | None:
@@ -49,7 +51,13 @@ def localise(query: Features, view: Matcher, picture: Features, size: tuple[int,
     ):
         if has_other_subject(query, picture, copy.affine):
             return _shared_template(evidence, size, corners(query, copy.affine))
-        return Placement("copy", copy.score, box_around(size, corners(query, copy.affine)), copy)
+        return Placement(
+            "copy",
+            copy.score,
+            box_around(size, corners(query, copy.affine)),
+            copy,
+            is_partly_changed=bool(copy.overlap.changed_share),
+        )
     if not best or evidence < _LEAST_ALTERED_EVIDENCE:
         return None
     to_view = np.diag([*np.divide(view.features.frame, query.frame), 1])
@@ -57,7 +65,9 @@ def localise(query: Features, view: Matcher, picture: Features, size: tuple[int,
         if altered := find_altered_copy(query, picture, homography @ to_view):
             if has_other_subject(query, picture, altered.homography):
                 return _shared_template(evidence, size, altered.shown)
-            return Placement("copy", altered.score, box_around(size, altered.shown))
+            return Placement(
+                "copy", altered.score, box_around(size, altered.shown), is_partly_changed=altered.is_partly_changed
+            )
     if not plain or plain.evidence < max(_LEAST_OBJECT_EVIDENCE * chance_factor(picture), evidence / 2):
         return None
     return object_placement(object_score(plain.evidence), size, _object_corners(view.features, plain))

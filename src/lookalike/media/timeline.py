@@ -66,6 +66,8 @@ def moments_in(jpeg: bytes) -> list[Moment]:
     data = zlib.decompress(jpeg[6 + len(_NAME) : 4 + int.from_bytes(jpeg[4:6])])
     count = len(data) // (4 + SIDE**2)
     changes = np.frombuffer(data, np.uint8, offset=4 * count).reshape(count, SIDE, SIDE)
-    tinies = changes.cumsum(axis=2, dtype=np.uint8).cumsum(axis=0, dtype=np.uint8) * np.uint8(_STEP) + np.uint8(_STEP // 2)
+    tinies = changes.cumsum(axis=2, dtype=np.uint8).cumsum(axis=0, dtype=np.uint8) * np.uint8(_STEP) + np.uint8(
+        _STEP // 2
+    )
     times = np.frombuffer(data, "<f4", count).tolist()
     return [Moment(round(time, 3), tiny) for time, tiny in zip(times, tinies, strict=True)]

@@ -37,6 +37,7 @@ _PATIENCE, _STRETCHED_PATIENCE = 30, 4
 _STRETCHED_EFFORT = 0.1
 _SMALLEST_SIDE = 16
 _FEW_POINTS = 16
+_SEVERAL = 2
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,16 @@ def _placements(view: View, candidates: Candidates, method: Method[Any], query: 
             others = candidates.by_points(stretched, _STRETCHED_EFFORT)
             for picture_id, seen in candidates.checked(others, partial(check, Matcher(stretched)), _STRETCHED_PATIENCE):
                 found[picture_id] = max(found.get(picture_id, seen), seen, key=lambda each: each.score)
+    found |= dict(_sharing_only_a_template(found))
     return found | dict(_below_their_wholes(found)) | expanded(candidates, found)
+
+
+def _sharing_only_a_template(found: Mapping[int, Placement]) -> Iterator[tuple[int, Placement]]:
+    """What several other pictures share with the query is weak evidence, so then a copy must agree all over."""
+    templates = [seen for seen in found.values() if seen.is_template]
+    for picture_id, seen in found.items() if len(templates) >= _SEVERAL else ():
+        if seen.kind == "copy" and seen.is_partly_changed:
+            yield picture_id, replace(max(templates, key=lambda each: each.score), box=seen.box)
 
 
 def _below_their_wholes(found: Mapping[int, Placement]) -> Iterator[tuple[int, Placement]]:

@@ -25,6 +25,7 @@ from lookalike.duplicates.compare.pixels.traces import (
 
 _FEW, _MOST, _NEARLY_ALL = 0.02, 0.9, 0.97
 """Shares of a replay's samples. Another encoder would differ in more than the last, and an edit in just a few."""
+_NO_STRAYS = 0.004  # With no resizing in between, an encoder that rounds leaves none, and another codec's noise does.
 _FLAT_NOISE = 1.2  # `noise_tilt` was at most 1.13 for WebP, and at least 1.25 wherever a JPEG's noise was larger.
 _FALLING_NOISE = 0.8  # A change of tone lies in the low frequencies.
 _ROUNDING_ERROR = 0.6  # Levels.
@@ -78,7 +79,7 @@ class Ancestry:
         if self._planes[own].jpeg:
             if self._have_same_steps:
                 return False  # One flipped bit would look the same.
-            return bool(ours and ours.fits and (ours.is_child or (theirs and theirs.fits)))
+            return bool(ours and ours.fits and ours.strays < _NO_STRAYS and (ours.is_child or (theirs and theirs.fits)))
         file = self._files[own]
         if not file.step or file.candidate.metadata.format == "HEIF" or (theirs and not theirs.is_stranger):
             return False  # It may well be the master: cameras write HEIF.
