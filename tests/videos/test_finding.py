@@ -1,4 +1,3 @@
-import json
 import shutil
 from itertools import chain
 
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from samples import save_scene, save_scenes, scene
 
-from lookalike import decode
+from lookalike import decode, explain
 from lookalike.duplicates.compare.videos.motion import best_place
 from lookalike.media import stills
 from lookalike.media.timeline import SIDE, Moment, moments_in, note, with_moments
@@ -217,9 +216,8 @@ def test_a_results_second_or_page_goes_with_it_when_it_is_a_query(index, library
     assert next(each.path.name for each in index.search(offline) if each.path.suffix == ".png") == "late.png"
 
 
-def test_a_video_is_explained_by_its_first_frame(command, film, frames, tmp_path):
-    Image.fromarray(frames[0]).save(tmp_path / "first.png")
-    assert json.loads(command("explain", film, tmp_path / "first.png", "--json")[1])["score"] > 0.9
+def test_a_video_is_explained_by_its_first_frame(film, frames):
+    assert explain(film, frames[0]).score > 0.9 > explain(film, frames[80]).score
 
 
 @given(st.lists(st.integers(0, 2**32 - 1), max_size=200))

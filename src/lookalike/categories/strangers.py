@@ -9,7 +9,7 @@ from lookalike.methods.compact import unit
 _SMOOTHING, _ROUNDS = 0.7, 3
 _SHARE = 0.6
 """Of how close the lower quartile of the examples is to others of their class. It costs under 1% of right labels."""
-_CLOSE_ENOUGH, _UNCHECKED = 0.35, 0.35
+_CLOSE_ENOUGH, _UNCHECKED = 0.3, 0.35
 """Cosines: what no picture is turned away at, however alike the examples; and what a lone example counts as."""
 
 

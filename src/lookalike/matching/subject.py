@@ -27,13 +27,17 @@ from lookalike.media.picture import Pixels
 
 _SOFTENINGS = (0.7, 0.7), (0.7, 0.9), (0.7, 1.3), (1.1, 0.7)
 _FEWEST_PIXELS = 12
-_FLAT_CONTRAST, _FLAT_SHARE = 3, 0.26  # Of what agrees. Of 97% of photos, less was flat; of every template, more.
-_OWN_SHARE = 0.03  # Of each picture's detail, that lies where the two differ.
+_FLAT_CONTRAST, _FLAT_SHARE = 3, 0.25  # Of what agrees. Of 97% of photos, less was flat; of every template, more.
+_OWN_SHARE = 0.12  # Of each picture's detail, that lies where the two differ.
 _UNTOUCHED, _SAME_TONES, _SAME_EDGES = 0.3, 3, 4
 """One program fills a template in one way: this share agrees to so many levels, and the corners to so many pixels."""
-_STANDS_OUT, _PLAINEST, _RIVAL_SLOPE = 2, 0.15, 0.6
-"""A thing's outline is so many times as steep as the plainest of its surroundings, and this share of its rival's."""
-_RECOLOURED_AREA, _SAME_PATTERN = 0.025, 0.7
+_STANDS_OUT, _RIVAL_SLOPE = 1.8, 0.6
+"""A thing's outline is so many times as steep as its surroundings, and this share of its rival's."""
+_USUAL, _PLAINEST = 0.5, 0.15
+"""Which of the surroundings that means. Two lines in one ink need less, since a caption over a skyline has none."""
+_SAME_INK = 0.6  # How far the two patches' tones differ when sorted, against how far they do in place.
+_RECOLOURED_AREA, _SAME_PATTERN = 0.015, 0.7
+_CHROMA_BLUR = 2  # A stored thumbnail keeps little of it.
 _NOISE = 4  # Squared levels.
 _GAPS, _MARGIN = np.ones((9, 9), np.uint8), np.ones((5, 5), np.uint8)
 _SLOPE = np.ones((3, 3), np.uint8)
@@ -84,7 +88,8 @@ def has_other_subject(first: Features, second: Features, homography: Homography)
         is_edge_to_edge = np.abs(mapped(outline(first), homography) - outline(second)).max() <= _SAME_EDGES
         if has_same_tones and is_edge_to_edge and _both_have_a_thing(lumas, marked, solid):
             return True
-    chromas = [np.asarray(cv2.pyrDown(each[..., 1:].astype(np.float32) - 128), np.float32) for each in softened]
+    halved = (cv2.pyrDown(each[..., 1:].astype(np.float32) - 128) for each in softened)
+    chromas = [np.asarray(cv2.GaussianBlur(each, (0, 0), _CHROMA_BLUR), np.float32) for each in halved]
     return has_same_tones and is_recoloured(lumas[0], chromas, inside, _covered(lumas), _RECOLOURED_AREA)
 
 
@@ -103,22 +108,20 @@ def _both_have_detail(lumas: Floats, changed: Mask, inside: Mask) -> bool:
 
 def _both_have_a_thing(lumas: Floats, marked: Mask, solid: Mask) -> bool:
     """Some patch has an outline in both pictures, as two photos in one slot or two lines of writing have."""
-    slopes = [np.asarray(cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, _SLOPE), np.float32) for luma in lumas]
+    slopes = np.array([cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, _SLOPE) for luma in lumas])
     for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         patch = np.asarray(cv2.drawContours(np.zeros_like(solid), [contour], 0, (1,), cv2.FILLED), np.uint8)
         if cv2.countNonZero(marked & patch) < _FEWEST_PIXELS:
             continue
-        rim = cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, _SLOPE) > 0
-        weaker, stronger = sorted(each[rim].mean() for each in slopes)
-        around = (cv2.dilate(patch, _GAPS) & ~cv2.dilate(patch, _SLOPE)) > 0
-        stands_out = around.any() and all(
-            each[rim].mean() > _STANDS_OUT * (np.quantile(each[around], _PLAINEST) + 4) for each in slopes
-        )
-        if (
-            stands_out
-            and weaker > _RIVAL_SLOPE * stronger
-            and not marked_side(lumas[0], lumas[1], marked & patch, False, is_a_word=True)
-        ):
+        rim, own = cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, _SLOPE) > 0, marked & patch
+        around, steepness = (cv2.dilate(patch, _GAPS) & ~cv2.dilate(patch, _SLOPE)) > 0, slopes[:, rim].mean(axis=1)
+        if not around.any() or steepness.min() < _RIVAL_SLOPE * steepness.max():
+            continue
+        ours, theirs = lumas[:, own > 0]
+        has_same_ink = np.abs(np.sort(ours) - np.sort(theirs)).mean() < _SAME_INK * np.abs(ours - theirs).mean()
+        ground = np.quantile(slopes[:, around], _PLAINEST if has_same_ink else _USUAL, axis=1) + BLANK_CONTRAST / 2
+        stands_out = (steepness > _STANDS_OUT * ground).all()
+        if stands_out and (has_same_ink or not marked_side(lumas[0], lumas[1], own, False, is_a_word=True)):
             return True
     return False
 

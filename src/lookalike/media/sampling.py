@@ -20,7 +20,7 @@ _DEARER = 3
 _SOONEST = 0.5
 """Of the pace. A frame that comes sooner after the last must have changed more, in proportion."""
 _PLAIN = 3
-_SAME_SCENE = 0.75  # The correlation of two miniatures.
+_SAME_SCENE = 0.6  # The correlation of two miniatures.
 
 
 def miniature(pixels: Pixels, side: int = _SIDE) -> Miniature:
@@ -45,16 +45,18 @@ class Sampler:
         self._shortest_scene, self._last_scene = shortest_scene, -np.inf
         self._pace, self._most_saved, self._memory = pace, most_saved, memory
         self._kept: list[Miniature] = []
+        self._before: Miniature | None = None
         self._credit, self._moment, self._last_kept = 1.0, 0.0, -np.inf
 
     def keeps(self, pixels: Pixels, moment: float) -> bool:
         self._credit = min(self._credit + max(moment - self._moment, 0) / self._pace, self._most_saved)
         self._moment, small = moment, miniature(pixels)
+        before, self._before = self._before, small
         change = min((np.sqrt(np.square(small - other).mean()) for other in self._kept), default=np.inf)
         haste = max(1, _SOONEST * self._pace / max(abs(moment - self._last_kept), 1e-3))
         if change >= _LEAST_CHANGE * haste * _DEARER ** max(0, -self._credit):
             self._credit -= 1
-        elif moment - self._last_scene >= self._shortest_scene and _is_other_scene(small, self._kept[-1], change):
+        elif moment - self._last_scene >= self._shortest_scene and _is_cut(before, small):
             self._last_scene = moment
         else:
             return False
@@ -63,7 +65,9 @@ class Sampler:
         return True
 
 
-def _is_other_scene(first: Miniature, second: Miniature, change: float) -> bool:
+def _is_cut(first: Miniature | None, second: Miniature) -> bool:
+    if first is None:
+        return True
     ours, theirs = (each - each.mean(axis=(0, 1)) for each in (first, second))
     shared = 2 * (ours * theirs).sum() / (np.square(ours).sum() + np.square(theirs).sum() + 1)
-    return bool(change > 2 * _LEAST_CHANGE and shared < _SAME_SCENE)
+    return bool(np.sqrt(np.square(first - second).mean()) > 2 * _LEAST_CHANGE and shared < _SAME_SCENE)

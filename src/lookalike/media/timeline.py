@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ _SOONEST, _LEAST_CHANGE = 0.25, 1.0  # Seconds, and levels as a root mean square
 _CHANGE_A_SECOND = 3.0
 """A moment that differs by less than so many levels from the last waits for up to a second, in proportion."""
 _MOST_MOMENTS = 120  # For one stored frame, so that they fit into a segment of its JPEG.
+_BLUR = 0.9
 _SEGMENT = b"\xff\xef"
 _NAME = b"moments\0"
 
@@ -32,10 +33,21 @@ def tiny_of(pixels: Pixels) -> Tiny:
     return np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
-def distances(tinies: Tiny, other: Tiny) -> NDArray[np.float32]:
+def distances(tinies: NDArray[Any], other: NDArray[Any]) -> NDArray[np.float32]:
     """In levels, as a root mean square. Players differ in brightness, so that counts for less."""
     differences = tinies.astype(np.float32) - other
     return np.asarray(np.hypot(differences.std(axis=(-2, -1)), differences.mean(axis=(-2, -1)) / 3), np.float32)
+
+
+def nearest(moments: Sequence[Moment], tiny: Tiny) -> tuple[float, float]:
+    """How far it is from the nearest of them, and its time. Blur and halfway pictures allow for what moves fast."""
+    own, *blurred = (
+        cv2.GaussianBlur(each.astype(np.float32), (0, 0), _BLUR) for each in (tiny, *(each.tiny for each in moments))
+    )
+    times, tinies = np.array([each.time for each in moments]), np.array(blurred)
+    times, tinies = (np.concatenate([each, (each[1:] + each[:-1]) / 2]) for each in (times, tinies))
+    found = distances(tinies, own)
+    return float(found.min()), round(float(times[found.argmin()]), 3)
 
 
 def note(moments: list[Moment], moment: Moment) -> None:

@@ -141,10 +141,10 @@ class Video:
             times = [self._time(each) for each in packets] if is_whole else []
             if is_whole and (cut := last_cut(times, [each.size for each in packets])):
                 packets, is_whole = [*packets[:cut], None], False
-            if is_whole and times[0] < due:
+            if is_whole and max(times) < due:  # The next key frame comes soon enough.
                 continue
             for frame in self._first_of(packets) if is_whole else self._decoded(packets):
-                if frame.time >= due:
+                if is_whole or frame.time >= due:
                     due = frame.time + shortest_gap
                     yield frame
 

@@ -11,7 +11,7 @@ import numpy as np
 from lookalike.common.lazy import lazy_property
 from lookalike.media.decode import decode
 from lookalike.media.picture import Picture, Pixels
-from lookalike.media.timeline import distances, moments_in, tiny_of
+from lookalike.media.timeline import Moment, moments_in, nearest, tiny_of
 from lookalike.methods.blocks import take_rows
 from lookalike.methods.protocol import Method, Rows, Weights
 from lookalike.search.hits import Ranking, Scored
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _COMPARED = 64
 _LEAST_EVIDENCE = 10
-_SAME_MOMENT = 14.0
+_SAME_MOMENT = 9.0
 """In levels. A screenshot differs by less from the moment before or after it."""
 _COARSER = 3  # Without its moments, a frame that is merely near may be far from the screenshot in time.
 _PROPOSED = 100
@@ -96,10 +96,9 @@ class Screenshot:
 
         if not (record := self._view.descriptor(self._view.keypoints_set, picture_id)):
             return _SAME_MOMENT, None
-        if not (moments := moments_in(jpeg := unpack(record).jpeg)):
-            return float(distances(tiny_of(decode(jpeg).pixels), self._tiny)) * _COARSER, None
-        found = distances(np.array([each.tiny for each in moments]), self._tiny)
-        return float(found.min()), moments[found.argmin()].time
+        if moments := moments_in(jpeg := unpack(record).jpeg):
+            return nearest(moments, self._tiny)
+        return nearest([Moment(0, tiny_of(decode(jpeg).pixels))], self._tiny)[0] * _COARSER, None
 
     def _find_lack_of_overlap(self, picture_id: int) -> float:
         from lookalike.matching.keypoints import unpack
