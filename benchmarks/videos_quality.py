@@ -14,7 +14,7 @@ from lookalike import Index, Location, PictureError
 from lookalike.media.sampling import miniature
 
 FILMS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "films.py"))
-SHOTS = 25
+SHOTS, RATE = 25, 25
 MOVES = 2  # Within half a second, in levels as a root mean square at 16×16.
 TUNED_ON = ("again", "bird", "car-detection", "pattern-hd-no-bar")
 EDITS = {
@@ -65,22 +65,26 @@ def screenshots(index: Index, paths: list[Path]) -> None:
     report("a crop of 36% of a frame: its video located first", shares["locate"])
 
 
-def short_scenes(scratch: Path) -> None:
-    """Two minutes of 1080p with a key frame every ten seconds, and none at its cuts."""
-    rng, rate = random.Random(2), 10
+def film_of_scenes(path: Path) -> list[list[np.ndarray]]:
+    """Two minutes of 1080p with a key frame every ten seconds, and none at its cuts. Gives each scene's frames."""
+    rng = random.Random(2)
     lengths = [2 if number % 3 == 1 else rng.choice([3, 5, 9]) for number in range(27)]
     scenes = [
-        list(FILMS["drifting"]([plain_decode(path)], length, (480, 270), rate))
-        for path, length in zip(photos(picture_set("landmarks"))[::4], lengths, strict=False)
+        list(FILMS["drifting"]([plain_decode(photo)], length, (480, 270), RATE))
+        for photo, length in zip(photos(picture_set("landmarks"))[::4], lengths, strict=False)
     ]
     frames = (FILMS["scaled"](frame, 4) for scene in scenes for frame in scene)
-    options = {"preset": "veryfast", "g": "100", "sc_threshold": "0"}
-    path = FILMS["write_video"](scratch / "scenes.mp4", frames, rate, options=options)
+    FILMS["write_video"](path, frames, RATE, options={"preset": "veryfast", "g": str(10 * RATE), "sc_threshold": "0"})
+    return scenes
+
+
+def short_scenes(scratch: Path) -> None:
+    scenes, rng = film_of_scenes(scratch / "scenes.mp4"), random.Random(3)
     with Index(scratch / "index") as index:
-        index.add(path, videos=True)
-        ends = np.cumsum(lengths)
+        index.add(scratch / "scenes.mp4", videos=True)
         times = [index.search(screenshot(scene[len(scene) // 2], rng), top=1)[0].time for scene in scenes]
-    report("scenes of 2 s or more that are found", np.mean((ends - lengths <= times) & (times < ends)), at_least=1)
+    found = np.searchsorted(np.cumsum([len(scene) / RATE for scene in scenes]), times, "right")
+    report("scenes of 2 s or more that are found", np.mean(found == np.arange(len(scenes))), at_least=1)
 
 
 def groups(index: Index, scratch: Path) -> None:

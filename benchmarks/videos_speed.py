@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 from harness import WORKERS, peak_megabytes, photos, picture_set, plain_decode, race, report, scratch_folder
-from videos_quality import FILMS, videos
+from videos_quality import FILMS, film_of_scenes, videos
 
 from lookalike import Index
 
@@ -47,6 +47,9 @@ if __name__ == "__main__":
             what = f"five minutes of 1080p, a key frame in {key_frames} / decoding all"
             report(what, ours / theirs, at_most=0.3, detail=f"{ours:.1f} s against {theirs:.1f}")
             report("  stored, kB a minute", stored_bytes(path) / 5000, at_most=200)
+        film_of_scenes(path := scratch / "scenes.mp4")
+        ours, theirs = race(lambda: index_video(path), lambda: decode_all(path))
+        report("a cut every four seconds, none at a key frame / decoding all", ours / theirs, at_most=0.5)
         films = [film(scratch / f"{seconds}s.mp4", seconds, (640, 360), 10, 20) for seconds in (60, 3600)]
         short, long = (
             peak_megabytes("-m", "lookalike", "index", "--videos", each, "--index", f"{each}.index") for each in films

@@ -53,7 +53,9 @@ class Laid(NamedTuple):
 def lay(first: Features, second: Features, homography: Homography) -> Laid:
     fine, coarse = first.thumbnail, second.thumbnail
     to_coarse = to_thumbnail(second) @ homography @ inverse(to_thumbnail(first))
-    centre = common_part(mapped(outline(second), np.linalg.inv(homography)), outline(first)).mean(axis=0)
+    centre = common_part(
+        mapped(outline(second), np.asarray(np.linalg.inv(homography), np.float64)), outline(first)
+    ).mean(axis=0)
     zoom = math.sqrt(abs(np.linalg.det(jacobian(to_coarse, mapped(centre, to_thumbnail(first))[0]))))
     if zoom > 1:
         fine, coarse, to_coarse, zoom = coarse, fine, np.asarray(np.linalg.inv(to_coarse), np.float64), 1 / zoom
@@ -76,7 +78,7 @@ def has_other_subject(first: Features, second: Features, homography: Homography)
     usual = float(np.quantile(difference[is_textured] / contrast[is_textured], 0.3)) if is_textured.any() else 0
     marked = visible_differences(difference, contrast, usual, LEAST_SHARE_IN_PRINT) & inside
     solid = np.asarray(cv2.morphologyEx(marked, cv2.MORPH_CLOSE, _GAPS), np.uint8)
-    changed = (cv2.dilate(solid, _MARGIN) & inside) > 0
+    changed = (cv2.dilate(solid, _MARGIN) > 0) & (inside > 0)
     agrees = (inside > 0) & ~changed
     if not agrees.any():
         return False
@@ -114,7 +116,7 @@ def _both_have_a_thing(lumas: Floats, marked: Mask, solid: Mask) -> bool:
         if cv2.countNonZero(marked & patch) < _FEWEST_PIXELS:
             continue
         rim, own = cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, _SLOPE) > 0, marked & patch
-        around, steepness = (cv2.dilate(patch, _GAPS) & ~cv2.dilate(patch, _SLOPE)) > 0, slopes[:, rim].mean(axis=1)
+        around, steepness = cv2.dilate(patch, _GAPS) > cv2.dilate(patch, _SLOPE), slopes[:, rim].mean(axis=1)
         if not around.any() or steepness.min() < _RIVAL_SLOPE * steepness.max():
             continue
         ours, theirs = lumas[:, own > 0]

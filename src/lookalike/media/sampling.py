@@ -20,7 +20,7 @@ _DEARER = 3
 _SOONEST = 0.5
 """Of the pace. A frame that comes sooner after the last must have changed more, in proportion."""
 _PLAIN = 3
-_SAME_SCENE = 0.6  # The correlation of two miniatures.
+_SAME_SCENE = 0.55  # The correlation of two miniatures.
 
 
 def miniature(pixels: Pixels, side: int = _SIDE) -> Miniature:
@@ -41,23 +41,25 @@ class Sampler:
     """A token bucket: in the long run it keeps a frame for each `pace`, and a cut goes before a slow drift."""
 
     def __init__(self, pace: float, *, most_saved: int, memory: int, shortest_scene: float = np.inf) -> None:
-        """A frame must differ from the last `memory` that were kept. A new scene is free, once in `shortest_scene`."""
-        self._shortest_scene, self._last_scene = shortest_scene, -np.inf
+        """A frame must differ from the last `memory` that were kept. A cut is free, once for each `shortest_scene`."""
+        self._shortest_scene, self._free_cuts = shortest_scene, 0.0
         self._pace, self._most_saved, self._memory = pace, most_saved, memory
         self._kept: list[Miniature] = []
         self._before: Miniature | None = None
         self._credit, self._moment, self._last_kept = 1.0, 0.0, -np.inf
 
     def keeps(self, pixels: Pixels, moment: float) -> bool:
-        self._credit = min(self._credit + max(moment - self._moment, 0) / self._pace, self._most_saved)
+        passed = max(moment - self._moment, 0)
+        self._credit = min(self._credit + passed / self._pace, self._most_saved)
+        self._free_cuts = min(self._free_cuts + passed / self._shortest_scene, self._most_saved)
         self._moment, small = moment, miniature(pixels)
         before, self._before = self._before, small
         change = min((np.sqrt(np.square(small - other).mean()) for other in self._kept), default=np.inf)
         haste = max(1, _SOONEST * self._pace / max(abs(moment - self._last_kept), 1e-3))
         if change >= _LEAST_CHANGE * haste * _DEARER ** max(0, -self._credit):
             self._credit -= 1
-        elif moment - self._last_scene >= self._shortest_scene and _is_cut(before, small):
-            self._last_scene = moment
+        elif self._free_cuts >= 1 and _is_cut(before, small):
+            self._free_cuts -= 1
         else:
             return False
         self._last_kept = moment

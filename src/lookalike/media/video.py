@@ -11,7 +11,7 @@ import numpy as np
 from lookalike.common.text import one_line
 from lookalike.errors import PictureError
 from lookalike.media import nclx
-from lookalike.media.cuts import last_cut
+from lookalike.media.cuts import packets_to_last_cut
 from lookalike.media.errors import UnknownFormatError, UnreachableError, check_size
 from lookalike.media.formats import VIDEO, video_container_of
 from lookalike.media.metadata import Metadata, camera_name
@@ -138,15 +138,19 @@ class Video:
         """From start to end: key frames, and the frames between two that are far apart or have a cut between them."""
         self._codec.skip_frame, due = "NONREF", -np.inf
         for packets, is_whole in self._runs(longest_gap):
-            times = [self._time(each) for each in packets] if is_whole else []
-            if is_whole and (cut := last_cut(times, [each.size for each in packets])):
-                packets, is_whole = [*packets[:cut], None], False
-            if is_whole and max(times) < due:  # The next key frame comes soon enough.
+            if not is_whole:
+                frames = self._decoded(packets)
+            elif (end := self._time(max(packets, key=lambda each: each.pts or 0))) >= due:
+                frames, due = self._scenes_of(packets, end - self._time(packets[0])), -np.inf
+            else:  # The next key frame comes soon enough.
                 continue
-            for frame in self._first_of(packets) if is_whole else self._decoded(packets):
-                if is_whole or frame.time >= due:
-                    due = frame.time + shortest_gap
-                    yield frame
+            last = None
+            for last in frames:
+                if last.time >= due:
+                    yield last
+                    due, last = last.time + shortest_gap, None
+            if last and is_whole:  # It shows the scene after the last cut.
+                yield last
 
     def frames_from(self, time: float) -> Iterator[Frame]:
         """Every frame, from a key frame at or before `time`."""
@@ -217,6 +221,12 @@ class Video:
                     if packet.stream_index == self._stream.index:
                         self.seconds_read = max(self.seconds_read, end)
                         yield packet
+
+    def _scenes_of(self, packets: Sequence[Any], seconds: float) -> Iterator[Frame]:
+        """The key frame, and as much after it as its cuts call for."""
+        if count := packets_to_last_cut([each.size for each in packets], seconds):
+            return self._decoded([*packets[:count], None])
+        return iter(self._first_of(packets))
 
     def _first_of(self, packets: Sequence[Any]) -> list[Frame]:
         """A key frame that an edit list hides gives nothing alone."""
