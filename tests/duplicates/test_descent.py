@@ -112,6 +112,14 @@ def test_a_jpeg_with_a_hole_is_named_as_damaged_and_follows_the_whole_one(index,
     assert report.skipped or reason(index).startswith("it is damaged")
 
 
+def test_a_file_with_errors_that_hardly_show_follows_a_small_sound_copy(index, library):
+    data = save(photo(1), library / "large.jpg").read_bytes()
+    save(scaled(Image.open(library / "large.jpg"), 0.3), library / "small.jpg")
+    (library / "large.jpg").write_bytes(data[:-8] + data[-2:])
+    assert advice(index, library) == [("small", False), ("large", False)]
+    assert reason(index).startswith("it is damaged")
+
+
 def test_what_follows_the_last_scan_does_not_keep_a_jpeg_from_being_read(index, library):
     data = save(photo(1), library / "a.jpg").read_bytes()
     for name, tail in {"b": b"\xff\x9a" + bytes(30) + b"\xff\xd9", "c": b"\xff\xd9" + bytes(999)}.items():

@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes
 from lookalike.media.formats import is_picture_name, is_video_name
 
 _EXTENSIONS = (b".json", b".jsonl", b".ndjson", b".csv", b".tsv", b".txt", b".xml", b".yaml", b".yml")
-_NAME_END = re.compile(rb"\.\w{3,4}\b")
+_NAME_END = re.compile(rb"\.3?[a-z]\w{1,3}\b")
 _SEPARATOR = re.compile(rb"[ ,;'=|:\[]")
 _JSON_ESCAPES = re.compile(rb"(?:\\u[0-9a-fA-F]{4})+")
 _LONGEST_NAME = 255

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from lookalike.matching.detector import Floats
 from lookalike.matching.homography import Homography, common_part, jacobian, mapped, outline
@@ -103,7 +104,7 @@ def _equally_sharp(pixels: tuple[Pixels, Pixels], inside: Mask) -> Pixels:
     return np.array(min(pairs, key=lambda pair: cv2.mean(cv2.absdiff(*pair), inside)[0]))
 
 
-def _both_have_detail(lumas: Floats, changed: Mask, inside: Mask) -> bool:
+def _both_have_detail(lumas: Floats, changed: NDArray[np.bool_], inside: Mask) -> bool:
     details = ((contrast_of(luma, luma) >= BLANK_CONTRAST) & (inside > 0) for luma in lumas)
     return all(np.count_nonzero(each[changed]) > _OWN_SHARE * np.count_nonzero(each) for each in details)
 

@@ -70,10 +70,9 @@ class PictureComparator:
             must_be_plain = (is_doubtful and not verdict.clues.has_writing) or first.shot.has_other_time(second.shot)
             if must_be_plain and verdict.difference:
                 verdict = DIFFERENT
-            if not verdict.is_plain_copy:
-                if twins := compare_twins(*originals):
-                    return twins
-                verdict = with_damage(verdict, *originals)
+            if not verdict.is_plain_copy and (twins := compare_twins(*originals)):
+                return twins
+            verdict = with_damage(verdict, *originals)
         if not verdict:
             return DIFFERENT
         verdict = verdict._replace(score=copy.score if copy else BEST_COPY_SCORE, is_confirmed=True)

@@ -100,7 +100,7 @@ class _Reader:
                 tag
             ):
                 yield from read(value.tobytes())
-            elif tag not in _BOOKKEEPING and (directory, tag) not in _VERSIONS:
+            elif (directory == IFD.GPSInfo or tag not in _BOOKKEEPING) and (directory, tag) not in _VERSIONS:
                 is_place, comparable = directory == IFD.GPSInfo, _comparable(value)
                 kind = extra.PLACE if is_place else _KINDS.get(tag) or f"the tag {TAGS.get(tag, tag)}"
                 if comparable and comparable not in _DEFAULTS.get(tag, ()):
