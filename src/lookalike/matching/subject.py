@@ -29,15 +29,16 @@ from lookalike.media.picture import Pixels
 _SOFTENINGS = (0.7, 0.7), (0.7, 0.9), (0.7, 1.3), (1.1, 0.7)
 _FEWEST_PIXELS = 12
 _FLAT_CONTRAST, _FLAT_SHARE = 3, 0.25  # Of what agrees. Of 97% of photos, less was flat; of every template, more.
+_FLATTER_THAN_SKY = 0.4
 _OWN_SHARE = 0.12  # Of each picture's detail, that lies where the two differ.
 _UNTOUCHED, _SAME_TONES, _SAME_EDGES = 0.3, 3, 4
 """One program fills a template in one way: this share agrees to so many levels, and the corners to so many pixels."""
 _STANDS_OUT, _RIVAL_SLOPE = 1.8, 0.6
 """A thing's outline is so many times as steep as its surroundings, and this share of its rival's."""
-_USUAL, _PLAINEST = 0.5, 0.15
+_USUAL, _PLAINEST = 0.65, 0.15
 """Which of the surroundings that means. Two lines in one ink need less, since a caption over a skyline has none."""
-_SAME_INK = 0.6  # How far the two patches' tones differ when sorted, against how far they do in place.
-_RECOLOURED_AREA, _SAME_PATTERN = 0.015, 0.7
+_SAME_INK = 0.55  # How far the two patches' tones differ when sorted, against how far they do in place.
+_RECOLOURED_AREA, _SAME_PATTERN = 0.03, 0.7
 _CHROMA_BLUR = 2  # A stored thumbnail keeps little of it.
 _NOISE = 4  # Squared levels.
 _GAPS, _MARGIN = np.ones((9, 9), np.uint8), np.ones((5, 5), np.uint8)
@@ -86,7 +87,8 @@ def has_other_subject(first: Features, second: Features, homography: Homography)
     has_same_tones = bool(np.quantile(cv2.absdiff(*softened)[..., 0][inside > 0], _UNTOUCHED) <= _SAME_TONES)
     if cv2.countNonZero(marked) >= _FEWEST_PIXELS:
         # On a page, a slide or a screen, whatever differs is content.
-        if np.mean(contrast[agrees] <= _FLAT_CONTRAST) > _FLAT_SHARE and _both_have_detail(lumas, changed, inside):
+        least_flat = _FLAT_SHARE if first.graphic or second.graphic else _FLATTER_THAN_SKY
+        if np.mean(contrast[agrees] <= _FLAT_CONTRAST) > least_flat and _both_have_detail(lumas, changed, inside):
             return True
         is_edge_to_edge = np.abs(mapped(outline(first), homography) - outline(second)).max() <= _SAME_EDGES
         if has_same_tones and is_edge_to_edge and _both_have_a_thing(lumas, marked, solid):

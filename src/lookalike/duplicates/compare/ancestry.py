@@ -121,7 +121,8 @@ class Ancestry:
     def _sign_by_ghosts(self) -> int:
         first, second = self._ghost(0), self._ghost(1)
         if first and second and first.nearly_fits and second.nearly_fits:
-            return _sign(second.spread - first.spread, _CLEARLY_WIDER)
+            by_strays = _sign(first.strays - second.strays, _FEW) * (not first.is_parent and not second.is_parent)
+            return by_strays or _sign(second.spread - first.spread, _CLEARLY_WIDER)
         return _sign(_direction(second) - _direction(first), 0)
 
     @property
