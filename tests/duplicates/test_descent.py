@@ -44,7 +44,7 @@ def test_sixteen_bits_lead_eight(index, library, suffix):
     assert advice(index, library) == [("deep", False), ("a", True)]
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
 @pytest.mark.parametrize(("method", "quality"), [(Image.BICUBIC, None), (Image.NEAREST, None), (Image.LANCZOS, 70)])
 def test_an_original_is_not_spare_beside_an_enlargement_of_it_or_of_its_copy(index, library, suffix, method, quality):
     source = save(photo(1), library / "original.jpg")

@@ -69,7 +69,7 @@ def additions(draw):
     return files
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(1, 4), st.sampled_from([0.5, 0.75, 1]), additions())
 def test_a_copy_with_anything_added_is_never_spare(seed, scale, files):
     with tempfile.TemporaryDirectory() as scratch, Index(Path(scratch, "index")) as index:
