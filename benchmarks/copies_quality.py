@@ -29,7 +29,7 @@ from template_pairs import TEMPLATES
 
 from lookalike import Index, PictureError
 
-SEED = 4
+SEED, TEMPLATE_SEED = 4, 5
 SMALL_CROPS = ("crop-25", "crop-10")
 UNTELLABLE = ("mirror", "quarter-turn")
 
@@ -185,7 +185,7 @@ def main():
         with Index(folder / "holidays") as index:
             index.add(picture_set("holidays"))
             measure_objects(index)
-        measure_templates(folder / "templates", SEED)
+        measure_templates(folder / "templates", TEMPLATE_SEED)
     for points in (384, 2000):
         measure_landmarks(points)
 

@@ -28,8 +28,10 @@ from lookalike.media.picture import Pixels
 
 _SOFTENINGS = (0.7, 0.7), (0.7, 0.9), (0.7, 1.3), (1.1, 0.7)
 _FEWEST_PIXELS = 12
+_BEST_SHARE = 0.3  # Of the detail. How well that much agrees is taken for the noise.
 _FLAT_CONTRAST, _FLAT_SHARE = 3, 0.25  # Of what agrees. Of 97% of photos, less was flat; of every template, more.
 _FLATTER_THAN_SKY = 0.4
+_LARGE_PATCH = 0.1  # Of the picture. It is no caption, so a third of the next will do.
 _OWN_SHARE = 0.12  # Of each picture's detail, that lies where the two differ.
 _UNTOUCHED, _SAME_TONES, _SAME_EDGES = 0.3, 3, 4
 """One program fills a template in one way: this share agrees to so many levels, and the corners to so many pixels."""
@@ -77,13 +79,13 @@ def has_other_subject(first: Features, second: Features, homography: Homography)
     lumas = match_tones(np.ascontiguousarray(softened[..., 0]), inside)
     contrast, difference = contrast_of(*lumas), np.abs(lumas[0] - lumas[1])
     is_textured = (contrast >= BLANK_CONTRAST) & (inside > 0)
-    usual = float(np.quantile(difference[is_textured] / contrast[is_textured], 0.3)) if is_textured.any() else 0
+    usual = float(np.quantile(difference[is_textured] / contrast[is_textured], _BEST_SHARE)) if is_textured.any() else 0
     marked = visible_differences(difference, contrast, usual, LEAST_SHARE_IN_PRINT) & inside
     solid = np.asarray(cv2.morphologyEx(marked, cv2.MORPH_CLOSE, _GAPS), np.uint8)
     changed = (cv2.dilate(solid, _MARGIN) > 0) & (inside > 0)
     agrees = (inside > 0) & ~changed
     if not agrees.any():
-        return False
+        return True
     has_same_tones = bool(np.quantile(cv2.absdiff(*softened)[..., 0][inside > 0], _UNTOUCHED) <= _SAME_TONES)
     if cv2.countNonZero(marked) >= _FEWEST_PIXELS:
         # On a page, a slide or a screen, whatever differs is content.
@@ -108,7 +110,8 @@ def _equally_sharp(pixels: tuple[Pixels, Pixels], inside: Mask) -> Pixels:
 
 def _both_have_detail(lumas: Floats, changed: NDArray[np.bool_], inside: Mask) -> bool:
     details = ((contrast_of(luma, luma) >= BLANK_CONTRAST) & (inside > 0) for luma in lumas)
-    return all(np.count_nonzero(each[changed]) > _OWN_SHARE * np.count_nonzero(each) for each in details)
+    least = _OWN_SHARE / 3 if changed.sum() > _LARGE_PATCH * cv2.countNonZero(inside) else _OWN_SHARE
+    return all(np.count_nonzero(each[changed]) > least * np.count_nonzero(each) for each in details)
 
 
 def _both_have_a_thing(lumas: Floats, marked: Mask, solid: Mask) -> bool:
