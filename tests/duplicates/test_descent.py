@@ -84,6 +84,13 @@ def test_a_faint_blur_of_a_few_pixels_is_an_edit(index, library, scale):
     assert not any(spare for _, spare in advice(index, library))
 
 
+def test_a_speck_in_the_last_columns_is_an_edit(index, library):
+    edited = scaled(Image.open(save(photo(1), library / "a.jpg")), 0.65)
+    ImageDraw.Draw(edited).rectangle((edited.width - 4, 9, edited.width - 2, 11), "white")
+    save(edited, library / "b.jpg")
+    assert not any(spare for _, spare in advice(index, library))
+
+
 def test_other_writing_is_an_edit_although_nothing_else_in_the_picture_is_as_sharp(index, library):
     for name, text, scale in (("a", "when risks results train", 1), ("b", "plans august costs again", 0.62)):
         image = photo(1).filter(ImageFilter.GaussianBlur(0.5))

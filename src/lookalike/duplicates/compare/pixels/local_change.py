@@ -25,19 +25,20 @@ _FEWEST_BLOCKS = 12
 def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool, is_exact: bool) -> bool:
     """`predicted` is used up. `is_exact` says that it comes from the very filter that made the picture."""
     top, left = planes.jpeg.grid_origin(planes.shape) if planes.jpeg else (0, 0)
-    rows, columns = (planes.shape[0] - top) // 8, (planes.shape[1] - left) // 8
-    if not rows or not columns:
-        return False
-    whole = np.s_[top : top + 8 * rows, left : left + 8 * columns]
-    predicted = np.ascontiguousarray(predicted[whole])
-    levels, squares = block_moments(predicted)
-    differences = np.subtract(predicted, planes.grey[whole], out=predicted)
+    margins = -top % 8, (top - planes.shape[0]) % 8, -left % 8, (left - planes.shape[1]) % 8  # To whole blocks.
+    levels, squares = block_moments(
+        np.asarray(cv2.copyMakeBorder(predicted, *margins, cv2.BORDER_REPLICATE), np.float32)
+    )
+    np.subtract(predicted, planes.grey, out=predicted)
+    differences = np.asarray(cv2.copyMakeBorder(predicted, *margins, cv2.BORDER_CONSTANT), np.float32)
     shades = block_moments(differences)[0]
     if abs(np.mean(shades * (levels - levels.mean()))) > _SAME_CONTRAST * (levels.std() + 1):
         return True
     steps = planes.jpeg.upright_steps if planes.jpeg else np.zeros((8, 8), np.float32)
     errors, texture = unexplained(differences, steps), cv2.dilate(squares - levels * levels, np.ones((3, 3), np.uint8))
-    is_unclipped = cv2.inRange(planes.pixels[whole], (1, 1, 1), (254, 254, 254))
+    is_unclipped = cv2.copyMakeBorder(
+        cv2.inRange(planes.pixels, (1, 1, 1), (254, 254, 254)), *margins, cv2.BORDER_REPLICATE
+    )
     is_clipped = cv2.erode(is_unclipped, np.ones((8, 8), np.uint8), anchor=(0, 0))[::8, ::8] == 0
     allowed = np.minimum(_usual(errors, texture), _USUAL_IF_EXACT if is_exact else np.inf) + _SHARE_OF_TEXTURE * texture
     allowed += _ROUNDING if planes.jpeg or is_lossless else _UNKNOWN_CODEC
