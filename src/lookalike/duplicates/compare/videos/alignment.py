@@ -20,7 +20,7 @@ _AROUND_AN_END, _AROUND_A_HINT = 2 * RATE, 8 * RATE
 _SEARCHED_WHOLE = 60 * RATE
 _LEAST_SHARE = 0.6
 """Of the motion. Well under all of it, since a logo hides some; over half, since another take shares some."""
-_MOST_CONFLICT = 0.15  # One gesture made twice agrees in most places, and conflicts at its edges.
+_MOST_CONFLICT = 0.3  # One gesture made twice agrees in most places, and conflicts at its edges.
 _LEAST_OVERLAP = 0.5  # Of the shorter video.
 SAME_LENGTH = RATE // 4
 _SAME_SHAPE = 0.03
