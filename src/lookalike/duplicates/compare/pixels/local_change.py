@@ -18,17 +18,20 @@ _ROUNDING, _CLIPPING, _UNKNOWN_CODEC = 0.05, 2.0, 1.5
 _SHARE_OF_TEXTURE = 0.0001  # A filter that is not quite the right one errs more at edges.
 _USUAL_IF_EXACT = 0.3  # Other writing in one place would otherwise be usual among blocks as sharp.
 _SAME_CONTRAST = 0.7  # Levels, by which the spread of the blocks' means may differ.
+_LEAST_CONTRAST = 2  # Levels. In an almost blank picture, such as a night sky, an edit hides in the compression.
 _COARSE_STEP = 20
 _FEWEST_BLOCKS = 12
 
 
 def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool, is_exact: bool) -> bool:
-    """`predicted` is used up. `is_exact` says that it comes from the very filter that made the picture."""
+    """True also in doubt. `predicted` is used up. `is_exact` says that it comes from the very filter that made the picture."""
     top, left = planes.jpeg.grid_origin(planes.shape) if planes.jpeg else (0, 0)
     margins = -top % 8, (top - planes.shape[0]) % 8, -left % 8, (left - planes.shape[1]) % 8  # To whole blocks.
     levels, squares = block_moments(
         np.asarray(cv2.copyMakeBorder(predicted, *margins, cv2.BORDER_REPLICATE), np.float32)
     )
+    if levels.std() < _LEAST_CONTRAST:
+        return True
     np.subtract(predicted, planes.grey, out=predicted)
     differences = np.asarray(cv2.copyMakeBorder(predicted, *margins, cv2.BORDER_CONSTANT), np.float32)
     shades = block_moments(differences)[0]
