@@ -24,7 +24,7 @@ _FEWEST_BLOCKS = 12
 
 
 def has_local_change(planes: Planes, predicted: Floats, *, is_lossless: bool, is_exact: bool) -> bool:
-    """True also in doubt. `predicted` is used up. `is_exact` says that it comes from the very filter that made the picture."""
+    """True also in doubt. `predicted` is used up. `is_exact`: it comes from the filter that made the picture."""
     top, left = planes.jpeg.grid_origin(planes.shape) if planes.jpeg else (0, 0)
     margins = -top % 8, (top - planes.shape[0]) % 8, -left % 8, (left - planes.shape[1]) % 8  # To whole blocks.
     levels, squares = block_moments(
