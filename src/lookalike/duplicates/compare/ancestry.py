@@ -144,8 +144,11 @@ class Ancestry:
         if self._scale <= _MOST_ENLARGEMENT and (small := self._ghost(1)) and small.is_parent:
             return False
         stored = self._stored_detail or 0
-        signs = (stored > _STORED_DETAIL.some) + self._has_trace_of_shrinking
-        return stored > _STORED_DETAIL.real or signs == 2 or self._detail > (_DETAIL.some if signs else _DETAIL.real)
+        if self._has_trace_of_shrinking:
+            return stored > _STORED_DETAIL.some or self._detail > _DETAIL.some
+        # The two measures of detail err together, so each backs the other only well above its limit.
+        both = stored > 2 * _STORED_DETAIL.some and self._detail > _DETAIL.some
+        return both or stored > _STORED_DETAIL.real or self._detail > _DETAIL.real
 
     @property
     def _is_enlarged(self) -> bool:
