@@ -11,8 +11,8 @@ from harness import DATA, photos, picture_set, report, scratch_folder
 
 import lookalike
 from lookalike import Index
-from lookalike.categories.doubts import doubtful_labels, outliers
-from lookalike.categories.model import Neighbourhood
+from lookalike.datasets.classification.doubts import doubtful_labels, outliers
+from lookalike.datasets.classification.model import Neighbourhood
 
 SEEDS = range(5)
 ACCURACY = {"corel1k": {1: None, 5: 0.93, 40: 0.965}, "corel5k": {1: None, 5: 0.47, 40: 0.62}, "holidays": {1: None}}

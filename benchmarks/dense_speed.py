@@ -22,11 +22,11 @@ from peers import PEERS
 from synthetic import grow
 
 from lookalike import Index
-from lookalike.methods import first_pass
-from lookalike.methods.compact import unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.registry import load_method
+from lookalike.ranking import first_pass
+from lookalike.ranking.compact import unit
 
 MILLION = 1_000_000
 

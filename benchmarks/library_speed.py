@@ -23,9 +23,9 @@ from harness import (
 from synthetic import grow, write_format_1
 
 from lookalike import Index
+from lookalike.files.reading import hash_file
 from lookalike.indexing.task import Job, Task, perform
-from lookalike.media.files import hash_file
-from lookalike.methods.ranking import rank
+from lookalike.ranking.rank import rank
 from lookalike.store.schema import FORMAT_VERSION
 
 

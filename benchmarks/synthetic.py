@@ -10,8 +10,8 @@ import numpy as np
 
 from lookalike import Index
 from lookalike.common.paths import as_directory
-from lookalike.media.walk import CATALOGUE_NAME
-from lookalike.methods.blocks import take_rows
+from lookalike.files.walk import CATALOGUE_NAME
+from lookalike.ranking.blocks import take_rows
 
 _FORMAT_1 = Path(__file__).parents[1] / "tests" / "release" / "stored" / "format-1" / "dense.index"
 _SHARES = np.array([1, 0.7, 0.5], np.float32)

@@ -18,12 +18,12 @@ from phrases import REPORTED, TUNING, phrases
 from lookalike import Index, decode
 from lookalike.common.threads import ordered_map
 from lookalike.indexing import text
-from lookalike.methods.compact import unit
 from lookalike.methods.neural import linear
 from lookalike.methods.neural.devices import choose_precision
 from lookalike.methods.neural.quantising import turned
 from lookalike.methods.neural.text import TextMethod
 from lookalike.methods.protocol import Model
+from lookalike.ranking.compact import unit
 
 EARLIER_QUERIES, EARLIER_SHARE = 20, 0.01
 

@@ -11,7 +11,7 @@ from harness import photos, picture_set, plain_decode, report, scratch_folder, s
 from PIL import Image
 
 from lookalike import Index, Location, PictureError
-from lookalike.media.sampling import miniature
+from lookalike.media.video.sampling import miniature
 
 FILMS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "films.py"))
 SHOTS, RATE = 25, 25

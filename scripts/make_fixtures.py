@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import lookalike
-from lookalike.media.walk import CATALOGUE_NAME
+from lookalike.files.walk import CATALOGUE_NAME
 from lookalike.methods.registry import method_class
 from lookalike.store.schema import FORMAT_VERSION
 

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from lookalike.common.paths import Folders, UserPath
 from lookalike.drawing.result_list import ResultList
+from lookalike.files.reading import rereadable
 from lookalike.filters import Filter, Value, checked_key
-from lookalike.media.files import rereadable
+from lookalike.indexing.open_index import OpenIndex, index_folder
+from lookalike.lookup.examples import Query, as_queries, decoded
 from lookalike.media.picture import Region, Source
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.results import (
@@ -30,16 +32,14 @@ from lookalike.results import (
 )
 from lookalike.search import browse, summary
 from lookalike.search.by_example import search
-from lookalike.search.examples import Query, as_queries, decoded
-from lookalike.store.opening import OpenIndex, index_folder
 from lookalike.store.store import store_exists
 
 # Most calls import their code when they are made, so that a search starts sooner.
 if TYPE_CHECKING:
-    from lookalike.categories.examples import Examples
+    from lookalike.datasets.classification.examples import Examples
     from lookalike.indexing.items import Item
     from lookalike.search.explain import Explanation
-    from lookalike.search.words.matches import TextMatches
+    from lookalike.search.text_matches import TextMatches
 
 
 class Index:
@@ -254,7 +254,7 @@ class Index:
         It first looks at up to `budget` more, the most promising ones, and they stay described. Pictures in `like`
         and `unlike` steer the words; `region` crops the one in `like`.
         """
-        from lookalike.search.words.by_text import search_text
+        from lookalike.search.by_text import search_text
 
         return search_text(
             self._open,
@@ -383,7 +383,7 @@ class Index:
         examples, but the model of `search_text`. With `copy_to`, the files are copied into a folder for each class.
         A picture that belongs to none of the classes gets None, or with `always_label` the nearest class.
         """
-        from lookalike.categories.classify import classify
+        from lookalike.datasets.classification.classify import classify
 
         progress = progress or ignore_progress
         return classify(self._open, examples, within, where, min_confidence, always_label, copy_to, progress)

@@ -12,7 +12,7 @@ from samples import needs_links, picture_set
 from lookalike import ArgumentError, Index
 from lookalike.duplicates.candidates import thumbnails
 from lookalike.duplicates.candidates.candidate import Shot
-from lookalike.media.metadata import Metadata
+from lookalike.media.metadata.facts import Metadata
 
 
 def names(groups):

@@ -11,7 +11,7 @@ import pytest
 from samples import counts, names, needs_links, save_scene, save_scenes
 
 from lookalike import Index
-from lookalike.media import stamps, volumes, walk
+from lookalike.files import stamps, volumes, walk
 
 
 @pytest.fixture

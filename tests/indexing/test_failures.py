@@ -6,8 +6,9 @@ import pytest
 from samples import counts, names, save_scene
 
 from lookalike import ArgumentError
+from lookalike.files import reading
 from lookalike.indexing import plan, task
-from lookalike.media import files, stills
+from lookalike.media import stills
 
 
 def test_an_unreadable_file_is_always_named_but_read_only_when_something_changed(
@@ -41,7 +42,7 @@ def test_a_programming_error_in_a_worker_is_raised(index, folder, monkeypatch):
 
 def test_a_large_file_that_is_saved_while_it_is_read_gets_no_wrong_row(index, library, monkeypatch):
     path, read = save_scene(library / "a.bmp", 1, (900, 600)), stills.read_picture
-    monkeypatch.setattr(files, "READ_WHOLE_BYTES", 1000)
+    monkeypatch.setattr(reading, "READ_WHOLE_BYTES", 1000)
     monkeypatch.setattr(
         stills, "read_picture", lambda *given, **more: (read(*given, **more), save_scene(path, 2, (900, 600)))[0]
     )

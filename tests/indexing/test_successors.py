@@ -9,9 +9,10 @@ from PIL import Image, ImageOps
 from samples import STORED, copy_stored_index, save_scene, save_scenes, scene
 
 from lookalike import ArgumentError, Index, VocabularyError
+from lookalike.indexing import open_index
 from lookalike.matching.keypoints import unpack
 from lookalike.methods.registry import load_method
-from lookalike.store import matrix, opening
+from lookalike.store import matrix
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def older(tmp_path, folder, monkeypatch):
     """An index with the first version of `dense`, and derived files."""
     monkeypatch.setattr(matrix, "_LONGEST_TAIL", 1)
     with monkeypatch.context() as patch:
-        patch.setattr(opening, "load_method", partial(load_method, version=1))
+        patch.setattr(open_index, "load_method", partial(load_method, version=1))
         index = Index(tmp_path / "index")
     with index:
         index.add(folder)

@@ -9,8 +9,9 @@ from samples import save_scene, save_scenes, scene
 
 import lookalike
 from lookalike import ArgumentError, Index, PictureError
-from lookalike.methods import neighbours
 from lookalike.methods.registry import load_method
+from lookalike.ranking import neighbours
+from lookalike.search.every_picture import nearest_others
 
 
 def table(text):
@@ -24,7 +25,7 @@ def test_the_products_find_the_nearest_others(count, top, monkeypatch):
     method = load_method("dense")
     rows = method.layout.pack(*np.random.default_rng(count).normal(size=(2, count, 252)).astype(np.float32))
     rows[40::50] = rows[:1]
-    places, scores = neighbours.nearest_others(method, rows.__getitem__, count, top, lambda done: None)
+    places, scores = nearest_others(method, rows.__getitem__, count, top, lambda done: None)
     vectors, others = method.as_floats(rows).astype(float), max(0, min(top, count - 1))
     exact = (1 + vectors @ vectors.T) / 2 - 9 * np.eye(count)
     np.testing.assert_allclose(scores[:, :others], -np.sort(-exact)[:, :others], atol=1e-4)

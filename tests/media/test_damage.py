@@ -17,7 +17,7 @@ from PIL import Image, PngImagePlugin
 from samples import dng, scene
 
 from lookalike import PictureError, decode
-from lookalike.media import files
+from lookalike.files import reading
 from lookalike.media.decode import read_picture
 
 pillow_heif.register_heif_opener()
@@ -79,9 +79,9 @@ def test_a_png_loses_only_its_flawed_text(text):
 
 @pytest.mark.parametrize("compression", [None, "tiff_lzw"])
 def test_a_tiff_that_is_shortened_while_it_is_read_is_named(tmp_path, monkeypatch, compression):
-    monkeypatch.setattr(files, "READ_WHOLE_BYTES", 1000)
+    monkeypatch.setattr(reading, "READ_WHOLE_BYTES", 1000)
     scene(0, (1200, 900)).convert("L").save(tmp_path / "a.tif", compression=compression)
-    with pytest.raises(PictureError, match="changed while"), files.open_file(tmp_path / "a.tif") as file:  # noqa: PT012
+    with pytest.raises(PictureError, match="changed while"), reading.open_file(tmp_path / "a.tif") as file:  # noqa: PT012
         with open(tmp_path / "a.tif", "r+b") as writer:
             writer.truncate(1000)
         read_picture(file, "a.tif")

@@ -13,8 +13,8 @@ from samples import ADOBE_RGB, picture_set, scene
 
 from lookalike import ArgumentError, PictureError
 from lookalike.common.paths import as_path
+from lookalike.files.walk import find_pictures
 from lookalike.media.decode import decode
-from lookalike.media.walk import find_pictures
 
 pillow_heif.register_heif_opener()
 

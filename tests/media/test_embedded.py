@@ -8,9 +8,9 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 from samples import scene, xmp
 
-from lookalike.media.embedded.extra import kinds_of
-from lookalike.media.embedded.formats import embedded_extras
-from lookalike.media.embedded.xmp import xmp_extras
+from lookalike.media.metadata.extra import kinds_of
+from lookalike.media.metadata.segments import embedded_extras
+from lookalike.media.metadata.xmp import xmp_extras
 
 KINDS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "GIF", "BMP", "PPM"]
 

@@ -7,7 +7,7 @@ from PIL import Image
 from samples import save_scene, scene
 
 from lookalike import PictureError, decode
-from lookalike.media import jxl
+from lookalike.media.codecs import jxl
 
 
 def encoded(image, exif=None, jpeg=None, container=False, compress=False):

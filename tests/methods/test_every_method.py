@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from samples import METHODS_WITHOUT_MODEL, scene
 
-from lookalike.methods.ranking import rank
 from lookalike.methods.registry import load_method
+from lookalike.ranking.rank import rank
 
 RNG = np.random.default_rng(0)
 ODD_PICTURES = [

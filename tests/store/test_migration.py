@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, counts
 
 from lookalike import Index, StoreError
-from lookalike.media.stamps import current_stamp
+from lookalike.files.stamps import current_stamp
 
 PICTURES = STORED / "format-1" / "pictures"
 

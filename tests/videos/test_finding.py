@@ -14,7 +14,7 @@ from samples import save_scene, save_scenes, scene
 from lookalike import decode, explain
 from lookalike.duplicates.compare.videos.motion import best_place
 from lookalike.media import stills
-from lookalike.media.timeline import SIDE, Moment, moments_in, note, with_moments
+from lookalike.media.video.timeline import SIDE, Moment, moments_in, note, with_moments
 
 
 def take(seed):

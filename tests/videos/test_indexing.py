@@ -12,8 +12,8 @@ from samples import counts, names, save_scene
 
 from lookalike import ArgumentError, Index, PictureError, UnavailableError, decode
 from lookalike.media import stills
-from lookalike.media.bars import area_within_bars
-from lookalike.media.sampling import Sampler
+from lookalike.media.video.bars import area_within_bars
+from lookalike.media.video.sampling import Sampler
 
 
 def difference(first, second):

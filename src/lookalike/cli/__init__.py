@@ -34,8 +34,8 @@ from lookalike.cli import (
 )
 from lookalike.cli.options import FILTER_OPTIONS
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
-from lookalike.common.first_run import allow_helpers
 from lookalike.common.typed import parse_filter
+from lookalike.kernels.first_run import allow_helpers
 
 _INTERRUPTED = 130
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.

@@ -111,7 +111,7 @@ def warn_of_leftovers(report: AddReport) -> None:
 def warn_of_other_files(passed_over: Mapping[str, int]) -> None:
     if not (counts := Counter(passed_over).most_common()):
         return
-    from lookalike.drawing.moments import is_video_name
+    from lookalike.files.formats import is_video_name
 
     videos = [each for each in counts if is_video_name(os.fsencode(each[0]))]
     others = [each for each in counts if each not in videos]

@@ -1,1 +1,1 @@
-"""Jobs on a folder of pictures that need no index: training and evaluating."""
+"""Jobs on labelled pictures: classifying, auditing, evaluating and training."""

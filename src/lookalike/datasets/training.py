@@ -14,9 +14,9 @@ from lookalike.common.paths import as_path
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.output import check_drawing, check_output, write_output, write_picture
 from lookalike.errors import ArgumentError, PictureError, VocabularyError
+from lookalike.files.walk import find_pictures
 from lookalike.media.decode import decode
 from lookalike.media.picture import Pixels
-from lookalike.media.walk import find_pictures
 from lookalike.methods.registry import DEFAULT_METHOD, load_method, method_class
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.results import Progress, ProgressCallback, ignore_progress

@@ -2,8 +2,8 @@
 
 import os
 
+from lookalike.files.formats import is_video_name
 from lookalike.media.decode import decode
-from lookalike.media.formats import is_video_name as is_video_name
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
 from lookalike.results import Facts, GroupFile, Label
 

@@ -9,10 +9,10 @@ from PIL import Image, PngImagePlugin
 from lookalike.common.paths import absolute
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, PictureError
-from lookalike.media.containers import open_image
+from lookalike.files.reading import open_file
+from lookalike.files.walk import may_be_picture
+from lookalike.media.codecs.containers import open_image
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
-from lookalike.media.files import open_file
-from lookalike.media.walk import may_be_picture
 
 _SIGNATURE = "Drawn by Lookalike"
 _DRAWING_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}

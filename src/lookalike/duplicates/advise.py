@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,8 +16,8 @@ from lookalike.duplicates.held import why_not_held, why_not_movable
 from lookalike.duplicates.request import Request
 from lookalike.duplicates.verdict import IDENTICAL, Verdict
 from lookalike.files.companions import Companions
+from lookalike.lookup.facts import facts_of
 from lookalike.results import DuplicateGroup, GroupFile, Relation
-from lookalike.search.facts import facts_of
 from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.view import View
 
@@ -114,7 +115,7 @@ class Adviser:
             return "you chose to keep it"
         if self._relation(file, verdict) == "better":
             return f"it is the better copy: {verdict.preference.why}"
-        verdict = verdict._replace(is_confirmed=verdict.is_confirmed and states == (State.READ, State.READ))
+        verdict = replace(verdict, is_confirmed=verdict.is_confirmed and states == (State.READ, State.READ))
         return why_not_held(file.path, holder.path, verdict, self._companions, name)
 
     def _advice(self, first: FilePicture, rest: list[_Member], *, is_similar: bool) -> Advice | None:

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from lookalike.common.paths import UserPath, resolved, spellings
 from lookalike.errors import ArgumentError
-from lookalike.media.files import hash_file
+from lookalike.files.reading import hash_file
 from lookalike.store.decisions import set_apart
 from lookalike.store.store import Store
 

@@ -26,11 +26,11 @@ from lookalike.duplicates.verdict import Verdict
 from lookalike.errors import ArgumentError
 from lookalike.files.companions import Companions
 from lookalike.filters import Filter, conditions_of
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.selection import Selection, resolve_scope
 from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
-from lookalike.search.scope import Selection, resolve_scope
 from lookalike.store.decisions import kept_apart
-from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View, entry_order
 
 

@@ -12,7 +12,7 @@ from lookalike.common.text import listed, os_reason
 from lookalike.duplicates.verdict import Verdict
 from lookalike.files.attributes import users_attributes
 from lookalike.files.companions import Companions
-from lookalike.media.formats import is_video_name
+from lookalike.files.formats import is_video_name
 
 _PHOTO_LIBRARY = re.compile(rb"\.(photos?|ap)library[/\\]", re.IGNORECASE)
 

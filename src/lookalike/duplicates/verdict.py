@@ -1,9 +1,10 @@
 """What a comparison says of two contents. Pictures, pages and videos all give the same answer."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Side:
     """What was found about one of the two."""
 
     is_derived: bool = False
@@ -13,7 +14,8 @@ class Side(NamedTuple):
     damage: str = ""
 
 
-class Clues(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Clues:
     """Hints at which came first. A sign is +1 if the second seems made from the first, and -1 for the reverse."""
 
     encoding_sign: int = 0
@@ -24,7 +26,8 @@ class Clues(NamedTuple):
     is_edge_to_edge: bool = False
 
 
-class Preference(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Preference:
     lead: float = 0
     """Above 0 if the first is the one to keep, below if the second is, and 0 if nothing tells."""
     why: str = ""
@@ -34,7 +37,8 @@ class Preference(NamedTuple):
         return bool(self.lead)
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Verdict:
     """It is false for two different pictures."""
 
     score: float = 0
@@ -62,25 +66,17 @@ class Verdict(NamedTuple):
     def is_plain_copy(self) -> bool:
         return self.first.is_derived or self.second.is_derived
 
-    @staticmethod
-    def from_json(value: list[Any]) -> "Verdict":
-        plain = Verdict(*value)
-        first, second = (
-            Side(is_derived, tuple(own), damage) for is_derived, own, damage in (plain.first, plain.second)
-        )
-        preference, choice = Preference(*plain.preference), Preference(*plain.choice)
-        return plain._replace(
-            first=first, second=second, clues=Clues(*plain.clues), preference=preference, choice=choice
-        )
-
     def reversed(self) -> "Verdict":
-        encoding_sign, mark_sign, softening, has_writing, is_edge_to_edge = self.clues
-        return self._replace(
+        clues = self.clues
+        return replace(
+            self,
             first=self.second,
             second=self.first,
-            clues=Clues(-encoding_sign, -mark_sign, -softening, has_writing, is_edge_to_edge),
-            preference=self.preference._replace(lead=-self.preference.lead),
-            choice=self.choice._replace(lead=-self.choice.lead),
+            clues=replace(
+                clues, encoding_sign=-clues.encoding_sign, mark_sign=-clues.mark_sign, softening=-clues.softening
+            ),
+            preference=replace(self.preference, lead=-self.preference.lead),
+            choice=replace(self.choice, lead=-self.choice.lead),
         )
 
 

@@ -1,1 +1,1 @@
-"""Files as the file system keeps them: their companions and attributes, and moving and copying them safely."""
+"""Files as the file system keeps them: walking folders, telling volumes apart, reading, moving and copying."""

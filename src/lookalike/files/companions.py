@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from lookalike.common.paths import SEPARATOR, Scope, enclosing, split
 from lookalike.files.companion_names import Key, companion_keys, picture_keys
+from lookalike.files.formats import is_picture_name, is_video_name, lacks_extension
 from lookalike.files.listings import may_be_listing, names_in
 from lookalike.files.moving import digest_of
-from lookalike.media.formats import is_picture_name, is_video_name, lacks_extension
-from lookalike.media.walk import is_clutter, may_be_picture
+from lookalike.files.walk import is_clutter, may_be_picture
 
 _LEVELS = 3
 """How many folders up a parallel folder or a listing is looked for."""

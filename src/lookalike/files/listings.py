@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote_to_bytes
 
-from lookalike.media.formats import is_picture_name, is_video_name
+from lookalike.files.formats import is_picture_name, is_video_name
 
 _EXTENSIONS = (b".json", b".jsonl", b".ndjson", b".csv", b".tsv", b".txt", b".xml", b".yaml", b".yml")
 _NAME_END = re.compile(rb"\.3?[a-z]\w{1,3}\b")

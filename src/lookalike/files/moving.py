@@ -15,7 +15,7 @@ from lookalike.common.paths import UserPath, as_path, enclosing, resolved
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
 from lookalike.files.attributes import copy_attributes
-from lookalike.media.files import content_hash
+from lookalike.files.reading import content_hash
 
 
 def digest_of(path: bytes) -> bytes | None:

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from lookalike.common.paths import Scope, as_path
 from lookalike.errors import StoreError
+from lookalike.files.formats import is_picture_name, is_video_name
+from lookalike.files.stamps import is_provisional
 from lookalike.indexing.describe import Outcome, Outcomes
 from lookalike.indexing.moves import finish_move
 from lookalike.indexing.plan import Plan
 from lookalike.indexing.targets import Targets
 from lookalike.indexing.task import Failed, Job, decoders_digest
-from lookalike.media.formats import is_picture_name, is_video_name
-from lookalike.media.stamps import is_provisional
 from lookalike.results import AddReport, Progress, ProgressCallback
 from lookalike.store.edit import Edit
 from lookalike.store.records import Content, Failure, FileEntry

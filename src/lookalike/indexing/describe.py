@@ -8,15 +8,15 @@ from cachetools import LRUCache
 
 from lookalike.common.text import os_reason
 from lookalike.errors import PictureError
+from lookalike.files.formats import is_video_name
+from lookalike.files.reading import hash_file
+from lookalike.files.walk import may_be_picture
 from lookalike.indexing.plan import Jobs
 from lookalike.indexing.task import Failed, Job
 from lookalike.indexing.workers import Workers
-from lookalike.media.files import hash_file
-from lookalike.media.formats import is_video_name
-from lookalike.media.walk import may_be_picture
+from lookalike.ranking.rows import Ids
 from lookalike.store.records import Content
 from lookalike.store.store import Store
-from lookalike.store.view import Ids
 
 Outcome = Content | Failed | bytes
 """Bytes are the hash of a content that the catalogue has, or that came earlier in the run."""

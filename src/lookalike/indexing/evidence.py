@@ -1,7 +1,7 @@
 """Whether a file that was not found is gone, or only out of reach.
 
 It is gone if a folder on its path is the very one that it was last seen in, and no drive or link can have stood
-between the two. A folder is recognised by its mark (see media/volumes.py), or else by a witness: a file below it that
+between the two. A folder is recognised by its mark (see files/volumes.py), or else by a witness: a file below it that
 was seen together with the missing one, and has not changed.
 """
 
@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from lookalike.common.paths import enclosing, split
+from lookalike.files.formats import is_picture_name, is_video_name
+from lookalike.files.volumes import Mark, Trail, Volumes, is_link, marks_of
+from lookalike.files.walk import Listing, WithVideos, is_clutter, is_vacant, walk
 from lookalike.indexing.rules import Rules
-from lookalike.media.formats import is_picture_name, is_video_name
-from lookalike.media.volumes import Mark, Trail, Volumes, is_link, marks_of
-from lookalike.media.walk import Listing, WithVideos, is_clutter, is_vacant, walk
 from lookalike.store.view import View
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lookalike.common.paths import Scope, UserPath, as_directory, spellings
+from lookalike.files.stamps import is_offline
 from lookalike.indexing.moves import known_name
-from lookalike.media.stamps import is_offline
 from lookalike.store.edit import Edit
 from lookalike.store.store import Store
 

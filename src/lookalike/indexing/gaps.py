@@ -9,20 +9,21 @@ import numpy as np
 
 from lookalike.common.threads import ordered_map
 from lookalike.errors import PictureError
+from lookalike.files.errors import UnreachableError
+from lookalike.files.reading import open_file
+from lookalike.files.stamps import current_stamp
 from lookalike.indexing.commit import write_in_turns
 from lookalike.indexing.task import Failed, Job
 from lookalike.indexing.workers import Workers
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_metadata
-from lookalike.media.errors import UnreachableError
-from lookalike.media.files import open_file
-from lookalike.media.metadata import Metadata
-from lookalike.media.stamps import current_stamp
+from lookalike.media.metadata.facts import Metadata
 from lookalike.media.stills import Place, has_pages
+from lookalike.ranking.rows import Ids
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.edit import Edit
 from lookalike.store.records import Content, DescriptorSet, FilePicture
 from lookalike.store.store import Store
-from lookalike.store.view import Ids, View
+from lookalike.store.view import View
 
 _Renewed = tuple[bytes, Metadata | None, tuple[int, int] | None]
 

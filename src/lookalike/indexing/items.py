@@ -14,13 +14,13 @@ from lookalike.common.threads import ordered_map, worker_count
 from lookalike.errors import ArgumentError, PictureError
 from lookalike.filters import Value, checked_key, checked_mapping, checked_value
 from lookalike.indexing.commit import in_turns
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.run import store_wishes
 from lookalike.indexing.task import Read, describe_read
 from lookalike.media.handed import Handed, hand_over
 from lookalike.media.picture import Source
 from lookalike.results import AddReport, Progress, ProgressCallback
 from lookalike.store.edit import Edit
-from lookalike.store.opening import OpenIndex
 from lookalike.store.records import Content, DescriptorSet
 from lookalike.store.store import Store
 from lookalike.store.view import View

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from lookalike.common.paths import SEPARATOR, Scope, enclosing, identity
-from lookalike.media.stamps import current_stamp
-from lookalike.media.volumes import Volumes, marks_of
-from lookalike.media.walk import WithVideos, is_vacant, walk
+from lookalike.files.stamps import current_stamp
+from lookalike.files.volumes import Volumes, marks_of
+from lookalike.files.walk import WithVideos, is_vacant, walk
 from lookalike.store.edit import Edit
 from lookalike.store.records import FileEntry
 from lookalike.store.view import View

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lookalike.common.paths import Scope, as_directory, split
+from lookalike.files.formats import is_heif_name
+from lookalike.files.stamps import Stamp
+from lookalike.files.volumes import Trail
 from lookalike.indexing.evidence import Evidence
 from lookalike.indexing.rules import Rules
 from lookalike.indexing.scan import Scanned
 from lookalike.indexing.task import Job, decoders_digest
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
-from lookalike.media.formats import is_heif_name
-from lookalike.media.stamps import Stamp
-from lookalike.media.volumes import Trail
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.records import Directory, Failure, FileEntry
 from lookalike.store.view import View

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lookalike.errors import PictureError
+from lookalike.files.reading import hash_file
+from lookalike.files.stamps import as_provisional
 from lookalike.indexing.commit import write_in_turns
 from lookalike.indexing.plan import Jobs
 from lookalike.indexing.task import Failed, Job
 from lookalike.indexing.workers import Workers
 from lookalike.matching import KEYPOINTS
-from lookalike.media.files import hash_file
-from lookalike.media.stamps import as_provisional
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.edit import Edit
 from lookalike.store.records import Content

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from lookalike.common.paths import as_directory, enclosing, identity, split
+from lookalike.files.volumes import is_link
+from lookalike.files.walk import Filter, WithVideos, is_clutter, walk
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
-from lookalike.media.volumes import is_link
-from lookalike.media.walk import Filter, WithVideos, is_clutter, walk
 from lookalike.store.records import Folder
 
 

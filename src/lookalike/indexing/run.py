@@ -11,12 +11,14 @@ from importlib.util import find_spec
 from lookalike.common.paths import Scope, UserPath, enclosing, split
 from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError, UnavailableError
+from lookalike.files.volumes import Volumes
 from lookalike.indexing import gaps, successors
 from lookalike.indexing import text as text_rows
 from lookalike.indexing.changes import changed_targets
 from lookalike.indexing.commit import commit
 from lookalike.indexing.describe import describe
 from lookalike.indexing.evidence import Evidence
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.plan import make_plan
 from lookalike.indexing.previews import add_previews
 from lookalike.indexing.rules import Rules
@@ -24,12 +26,10 @@ from lookalike.indexing.scan import scan
 from lookalike.indexing.targets import register
 from lookalike.indexing.workers import Workers
 from lookalike.matching import KEYPOINTS
-from lookalike.media.video import NEEDS_EXTRA
-from lookalike.media.volumes import Volumes
+from lookalike.media.video.reader import NEEDS_EXTRA
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.decisions import tidied_places
 from lookalike.store.edit import Edit
-from lookalike.store.opening import OpenIndex
 from lookalike.store.records import SEARCH_ROLE, TEXT_ROLE, DescriptorSet, Folder
 from lookalike.store.store import Store
 from lookalike.store.view import View

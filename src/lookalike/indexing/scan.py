@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from lookalike.common.paths import Scope, split
 from lookalike.common.text import os_reason
+from lookalike.files.stamps import is_placeholder, stamp_of
+from lookalike.files.volumes import Volumes
+from lookalike.files.walk import Listing, walk
 from lookalike.indexing.rules import Rules
-from lookalike.media.stamps import is_placeholder, stamp_of
-from lookalike.media.volumes import Volumes
-from lookalike.media.walk import Listing, walk
 
 
 class Scanned(NamedTuple):

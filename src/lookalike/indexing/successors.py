@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from lookalike.errors import ArgumentError, VocabularyError
+from lookalike.indexing.open_index import OpenIndex, set_of
 from lookalike.matching import DEFAULT_POINTS, MOST_POINTS
 from lookalike.methods.protocol import Model
 from lookalike.methods.registry import BUILT_IN, load_method, method_class, versions_of
 from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
 from lookalike.store.edit import Edit
-from lookalike.store.opening import OpenIndex, set_of
 from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, DescriptorSet
 from lookalike.store.store import Store
 

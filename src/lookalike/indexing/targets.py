@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from lookalike.common.paths import Scope, UserPath, absolute, as_directory, resolved, spellings, split
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
+from lookalike.files.formats import is_video_name
 from lookalike.indexing.moves import Move, carry_settings, find_move, known_name
 from lookalike.indexing.rules import Rules
-from lookalike.media.formats import is_video_name
 from lookalike.store.edit import Edit
 from lookalike.store.records import Folder
 from lookalike.store.view import View

@@ -12,20 +12,20 @@ from blake3 import blake3
 from cachetools import LRUCache
 
 from lookalike.errors import PictureError, UnavailableError
+from lookalike.files.errors import UnknownFormatError, UnreachableError
+from lookalike.files.formats import is_video_name
+from lookalike.files.reading import content_hash, open_file
+from lookalike.files.stamps import Stamp
+from lookalike.files.volumes import Trail
+from lookalike.indexing.open_index import method_of
 from lookalike.matching import DEFAULT_POINTS, KEYPOINTS, KEYPOINTS_VERSION
 from lookalike.media.decode import decoder_versions
-from lookalike.media.errors import UnknownFormatError, UnreachableError
-from lookalike.media.files import content_hash, open_file
-from lookalike.media.formats import is_video_name
-from lookalike.media.metadata import Metadata
+from lookalike.media.metadata.facts import Metadata
 from lookalike.media.picture import Picture
-from lookalike.media.stamps import Stamp
 from lookalike.media.stills import Place, Still, Stills
-from lookalike.media.volumes import Trail
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.methods.registry import BUILT_IN, method_class
 from lookalike.methods.vocabulary import Vocabulary, built_in_vocabulary
-from lookalike.store.opening import method_of
 from lookalike.store.records import Content, DescribedPicture, DescriptorSet
 
 MethodFor = Callable[[DescriptorSet], Method[Any]]

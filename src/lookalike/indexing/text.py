@@ -12,21 +12,22 @@ from typing import Any, NamedTuple
 
 from lookalike.common.threads import ordered_map, worker_count
 from lookalike.errors import PictureError
+from lookalike.files.reading import content_hash, open_file
+from lookalike.files.stamps import current_stamp
 from lookalike.indexing import gaps
 from lookalike.indexing.commit import write_in_turns
+from lookalike.indexing.open_index import OpenIndex, set_of
 from lookalike.indexing.workers import Workers
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, decode
-from lookalike.media.files import content_hash, open_file
 from lookalike.media.picture import Pixels
-from lookalike.media.stamps import current_stamp
 from lookalike.media.stills import Place, Stills
-from lookalike.methods.protocol import Method, Rows, checked_rows
+from lookalike.methods.protocol import Method, checked_rows
+from lookalike.ranking.rows import Ids, Rows
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.edit import Edit
-from lookalike.store.opening import OpenIndex, set_of
 from lookalike.store.records import TEXT_ROLE, TEXT_THUMBNAIL_ROLE, DescriptorSet, FilePicture
 from lookalike.store.store import Store
-from lookalike.store.view import Ids, View
+from lookalike.store.view import View
 
 STAGE = "describing for words"
 

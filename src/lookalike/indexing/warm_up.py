@@ -16,8 +16,8 @@ def keypoints() -> None:
 
 def ranking() -> None:
     from lookalike.methods.dense.method import Dense
-    from lookalike.methods.ranking import rank
     from lookalike.methods.vocabulary import built_in_vocabulary
+    from lookalike.ranking.rank import rank
 
     method = Dense(built_in_vocabulary(Dense.name, Dense.vocabulary_version))
     rows = method.layout.pack(*(_RANDOM.random((64, size), np.float32) for size in method.layout.sizes))

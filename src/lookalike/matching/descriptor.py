@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import FIRST_SIGMA, STEPS, Floats, Pyramid
 from lookalike.matching.small_product import small_product
 

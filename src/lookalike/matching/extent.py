@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.keypoints import Features
 from lookalike.matching.overlap import between_thumbnails
 from lookalike.matching.ransac import Affine, inverse, zoom

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.bits import count_bits
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import MIRROR, WORD_BITS, WORDS, Codes
 from lookalike.matching.keypoints import LAYOUTS, Features
-from lookalike.methods.bits import count_bits
 
 Ids = NDArray[np.int64]
 Starts = NDArray[np.uint32]

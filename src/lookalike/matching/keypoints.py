@@ -16,7 +16,7 @@ from lookalike.matching import DEFAULT_POINTS, descriptor, detector, hamming_emb
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
 from lookalike.media.picture import Picture, Pixels
-from lookalike.media.timeline import Moment, with_moments
+from lookalike.media.video.timeline import Moment, with_moments
 
 FRAME = 512
 """Positions and sizes are given as if the picture's long side were this many pixels."""

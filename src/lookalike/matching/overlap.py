@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.common.lazy import lazy_property
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import Floats
 from lookalike.matching.keypoints import Features
 from lookalike.matching.ransac import Affine, inverse, zoom

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.common.lazy import lazy_property
+from lookalike.kernels.bits import count_bits
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import MIRROR, Codes
 from lookalike.matching.keypoints import Features
-from lookalike.methods.bits import count_bits
 
 Affine = NDArray[np.float64]
 """Shape (3, 3), from one picture's frame to another's."""

@@ -7,13 +7,13 @@ A query's points are compared before they are cut to bits, as in Jain, Jégou an
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
+from lookalike.kernels.products import multiply
+from lookalike.kernels.tiles import TILE_COLUMNS, Shorts, as_shorts, tiled, whole_tiles
 from lookalike.matching.hamming_embedding import BITS, MIRROR, Codes
 from lookalike.matching.keypoints import Features
 from lookalike.matching.ransac import FARTHEST, Alignment, align
-from lookalike.methods.compact import unit
-from lookalike.methods.products import multiply
-from lookalike.methods.tiles import TILE_COLUMNS, Shorts, as_shorts, tiled, whole_tiles
+from lookalike.ranking.compact import unit
 
 Counts = NDArray[np.int64]
 

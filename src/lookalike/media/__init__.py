@@ -1,1 +1,1 @@
-"""From a file, bytes, a PIL image or an array to its facts and its upright sRGB pixels; and walking folders."""
+"""From a file, bytes, a PIL image or an array to its facts and its upright sRGB pixels. Start at `decode.py`."""

@@ -12,19 +12,20 @@ import PIL.Image
 from PIL.ExifTags import Base
 
 from lookalike.errors import ArgumentError, PictureError
-from lookalike.media import deep_colour, memory
-from lookalike.media.colour import colour_space_of, srgb_pixels, with_plain_mode
-from lookalike.media.containers import open_image, sniff
-from lookalike.media.depth import image_from_array
-from lookalike.media.errors import UnreachableError, check_size, decoder_errors
-from lookalike.media.files import is_encoded, open_source
-from lookalike.media.formats import Name
-from lookalike.media.jpeg import with_end_marker
-from lookalike.media.metadata import Metadata, Tags, exif_tags, metadata_of
+from lookalike.files.errors import UnreachableError, check_size, decoder_errors
+from lookalike.files.formats import Name
+from lookalike.files.reading import is_encoded, open_source
+from lookalike.media import memory
+from lookalike.media.codecs import deep_colour
+from lookalike.media.codecs.containers import open_image, sniff
+from lookalike.media.codecs.jpeg import with_end_marker
+from lookalike.media.codecs.pillow import Image, adopted
+from lookalike.media.codecs.raw import Raw, is_raw, open_raw
+from lookalike.media.colour.depth import image_from_array
+from lookalike.media.colour.srgb import colour_space_of, srgb_pixels, with_plain_mode
+from lookalike.media.metadata.facts import Metadata, Tags, exif_tags, metadata_of
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
-from lookalike.media.pillow import Image, adopted
-from lookalike.media.raw import Raw, is_raw, open_raw
-from lookalike.media.video import open_video, reduced
+from lookalike.media.video.reader import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
 

@@ -8,21 +8,21 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 
+from lookalike.files.errors import check_size, decoder_errors
+from lookalike.files.formats import Name
 from lookalike.media import memory
-from lookalike.media.colour import SRGB, ColourSpace, colour_space_of, is_srgb_profile
-from lookalike.media.containers import MOST_UNSTREAMED_BYTES, open_image
+from lookalike.media.codecs.containers import MOST_UNSTREAMED_BYTES, open_image
+from lookalike.media.codecs.deep_colour import BYTES_PER_PIXEL
+from lookalike.media.codecs.jpeg_coding import JpegCoding
+from lookalike.media.codecs.pillow import Image
+from lookalike.media.codecs.raw import is_raw
+from lookalike.media.colour.srgb import SRGB, ColourSpace, colour_space_of, is_srgb_profile
 from lookalike.media.decode import orientation_of, read_picture, upright
-from lookalike.media.deep_colour import BYTES_PER_PIXEL
-from lookalike.media.embedded import extra
-from lookalike.media.embedded.extra import Extra, opaque, unique
-from lookalike.media.embedded.formats import embedded_extras
-from lookalike.media.errors import check_size, decoder_errors
-from lookalike.media.formats import Name
-from lookalike.media.jpeg_coding import JpegCoding
-from lookalike.media.metadata import exif_tags
+from lookalike.media.metadata import extra
+from lookalike.media.metadata.extra import Extra, opaque, unique
+from lookalike.media.metadata.facts import exif_tags
+from lookalike.media.metadata.segments import embedded_extras
 from lookalike.media.picture import Picture
-from lookalike.media.pillow import Image
-from lookalike.media.raw import is_raw
 
 FULL_SIDE = 6144
 """Pictures of twice this or more are reduced by a whole factor."""

@@ -11,9 +11,9 @@ import PIL.Image
 from blake3 import blake3
 
 from lookalike.common.paths import absolute
+from lookalike.files.reading import HASH_BYTES, content_hash, is_encoded, open_source, rereadable
 from lookalike.media.decode import decode, read_picture
-from lookalike.media.files import HASH_BYTES, content_hash, is_encoded, open_source, rereadable
-from lookalike.media.metadata import Metadata, exif_tags, metadata_of
+from lookalike.media.metadata.facts import Metadata, exif_tags, metadata_of
 from lookalike.media.picture import Picture, Source
 
 Decode = Callable[[], tuple[Picture, Metadata]]

@@ -3,11 +3,11 @@
 from typing import BinaryIO
 
 from lookalike.errors import PictureError
-from lookalike.media.containers import open_image
+from lookalike.files.errors import decoder_errors
+from lookalike.media.codecs.containers import open_image
+from lookalike.media.codecs.heif import HeifFile
 from lookalike.media.decode import orientation_of, upright
-from lookalike.media.errors import decoder_errors
-from lookalike.media.heif import HeifFile
-from lookalike.media.metadata import Metadata, exif_tags, metadata_of
+from lookalike.media.metadata.facts import Metadata, exif_tags, metadata_of
 from lookalike.media.picture import DECODE_SIDE, Picture
 
 

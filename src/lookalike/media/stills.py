@@ -10,18 +10,18 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from lookalike.errors import PictureError
-from lookalike.media.canvas import Canvas
-from lookalike.media.containers import open_image, sniff
+from lookalike.files.errors import UnreachableError, decoder_errors
+from lookalike.files.formats import Name, is_picture_name, is_video_name, video_container_of
+from lookalike.media.codecs.containers import open_image, sniff
+from lookalike.media.codecs.jpeg_damage import hole_in
+from lookalike.media.codecs.pillow import Image
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_page, read_picture
-from lookalike.media.errors import UnreachableError, decoder_errors
-from lookalike.media.formats import Name, is_picture_name, is_video_name, video_container_of
-from lookalike.media.jpeg_damage import hole_in
-from lookalike.media.metadata import Metadata
+from lookalike.media.metadata.facts import Metadata
 from lookalike.media.picture import Picture
-from lookalike.media.pillow import Image
-from lookalike.media.sampling import Sampler, is_plain
-from lookalike.media.timeline import Moment, note, tiny_of
-from lookalike.media.video import Frame, Video, open_video
+from lookalike.media.video.canvas import Canvas
+from lookalike.media.video.reader import Frame, Video, open_video
+from lookalike.media.video.sampling import Sampler, is_plain
+from lookalike.media.video.timeline import Moment, note, tiny_of
 
 MOST_PAGES, MOST_ANIMATION_FRAMES, MOST_VIDEO_FRAMES = 500, 64, 4000
 

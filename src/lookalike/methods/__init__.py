@@ -1,1 +1,1 @@
-"""From a picture to a descriptor, and how descriptors compare."""
+"""From a picture to a descriptor. `protocol.py` says what a method is."""

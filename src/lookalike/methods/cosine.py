@@ -4,9 +4,10 @@ from abc import abstractmethod
 
 import numpy as np
 
-from lookalike.methods.compact import CompactLayout, CompactQuery, Floats
-from lookalike.methods.diffusion import Diffusion, rescore
-from lookalike.methods.protocol import Method, Rows, Scores, Weights
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.compact import CompactLayout, CompactQuery, Floats
+from lookalike.ranking.diffusion import Diffusion, rescore
+from lookalike.ranking.rows import Rows, Scores
 
 
 class CosineMethod(Method[CompactQuery]):

@@ -1,5 +1,6 @@
 """What a method is: pixels to rows, and how rows compare."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,13 +13,7 @@ from PIL import Image
 from lookalike.errors import ArgumentError, MethodError
 from lookalike.media.picture import Pixels
 from lookalike.methods.vocabulary import Vocabulary
-
-Rows = NDArray[Any]
-"""Shape (pictures, `row_width`) and dtype `row_dtype`; C-contiguous and possibly read-only."""
-
-Positions = NDArray[np.intp]
-Signs = NDArray[np.uint8]
-Scores = NDArray[np.float32]
+from lookalike.ranking.rows import Rows, Scores, Signs
 
 Weights = tuple[float, ...]
 """One for each of a method's `parts`: not negative, and summing to 1."""
@@ -133,3 +128,20 @@ def checked_rows(method: Method[Any], batch: Sequence[Pixels]) -> Rows:
         if not np.isfinite(method.as_floats(rows)).all():
             raise MethodError(f"the method {method.name} gave a row with numbers that are not finite")
     return rows
+
+
+def checked_weights(method: Method[Any], weights: Sequence[float] | None) -> Weights | None:
+    """`weights` scaled to sum to 1, or the method's own."""
+    if weights is None:
+        return method.default_weights
+    if method.default_weights is None:
+        raise ArgumentError(f"the method {method.name} has no macro and micro parts to weigh")
+    try:
+        numbers = [float(weight) for weight, _ in zip(weights, method.parts, strict=True)]
+    except (TypeError, ValueError):
+        count = "two" if len(method.parts) == 2 else len(method.parts)
+        raise ArgumentError(f"weights must be {count} numbers, {' and '.join(method.parts)}, not {weights!r}") from None
+    if not (all(number >= 0 for number in numbers) and 0 < sum(numbers) < math.inf):
+        given, every = ":".join(f"{number:g}" for number in numbers), "both" if len(numbers) == 2 else "all"
+        raise ArgumentError(f"weights must be finite, not negative and not {every} zero; got {given}")
+    return tuple(number / sum(numbers) for number in numbers)

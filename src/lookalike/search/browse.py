@@ -8,13 +8,13 @@ from pathlib import Path
 
 from lookalike.common.paths import Folders, Scope, UserPath, as_path
 from lookalike.errors import ArgumentError
+from lookalike.files.reading import content_hash, is_encoded, open_source
 from lookalike.filters import Filter
-from lookalike.media.files import content_hash, is_encoded, open_source
+from lookalike.lookup.examples import find_file
+from lookalike.lookup.facts import as_entry
+from lookalike.lookup.selection import resolve_scope, select
 from lookalike.media.picture import Source
 from lookalike.results import Entry
-from lookalike.search.examples import find_file
-from lookalike.search.facts import as_entry
-from lookalike.search.scope import resolve_scope, select
 from lookalike.store.records import ITEM_MARK, FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View

@@ -1,6 +1,5 @@
 """Searching by example."""
 
-import operator
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -10,24 +9,19 @@ import numpy as np
 from lookalike.common.paths import Folders
 from lookalike.errors import ArgumentError
 from lookalike.filters import Filter
-from lookalike.media.bars import without_bars
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.examples import Example, Query, Stored, as_frames, example_rows, resolve_example
+from lookalike.lookup.facts import facts_of
+from lookalike.lookup.selection import Selection, checked_top, select
 from lookalike.media.picture import Picture, Region
-from lookalike.methods.protocol import Method, Rows, checked_rows
-from lookalike.methods.ranking import checked_weights, rank
+from lookalike.media.video.bars import without_bars
+from lookalike.methods.protocol import Method, checked_rows, checked_weights
+from lookalike.ranking.rank import rank
+from lookalike.ranking.rows import Rows
 from lookalike.results import Match
 from lookalike.search import videos
-from lookalike.search.examples import Example, Query, Stored, as_frames, example_rows, resolve_example
-from lookalike.search.facts import facts_of
 from lookalike.search.hits import Hit, Ranking, Scored, hits_of
-from lookalike.search.scope import Selection, select
-from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View, entry_order
-
-
-def checked_top(top: int) -> int:
-    if not hasattr(top, "__index__") or top < 1:
-        raise ArgumentError(f"top must be a whole number of at least 1, not {top!r}")
-    return operator.index(top)
 
 
 def search(

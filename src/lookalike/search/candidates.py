@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from lookalike.lookup.selection import Selection
 from lookalike.matching import hamming_embedding, inverted_file
 from lookalike.matching.hamming_embedding import Codes
 from lookalike.matching.keypoints import Features
-from lookalike.methods.protocol import Method, Rows
-from lookalike.methods.ranking import rank
-from lookalike.search.scope import Selection
+from lookalike.methods.protocol import Method
+from lookalike.ranking.rank import rank
+from lookalike.ranking.rows import Rows
 from lookalike.store.store import Store
 from lookalike.store.view import View
 

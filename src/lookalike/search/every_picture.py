@@ -2,66 +2,28 @@
 
 import os
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.paths import Folders, UserPath, path_order
+from lookalike.common.paths import Folders, UserPath
 from lookalike.common.text import os_reason
 from lookalike.drawing.output import check_output
 from lookalike.errors import ArgumentError
 from lookalike.filters import Filter
-from lookalike.methods.blocks import take_rows
-from lookalike.methods.protocol import Method, Positions, Rows
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.listing import Listing
+from lookalike.lookup.selection import checked_top
+from lookalike.methods.protocol import Method
+from lookalike.ranking.rows import Rows, Scores
 from lookalike.results import Progress, ProgressCallback
-from lookalike.search.by_example import checked_top
-from lookalike.search.scope import select
-from lookalike.store.matrix import RowTable
-from lookalike.store.opening import OpenIndex
-from lookalike.store.records import parsed
 
 _MOST_NEIGHBOURS = 1000
 _ROWS_AT_ONCE = 4096
 _SIGNATURE = b"Exported by Lookalike"
-
-
-@dataclass(frozen=True)
-class Listing:
-    """The files, sorted by path, and then the items, sorted by key."""
-
-    keys: list[str]
-    files: int
-    method: Method[Any]
-    table: RowTable
-    positions: Positions
-
-    @classmethod
-    def read(cls, index: OpenIndex, within: Folders | None, where: Filter | None) -> Self:
-        keys, ids = list[str](), list[int]()
-        with index.store.read() as view:
-            selection, method = select(view, within, where), index.method(view.search_set)
-            table = index.store.table(view)
-            for path, picture_id in sorted(view.paths(selection.scope), key=lambda row: path_order(row[0])):
-                keys.append(os.fsdecode(path))
-                ids.append(picture_id)
-            files, conditions = len(keys), selection.conditions
-            for key, picture_id, attributes in () if selection.scope else view.item_keys():
-                if not conditions or conditions.admit_attributes(parsed(dict, attributes or "{}")):
-                    keys.append(key.decode())
-                    ids.append(picture_id)
-            positions, allowed = table.positions(np.array(ids, np.int64)), selection.allowed(index.store, view, table)
-        is_kept = positions >= 0  # Another process may have collected a content since.
-        if allowed is not None:
-            is_kept[is_kept] = allowed[positions[is_kept]]
-        is_kept[:files] &= not (conditions and conditions.attributes)
-        keys = [key for key, kept in zip(keys, is_kept, strict=True) if kept]
-        return cls(keys, int(is_kept[:files].sum()), method, table, positions[is_kept])
-
-    def rows(self, part: slice) -> Rows:
-        return take_rows(self.table.blocks, self.positions[part])
 
 
 def descriptors(index: OpenIndex) -> tuple[list[Path], NDArray[np.float32]]:
@@ -72,8 +34,6 @@ def descriptors(index: OpenIndex) -> tuple[list[Path], NDArray[np.float32]]:
 def neighbours(
     index: OpenIndex, top: int, within: Folders | None, where: Filter | None, progress: ProgressCallback
 ) -> tuple[list[str], NDArray[np.int32], NDArray[np.float32]]:
-    from lookalike.methods.neighbours import nearest_others
-
     if (top := checked_top(top)) > _MOST_NEIGHBOURS:
         raise ArgumentError(f"a picture can have at most {_MOST_NEIGHBOURS:,} neighbours, not {top:,}")
     listing = Listing.read(index, within, where)
@@ -83,6 +43,26 @@ def neighbours(
         listing.method, listing.rows, count, top, lambda n: progress(Progress("comparing", n, count))
     )
     return listing.keys, *graph
+
+
+def nearest_others(
+    method: Method[Any], rows_at: Callable[[slice], Rows], count: int, top: int, report: Callable[[int], object]
+) -> tuple[NDArray[np.int32], Scores]:
+    """Best first, and among equals the earlier. Where there are too few others, the place is -1 and the score NaN."""
+    from lookalike.methods.cosine import CosineMethod
+    from lookalike.ranking.neighbours import nearest_by_cosine, nearest_by_score
+
+    if isinstance(method, CosineMethod):
+        places, scores = nearest_by_cosine(
+            lambda part: method.as_floats(rows_at(part)), count, method.row_width, top, report
+        )
+    else:
+        rows, weights = rows_at(slice(None)), method.default_weights
+        places, scores = nearest_by_score(
+            lambda row: method.score(method.combine(row, weights), rows), rows, top, report
+        )
+    scores[places < 0] = np.nan
+    return places, scores
 
 
 def export(index: OpenIndex, out: UserPath, within: Folders | None, where: Filter | None) -> int:

@@ -10,12 +10,11 @@ from lookalike.common.paths import UserPath, absolute
 from lookalike.drawing.explanation import draw_explanation
 from lookalike.drawing.panels import Panels, draw_panels
 from lookalike.errors import ArgumentError
+from lookalike.lookup.examples import Query, decoded, source_of
 from lookalike.methods.macro_micro import MacroMicroMethod
-from lookalike.methods.protocol import Method, Weights, checked_rows
-from lookalike.methods.ranking import checked_weights
+from lookalike.methods.protocol import Method, Weights, checked_rows, checked_weights
 from lookalike.methods.registry import DEFAULT_METHOD, load_method
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.search.examples import Query, decoded, source_of
 
 
 @dataclass(frozen=True)

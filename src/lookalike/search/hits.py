@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lookalike.search.scope import Selection
+from lookalike.lookup.selection import Selection
 from lookalike.store.records import FilePicture
 from lookalike.store.view import View
 

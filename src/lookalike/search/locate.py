@@ -9,7 +9,12 @@ from typing import Any
 
 from lookalike.common.paths import Folders, absolute
 from lookalike.errors import PictureError
+from lookalike.files.stamps import is_offline
 from lookalike.filters import Filter
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.examples import Example, Query, Stored, example_rows, find_stored, resolve_example
+from lookalike.lookup.facts import facts_of
+from lookalike.lookup.selection import checked_top, select
 from lookalike.matching import keypoints
 from lookalike.matching.keypoints import Features
 from lookalike.matching.localisation import Placement, localise
@@ -17,16 +22,11 @@ from lookalike.matching.verification import BEST_COPY_SCORE, Copy, same_shape
 from lookalike.matching.wide_baseline import Matcher
 from lookalike.media.decode import decode
 from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source, shrink
-from lookalike.media.stamps import is_offline
-from lookalike.methods.protocol import Method, Rows, checked_rows
+from lookalike.methods.protocol import Method, checked_rows
+from lookalike.ranking.rows import Rows
 from lookalike.results import Entry, Location, Match
-from lookalike.search.by_example import checked_top
 from lookalike.search.candidates import Candidates
-from lookalike.search.examples import Example, Query, Stored, example_rows, find_stored, resolve_example
 from lookalike.search.expansion import expanded
-from lookalike.search.facts import facts_of
-from lookalike.search.scope import select
-from lookalike.store.opening import OpenIndex
 from lookalike.store.records import FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View, entry_order

@@ -9,14 +9,14 @@ from lookalike.common.paths import Folders
 from lookalike.common.threads import ordered_map
 from lookalike.drawing.result_list import ResultList
 from lookalike.errors import ArgumentError, PictureError
+from lookalike.files.reading import is_encoded
 from lookalike.filters import Filter
-from lookalike.media.files import is_encoded
-from lookalike.methods.ranking import checked_weights
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.examples import Query, as_queries
+from lookalike.lookup.selection import checked_top, select
+from lookalike.methods.protocol import checked_weights
 from lookalike.results import Match
-from lookalike.search.by_example import checked_top, search
-from lookalike.search.examples import Query, as_queries
-from lookalike.search.scope import select
-from lookalike.store.opening import OpenIndex
+from lookalike.search.by_example import search
 
 log = logging.getLogger(__name__)
 

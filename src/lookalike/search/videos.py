@@ -11,9 +11,10 @@ import numpy as np
 from lookalike.common.lazy import lazy_property
 from lookalike.media.decode import decode
 from lookalike.media.picture import Picture, Pixels
-from lookalike.media.timeline import Moment, moments_in, nearest, tiny_of
-from lookalike.methods.blocks import take_rows
-from lookalike.methods.protocol import Method, Rows, Weights
+from lookalike.media.video.timeline import Moment, moments_in, nearest, tiny_of
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.blocks import take_rows
+from lookalike.ranking.rows import Rows
 from lookalike.search.hits import Ranking, Scored
 from lookalike.store.matrix import RowTable
 from lookalike.store.records import FilePicture

@@ -13,10 +13,11 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from lookalike.filters import Conditions, comparable
-from lookalike.media.metadata import capture_time
+from lookalike.media.metadata.facts import capture_time
+from lookalike.ranking.rows import Ids
 from lookalike.store.matrix import Mask
 from lookalike.store.records import ITEMS, Commit, parsed
-from lookalike.store.view import Ids, View
+from lookalike.store.view import View
 
 _KEPT_ATTRIBUTES = 16
 _ROWS_AT_ONCE = 2**16

@@ -17,7 +17,7 @@ from urllib.parse import quote
 from lookalike.common.paths import identity
 from lookalike.common.text import os_reason
 from lookalike.errors import StoreError
-from lookalike.media.walk import CATALOGUE_NAME
+from lookalike.files.walk import CATALOGUE_NAME
 from lookalike.store.errors import cannot_write, damaged, store_errors
 from lookalike.store.migrations import VIEWS
 from lookalike.store.schema import APPLICATION_ID, FORMAT_VERSION

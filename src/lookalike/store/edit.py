@@ -6,8 +6,8 @@ import zlib
 from dataclasses import replace
 
 from lookalike.common.paths import Scope, split
-from lookalike.media.metadata import Metadata
-from lookalike.media.stamps import Stamp
+from lookalike.files.stamps import Stamp
+from lookalike.media.metadata.facts import Metadata
 from lookalike.store.records import ITEMS, Content, DescriptorSet, Failure, Folder, as_json
 from lookalike.store.schema import FACTS_CHECKSUM, FACTS_SET, descriptor_table
 from lookalike.store.view import View, ranges

@@ -10,11 +10,11 @@ from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope
-from lookalike.methods.first_pass import signs_of
-from lookalike.methods.protocol import Rows, Signs
+from lookalike.ranking.first_pass import signs_of
+from lookalike.ranking.rows import Ids, Rows, Signs
 from lookalike.store.derived import DerivedFiles, Draft, Snapshot
 from lookalike.store.records import Commit, DamagedValueError, DescriptorSet
-from lookalike.store.view import Ids, View
+from lookalike.store.view import View
 
 Mask = NDArray[np.bool_]
 

@@ -5,8 +5,8 @@ import sqlite3
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lookalike.media.metadata import Metadata
-from lookalike.media.stamps import Stamp
+from lookalike.files.stamps import Stamp
+from lookalike.media.metadata.facts import Metadata
 
 SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
 TEXT_ROLE, TEXT_THUMBNAIL_ROLE = "text", "text-thumbnails"

@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, token TEXT NOT N
 CREATE TABLE IF NOT EXISTS folders (path BLOB PRIMARY KEY, exclude TEXT, max_pixels INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS forgotten (path BLOB PRIMARY KEY) WITHOUT ROWID;
 
--- The trail (see media/volumes.py) says on which volume, and in which folder of it, the entries were last seen.
+-- The trail (see files/volumes.py) says on which volume, and in which folder of it, the entries were last seen.
 CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, trail TEXT NOT NULL);
 
 -- An id is never used again, and an edited file gets a new one. An item has directory 0, and its key for a name.

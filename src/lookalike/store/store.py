@@ -9,7 +9,7 @@ from pathlib import Path
 from lookalike.common.text import os_reason
 from lookalike.common.user_folders import make_private_folder
 from lookalike.errors import IndexBusyError, StoreError
-from lookalike.media.walk import CATALOGUE_NAME
+from lookalike.files.walk import CATALOGUE_NAME
 from lookalike.results import ProgressCallback, ignore_progress
 from lookalike.store import soundness
 from lookalike.store.columns import Columns

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.paths import Scope, path_order, split
-from lookalike.media.metadata import Metadata
+from lookalike.files.stamps import Stamp
+from lookalike.media.metadata.facts import Metadata
 from lookalike.media.picture import Region
-from lookalike.media.stamps import Stamp
+from lookalike.ranking.rows import Ids
 from lookalike.store.records import (
     ITEM_MARK,
     ITEMS,
@@ -29,8 +30,6 @@ from lookalike.store.records import (
     SetSettings,
     parsed,
 )
-
-Ids = NDArray[np.int64]
 
 # CROSS makes SQLite take the tables in this order.
 _BY_DIRECTORY = "directories CROSS JOIN entries ON directories.id = directory_id"

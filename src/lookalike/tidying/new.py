@@ -10,19 +10,19 @@ from lookalike.common.threads import worker_count
 from lookalike.duplicates.candidates.contents import Contents
 from lookalike.duplicates.compare.pictures import MOST_THREADS
 from lookalike.duplicates.held import why_not_held
+from lookalike.duplicates.outside import Library
 from lookalike.duplicates.verdict import IDENTICAL
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.companions import Companions
+from lookalike.files.copying import copy_files
 from lookalike.files.moving import writable_folder
+from lookalike.files.reading import content_hash
+from lookalike.files.walk import Everything, walk
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.run import add
-from lookalike.media.files import content_hash
-from lookalike.media.walk import Everything, walk
+from lookalike.lookup.selection import Selection, resolve_scope
 from lookalike.results import NewFiles, ProgressCallback
-from lookalike.search.scope import Selection, resolve_scope
-from lookalike.store.opening import OpenIndex
 from lookalike.store.view import View
-from lookalike.tidying.copying import copy_files
-from lookalike.tidying.library import Library
 
 log = logging.getLogger(__name__)
 

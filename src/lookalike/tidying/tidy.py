@@ -12,8 +12,8 @@ from lookalike.duplicates.find import duplicates
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.moving import digest_of, way_back, writable_folder
 from lookalike.files.trash import send_to_trash
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
-from lookalike.store.opening import OpenIndex
 from lookalike.store.store import Store
 from lookalike.tidying.plan import Parcel, Plan, make_plan
 from lookalike.tidying.record import Record, Tidy, open_record

@@ -8,9 +8,9 @@ from lookalike.common.paths import as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, LookalikeError
 from lookalike.files.moving import digest_of
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.run import add
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
-from lookalike.store.opening import OpenIndex
 from lookalike.tidying.record import Moved, Record, Tidy, open_record
 
 log = logging.getLogger(__name__)

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from lookalike import Entry, Filter, GroupFile, Index, Match, Picture
 from lookalike.common.paths import UserPath, as_path, identity, resolved
-from lookalike.drawing.moments import decode_shown, is_video_name
+from lookalike.drawing.moments import decode_shown
+from lookalike.files.formats import is_video_name
 from lookalike.web.bodies import Bodies
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree

@@ -10,11 +10,11 @@ from PIL import Image
 from samples import scene
 
 from lookalike.errors import UnavailableError
-from lookalike.methods.compact import unit
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.protocol import Model
+from lookalike.ranking.compact import unit
 
 PICTURES = [np.asarray(scene(seed, size)) for seed, size in enumerate([(192, 128), (90, 400), (300, 300)])]
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from PIL import Image
 from samples import scene
 
-from lookalike.methods.compact import unit
 from lookalike.methods.neural.quantising import MIXED, ZERO, quantised, restore, turned
 from lookalike.methods.neural.siglip.architecture import Siglip
 from lookalike.methods.protocol import Model
+from lookalike.ranking.compact import unit
 
 PICTURES = [np.asarray(scene(seed, size)) for seed, size in enumerate([(192, 128), (90, 400), (300, 300)])]
 
@@ -74,15 +74,6 @@ def test_the_real_model_gets_its_text_as_in_training(siglip):
 def test_the_products_that_this_machine_takes_keep_the_real_models_vectors(siglip, in_32_bits):
     exact = unit(turned(embed(siglip.model, in_32_bits)))
     assert (exact * siglip.as_floats(siglip.describe(PICTURES))).sum(axis=1).min() > 0.99
-
-
-def test_floats_are_used_if_pytorch_refuses_8_bits(transformers, monkeypatch):
-    import torch
-
-    from lookalike.methods.neural import linear
-
-    monkeypatch.setattr(linear.torch.ops.onednn, "qlinear_prepack", None, raising=False)
-    assert linear.choose_linear(torch.device("cpu")).func is linear.FloatLinear
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 50))

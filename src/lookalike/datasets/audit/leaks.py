@@ -13,9 +13,10 @@ from lookalike.matching import inverted_file, keypoints
 from lookalike.matching.ransac import alignments
 from lookalike.matching.subject import has_other_subject
 from lookalike.matching.verification import find_copy
+from lookalike.ranking.rows import Ids
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.store import Store
-from lookalike.store.view import Ids, View
+from lookalike.store.view import View
 
 Pair = tuple[int, int]
 

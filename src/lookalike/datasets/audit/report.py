@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lookalike.categories.model import Neighbourhood
 from lookalike.common.paths import UserPath, absolute
 from lookalike.common.spreadsheet import as_csv
 from lookalike.common.text import printable
 from lookalike.common.threads import ordered_map
 from lookalike.datasets.audit.results import AuditReport
+from lookalike.datasets.classification.model import Neighbourhood
 from lookalike.drawing.jpeg import as_data_url
 from lookalike.drawing.output import write_output
 from lookalike.drawing.templates import render

@@ -8,20 +8,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from lookalike.categories.doubts import doubtful_labels, outliers
-from lookalike.categories.embedding import embedding
-from lookalike.categories.model import Neighbourhood
 from lookalike.common.paths import Folders, Scope, UserPath, as_path, resolved
 from lookalike.datasets.audit.leaks import find_leaks
 from lookalike.datasets.audit.report import Evidence, check_report_folder, write_report
 from lookalike.datasets.audit.results import AuditReport, WrongLabel
 from lookalike.datasets.audit.unread import unread_files
+from lookalike.datasets.classification.doubts import doubtful_labels, outliers
+from lookalike.datasets.classification.embedding import embedding
+from lookalike.datasets.classification.model import Neighbourhood
 from lookalike.duplicates.find import duplicates
 from lookalike.errors import ArgumentError
+from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.run import add
+from lookalike.lookup.listing import Listing
 from lookalike.results import Progress, ProgressCallback, ignore_progress
-from lookalike.search.every_picture import Listing
-from lookalike.store.opening import OpenIndex
 
 
 def audit(

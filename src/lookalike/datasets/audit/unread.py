@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lookalike.common.paths import as_path
-from lookalike.media.walk import walk
+from lookalike.files.walk import walk
 from lookalike.store.view import View
 
 _HEAD_BYTES = 4096

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from lookalike.common.threads import ordered_map
 from lookalike.errors import PictureError
+from lookalike.files.reading import content_hash, open_file
 from lookalike.media.decode import read_picture
-from lookalike.media.files import content_hash, open_file
 from lookalike.media.picture import Pixels
-from lookalike.methods.protocol import Method, Rows, checked_rows
+from lookalike.methods.protocol import Method, checked_rows
+from lookalike.ranking.rows import Rows
 from lookalike.results import Progress, ProgressCallback
 
 

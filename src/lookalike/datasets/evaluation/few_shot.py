@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lookalike.categories.embedding import embedding
-from lookalike.categories.model import Classifier, Neighbourhood
+from lookalike.datasets.classification.embedding import embedding
+from lookalike.datasets.classification.model import Classifier, Neighbourhood
 from lookalike.datasets.evaluation.describing import Described
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.errors import ArgumentError

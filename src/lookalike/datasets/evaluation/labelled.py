@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.paths import as_path, path_order
 from lookalike.errors import ArgumentError
-from lookalike.media.walk import find_pictures
+from lookalike.files.walk import find_pictures
 
 
 @dataclass(frozen=True)

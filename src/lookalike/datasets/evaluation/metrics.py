@@ -6,10 +6,11 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.errors import ArgumentError
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
-from lookalike.methods.protocol import Method, Rows, Scores, Weights
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.rows import Rows, Scores
 
 Floats = NDArray[np.float32]
 

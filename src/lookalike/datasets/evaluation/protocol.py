@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.truth import Truth
 from lookalike.errors import ArgumentError
-from lookalike.methods.protocol import Positions
+from lookalike.ranking.rows import Positions
 
 Mask = NDArray[np.bool_]
 

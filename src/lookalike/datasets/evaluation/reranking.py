@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lookalike.categories.embedding import embedding
+from lookalike.datasets.classification.embedding import embedding
 from lookalike.datasets.evaluation.describing import Described
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
 from lookalike.methods.dense.method import Dense
-from lookalike.methods.diffusion import rescore
-from lookalike.methods.protocol import Method, Rows, Scores, Weights
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.compact import Floats
+from lookalike.ranking.diffusion import rescore
+from lookalike.ranking.rows import Rows, Scores
 
 
 def ranked_as(described: Described, weights: Weights | None, reranked: bool) -> Described:

@@ -21,8 +21,7 @@ from lookalike.datasets.evaluation.trial import Entrant, Trial, Way, run_trial
 from lookalike.datasets.evaluation.truth import read_truth
 from lookalike.datasets.training import train_vocabulary
 from lookalike.errors import ArgumentError, VocabularyError
-from lookalike.methods.protocol import Method, Model, Weights
-from lookalike.methods.ranking import checked_weights
+from lookalike.methods.protocol import Method, Model, Weights, checked_weights
 from lookalike.methods.registry import PAPER_COMPARISON, load_method, method_class
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.results import Progress, ProgressCallback, ignore_progress

@@ -13,8 +13,9 @@ from lookalike.datasets.evaluation.measures import RECALL_STEPS, Measures, measu
 from lookalike.datasets.evaluation.protocol import Mask, Protocol
 from lookalike.datasets.evaluation.reranking import ranked_as
 from lookalike.datasets.evaluation.results import ClassScores, MethodScores
-from lookalike.methods.protocol import Positions, Weights
-from lookalike.methods.ranking import rank
+from lookalike.methods.protocol import Weights
+from lookalike.ranking.rank import rank
+from lookalike.ranking.rows import Positions
 
 NEIGHBOURS = 8
 CONFUSED_CLASSES = 60

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from lookalike.common.lazy import lazy_property
+from lookalike.files.formats import VIDEO
 from lookalike.matching.keypoints import Features, unpack
-from lookalike.media.formats import VIDEO
-from lookalike.media.metadata import Metadata, capture_time
+from lookalike.media.metadata.facts import Metadata, capture_time
 from lookalike.store.records import FilePicture, parsed
 
 _CRUSHING_STEP = 45  # JPEG quality 60.

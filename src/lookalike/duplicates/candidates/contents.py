@@ -12,9 +12,9 @@ from lookalike.common.threads import ordered_map
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.linking import Links, Pair, link
 from lookalike.duplicates.verdict import Verdict
+from lookalike.lookup.selection import Selection
 from lookalike.matching import inverted_file, keypoints
 from lookalike.results import Progress, ProgressCallback
-from lookalike.search.scope import Selection
 from lookalike.store.records import FilePicture
 from lookalike.store.store import Store
 from lookalike.store.view import View

@@ -8,11 +8,11 @@ from lookalike.common.paths import split
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.contents import Contents
 from lookalike.errors import PictureError
+from lookalike.files.reading import hash_file
+from lookalike.files.stamps import current_stamp
+from lookalike.files.volumes import Volumes
 from lookalike.indexing.evidence import Evidence
 from lookalike.indexing.rules import Rules
-from lookalike.media.files import hash_file
-from lookalike.media.stamps import current_stamp
-from lookalike.media.volumes import Volumes
 from lookalike.store.records import FilePicture
 from lookalike.store.view import View
 

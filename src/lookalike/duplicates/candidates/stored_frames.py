@@ -10,11 +10,12 @@ from lookalike.duplicates.candidates.contents import Contents, Proposals
 from lookalike.matching import inverted_file, keypoints
 from lookalike.matching.ransac import Affine, alignments
 from lookalike.matching.thumbnail import likeness
-from lookalike.media.sampling import miniature, spread
-from lookalike.media.video import UPRIGHT, Orientation
+from lookalike.media.video.reader import UPRIGHT, Orientation
+from lookalike.media.video.sampling import miniature, spread
 from lookalike.methods.protocol import Method
-from lookalike.methods.ranking import rank
-from lookalike.store.view import Ids, View
+from lookalike.ranking.rank import rank
+from lookalike.ranking.rows import Ids
+from lookalike.store.view import View
 
 _ASKING_FRAMES, _ANSWERS, _PROPOSALS = 8, 40, 12
 _POSTINGS_BUDGET, _LEAST_VOTES = 320_000, 3.0

@@ -173,7 +173,7 @@ class Ancestry:
         large, small = (self._prediction(own).error + 0.01 for own in (0, 1))
         return finer_detail(self._prediction(0), self._scale) + _WEIGHT_OF_ERRORS * min(3, math.log2(large / small))
 
-    @property
+    @lazy_property
     def _stored_detail(self) -> float | None:
         jpeg = self._planes[0].jpeg
         return finer_coefficients(self._prediction(0), self._scale, jpeg.upright_steps) if jpeg else None

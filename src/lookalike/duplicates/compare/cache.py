@@ -3,15 +3,17 @@
 Losing it costs only time. It lapses when the comparing code or a decoder changes.
 """
 
-import json
 import logging
 import sqlite3
 import threading
 from collections.abc import Set
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zlib import crc32
+
+import msgspec
+import numpy as np
 
 from lookalike.common.sources import sources_checksum
 from lookalike.media.decode import decoder_versions
@@ -20,8 +22,9 @@ from lookalike.store.database import file_uri
 log = logging.getLogger(__name__)
 
 Key = tuple[bytes, bytes]
+Value = TypeVar("Value")
 
-_COMPARING_CODE = ("duplicates/candidates", "duplicates/compare", "matching", "media")
+_COMPARING_CODE = ("duplicates", "files", "kernels", "matching", "media")
 _TABLE = """CREATE TABLE IF NOT EXISTS findings (
     first BLOB, second BLOB, value TEXT NOT NULL, checksum INTEGER NOT NULL, PRIMARY KEY (first, second)
 ) WITHOUT ROWID"""
@@ -29,7 +32,7 @@ _SAVED_EVERY = 100
 
 
 class Cache:
-    """A mapping to anything that JSON can hold, for any number of threads."""
+    """For any number of threads. A value is a number or a dataclass."""
 
     def __init__(self, folder: Path, writable: bool) -> None:
         self._path, self._writable = folder / "findings.sqlite", writable
@@ -48,15 +51,13 @@ class Cache:
             log.info("earlier comparisons cannot be read: %s", error)
             self._is_damaged = True
 
-    def __contains__(self, key: Key) -> bool:
-        return key in self._known
+    def get(self, key: Key, kind: type[Value]) -> Value | None:
+        text = self._known.get(key)
+        return None if text is None else msgspec.json.decode(text, type=kind)
 
-    def __getitem__(self, key: Key) -> Any:
-        return json.loads(self._known[key])
-
-    def __setitem__(self, key: Key, value: object) -> None:
+    def put(self, key: Key, value: object) -> None:
         with self._lock:
-            self._known[key] = json.dumps(value)
+            self._known[key] = msgspec.json.encode(value, enc_hook=np.generic.item).decode()
             self._unsaved.append(key)
         if len(self._unsaved) >= _SAVED_EVERY:
             self.save()

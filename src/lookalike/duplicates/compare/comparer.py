@@ -29,12 +29,12 @@ def compare(
         return compare(comparator, cache, second, first, estimated and estimated.reversed()).reversed()
     if first.shot.differs_from(second.shot):
         return UNLIKE
-    if (key := (first.hash, second.hash)) in cache:
-        return Verdict.from_json(cache[key])
+    if (known := cache.get(key := (first.hash, second.hash), Verdict)) is not None:
+        return known
     try:
         if (verdict := comparator.confirm(first, second)) is not None:
             if verdict.is_confirmed:
-                cache[key] = verdict
+                cache.put(key, verdict)
             return verdict
     except PictureError as error:
         log.warning("not compared in full: %s", error)

@@ -1,12 +1,14 @@
 """Telling a damaged JPEG from its sound copy."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.compare.originals import Original
-from lookalike.duplicates.compare.preference import beyond, deciding
-from lookalike.duplicates.verdict import DIFFERENT, Side, Verdict
+from lookalike.duplicates.compare.preference import beyond, deciding, soundness
+from lookalike.duplicates.verdict import DIFFERENT, Verdict
 from lookalike.matching.verification import LEAST_COPY_SCORE
 
 _SHORTEST_HOLE = 16  # Bytes. Zeros can be decoded with no error.
@@ -26,26 +28,21 @@ def compare_twins(first: Original, second: Original) -> Verdict:
     ours, theirs = (np.frombuffer(each.data().rpartition(b"\xff\xda")[2], np.uint8) for each in (first, second))
     if len(ours) != len(theirs) or np.mean(ours == theirs) < _SHARED_BYTES:
         return DIFFERENT
+    doubt = "a few bytes of the picture differ, so one of the two is probably damaged"
+    verdict = with_damage(Verdict(LEAST_COPY_SCORE, doubt=doubt, is_confirmed=True), first, second)
     reasons = [
-        (bool(second.damage) - bool(first.damage), "it is not damaged"),
+        soundness(verdict),
         (beyond(int(np.count_nonzero(ours) - np.count_nonzero(theirs)), _SHORTEST_HOLE), "the other has a hole"),
         (_seams(second) - _seams(first), "the other seems damaged"),
     ]
-    return Verdict(
-        LEAST_COPY_SCORE,
-        Side(damage=first.damage),
-        Side(damage=second.damage),
-        doubt="a few bytes of the picture differ, so one of the two is probably damaged",
-        preference=deciding(reasons),
-        is_confirmed=True,
-    )
+    return replace(verdict, preference=deciding(reasons))
 
 
 def with_damage(verdict: Verdict, first: Original, second: Original) -> Verdict:
     if not verdict:
         return verdict
-    sides = verdict.first._replace(damage=first.damage), verdict.second._replace(damage=second.damage)
-    return verdict._replace(first=sides[0], second=sides[1])
+    ours, theirs = replace(verdict.first, damage=first.damage), replace(verdict.second, damage=second.damage)
+    return replace(verdict, first=ours, second=theirs)
 
 
 def _seams(original: Original) -> float:

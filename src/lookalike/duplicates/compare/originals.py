@@ -8,15 +8,15 @@ from typing import BinaryIO, NamedTuple
 from lookalike.common.lazy import lazy_property
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.compare.pixels.planes import Planes
-from lookalike.media.colour import SRGB, srgb_pixels
+from lookalike.files.errors import UnreachableError
+from lookalike.files.reading import content_hash, open_file
+from lookalike.media.codecs.jpeg_damage import damage_in
+from lookalike.media.codecs.pillow import Image
+from lookalike.media.colour.srgb import SRGB, srgb_pixels
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
-from lookalike.media.embedded.extra import Extra
-from lookalike.media.errors import UnreachableError
-from lookalike.media.files import content_hash, open_file
 from lookalike.media.frames import inventory_of, read_frames
-from lookalike.media.jpeg_damage import damage_in
+from lookalike.media.metadata.extra import Extra
 from lookalike.media.picture import Picture
-from lookalike.media.pillow import Image
 
 _UNKNOWN_STEP, _PALETTE_STEP = 60, 100
 """The mean JPEG step that errs as much as a poor WebP, AVIF or HEIC, and as a palette."""

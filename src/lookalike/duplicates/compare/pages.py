@@ -1,6 +1,7 @@
 """Deciding on the originals whether two files show one picture on every page, and what lies between them."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,14 +15,14 @@ from lookalike.duplicates.verdict import DERIVED, DIFFERENT, Clues, Side, Verdic
 from lookalike.matching.ransac import Affine, inverse, zoom
 from lookalike.matching.recolouring import is_recoloured
 from lookalike.matching.verification import BEST_COPY_SCORE, same_shape
-from lookalike.media.colour import SRGB
-from lookalike.media.embedded.extra import kinds_of
+from lookalike.media.colour.srgb import SRGB
+from lookalike.media.metadata.extra import kinds_of
 
 _SMALLEST_MARK = 0.03  # Of the long side. Anything smaller than a short word is a detail of the picture.
 _NOTICEABLE_BLUR, _NOTICEABLE_TONE = 0.1, 2  # A variance in pixels, and levels.
 _HAND_SHAKE = 0.02  # Of the long side.
 _ALIKE = Verdict(BEST_COPY_SCORE)
-_SAME = _ALIKE._replace(first=DERIVED, second=DERIVED, same_pixels=True)
+_SAME = replace(_ALIKE, first=DERIVED, second=DERIVED, same_pixels=True)
 
 Files = tuple[Original, Original]
 
@@ -49,7 +50,8 @@ def _compare_all(files: Files, affine: Affine | None, *, in_srgb: bool) -> Verdi
                 verdicts.append(verdict)
             ours.update(pages[0].extras)
             theirs.update(pages[1].extras)
-    return max(verdicts, key=lambda each: (bool(each.difference), bool(each.doubt)))._replace(
+    return replace(
+        max(verdicts, key=lambda each: (bool(each.difference), bool(each.doubt))),
         first=Side(all(each.first.is_derived for each in verdicts), kinds_of(ours - theirs)),
         second=Side(all(each.second.is_derived for each in verdicts), kinds_of(theirs - ours)),
         same_pixels=all(each.same_pixels for each in verdicts),
@@ -66,11 +68,11 @@ def _compare_layers(files: Files, pages: tuple[Page, Page], affine: Affine | Non
     if pages[0].opacity and pages[1].opacity:
         opacity = _compare(files, (pages[0].opacity, pages[1].opacity), affine)
         if opacity and not opacity.difference and pages[0].opacity.size != pages[1].opacity.size:
-            opacity = _ALIKE._replace(first=DERIVED, second=DERIVED)  # The colours tell which way it was resized.
+            opacity = replace(_ALIKE, first=DERIVED, second=DERIVED)  # The colours tell which way it was resized.
         verdicts.append(opacity)
     for side, page in zip(("first", "second"), pages, strict=True):
         if page.colours.reduction > 1 and getattr(verdicts[0], side).is_derived:
-            verdicts.append(_ALIKE._replace(doubt="the two are too large to be compared pixel by pixel"))
+            verdicts.append(replace(_ALIKE, doubt="the two are too large to be compared pixel by pixel"))
     return verdicts
 
 
@@ -108,7 +110,7 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
         if all(derived) or (derived[0] and ancestry.sign <= 0) or (derived[1] and ancestry.sign >= 0):
             return _plain_copy(derived, ancestry)
     if (marked := _by_marks_and_colours(overlay)) is not None:
-        return marked._replace(clues=marked.clues._replace(encoding_sign=ancestry.sign * overlay.is_same_grid))
+        return replace(marked, clues=replace(marked.clues, encoding_sign=ancestry.sign * overlay.is_same_grid))
     if abs(overlay.brightening) > _NOTICEABLE_TONE:
         return _edit("its tones", overlay, ancestry)
     if is_same_kind and _is_next_shot(fine, overlay, ancestry):
@@ -125,13 +127,13 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
 
 def _plain_copy(derived: tuple[bool, bool], ancestry: Ancestry) -> Verdict:
     sign = derived[1] - derived[0] or ancestry.sign
-    return _ALIKE._replace(first=Side(derived[0]), second=Side(derived[1]), clues=Clues(sign, is_edge_to_edge=True))
+    return replace(_ALIKE, first=Side(derived[0]), second=Side(derived[1]), clues=Clues(sign, is_edge_to_edge=True))
 
 
 def _edit(difference: str, overlay: Overlay, ancestry: Ancestry) -> Verdict:
     is_aligned = not difference or not overlay.shift
     sign = ancestry.sign if is_aligned and overlay.level == 1 else 0
-    return _ALIKE._replace(difference=difference, clues=Clues(sign, 0, overlay.softening, is_edge_to_edge=is_aligned))
+    return replace(_ALIKE, difference=difference, clues=Clues(sign, 0, overlay.softening, is_edge_to_edge=is_aligned))
 
 
 def _by_marks_and_colours(overlay: Overlay) -> Verdict | None:
@@ -148,7 +150,7 @@ def _by_marks_and_colours(overlay: Overlay) -> Verdict | None:
     if not marks:
         return None
     clues = Clues(mark_sign=marks.side, has_writing=marks.is_a_line, is_edge_to_edge=not overlay.shift)
-    return _ALIKE._replace(difference="a caption or a mark", clues=clues)
+    return replace(_ALIKE, difference="a caption or a mark", clues=clues)
 
 
 def _is_next_shot(file: Original, overlay: Overlay, ancestry: Ancestry) -> bool:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 from cachetools import LRUCache
@@ -53,7 +54,7 @@ class PictureComparator:
             Side(is_plain and own.pixel_count <= other.pixel_count) for own, other in ((first, second), (second, first))
         )
         verdict = Verdict(copy.score, next(sides), next(sides), needs_confirming=is_doubtful or has_other_time)
-        return verdict._replace(preference=preference(first, second, copy, verdict))
+        return replace(verdict, preference=preference(first, second, copy, verdict))
 
     def confirm(self, first: Candidate, second: Candidate) -> Verdict | None:
         if not (self._path_of(first) and self._path_of(second)):
@@ -75,8 +76,8 @@ class PictureComparator:
             verdict = with_damage(verdict, *originals)
         if not verdict:
             return DIFFERENT
-        verdict = verdict._replace(score=copy.score if copy else BEST_COPY_SCORE, is_confirmed=True)
-        return verdict._replace(preference=preference(first, second, copy, verdict))
+        verdict = replace(verdict, score=copy.score if copy else BEST_COPY_SCORE, is_confirmed=True)
+        return replace(verdict, preference=preference(first, second, copy, verdict))
 
     def original(self, candidate: Candidate) -> Original:
         if candidate.hash not in self._originals:

@@ -23,7 +23,7 @@ def _reasons(first: Candidate, second: Candidate, verdict: Verdict) -> Reasons:
         yield named, "its name is not that of an edit"
     if verdict.first.is_derived and verdict.second.is_derived and not (verdict.same_pixels or verdict.doubt):
         yield preferred  # Each could have been saved from the other.
-    yield verdict.preference
+    yield verdict.preference.lead, verdict.preference.why
     steps = ours.jpeg_step or 1, theirs.jpeg_step or 1
     finer = 0 if verdict.same_pixels else beyond(math.log(steps[1] / steps[0]), math.log(1.6))
     yield first.is_raw - second.is_raw, "it is the RAW file"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from lookalike.common.paths import Folders, Scope
-from lookalike.search.examples import find_file
-from lookalike.search.scope import as_several, resolve_scope
+from lookalike.lookup.examples import find_file
+from lookalike.lookup.selection import as_several, resolve_scope
 from lookalike.store.view import View
 
 

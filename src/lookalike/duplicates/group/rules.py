@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from lookalike.duplicates.candidates.candidate import Candidate, Shot
@@ -16,7 +17,7 @@ from lookalike.duplicates.group.trees import Rank
 from lookalike.duplicates.request import Request
 from lookalike.duplicates.verdict import UNLIKE, Preference, Verdict
 from lookalike.errors import PictureError
-from lookalike.media.formats import VIDEO
+from lookalike.files.formats import VIDEO
 from lookalike.store.view import View
 
 _KEPT_CANDIDATES = 64
@@ -43,10 +44,10 @@ class CommonRules:
             return verdict
         reach = request.is_within_reach(first) - request.is_within_reach(second)
         if reach and self.may_lead(first) and self.may_lead(second):
-            return verdict._replace(choice=Preference(reach, "it is within reach"))
+            return replace(verdict, choice=Preference(reach, "it is within reach"))
         ours, theirs = self._tree_rank(first), self._tree_rank(second)
         by_tree = Preference((ours < theirs) - (ours > theirs), "its folder is the one that stays whole")
-        return verdict._replace(choice=verdict.choice or by_tree)
+        return replace(verdict, choice=verdict.choice or by_tree)
 
     def member_test(self, leader: int) -> Callable[[int, Verdict], bool]:
         request, barred = self._request, set[bytes]()
@@ -109,7 +110,7 @@ class CopyRules(CommonRules):
         verdict = compare(self._comparator, self._request.cache, ours, theirs, self._links[first].get(second))
         if not verdict or verdict.score < self._request.least_score:
             return UNLIKE
-        return verdict._replace(choice=choice(ours, theirs, verdict))
+        return replace(verdict, choice=choice(ours, theirs, verdict))
 
 
 class SimilarRules(CommonRules):
@@ -126,11 +127,11 @@ class SimilarRules(CommonRules):
         if verdict and all(map(self._request.presence.path_read, (ours, theirs))):
             with suppress(PictureError):
                 lead = self._sharpness(ours) - self._sharpness(theirs)
-                return verdict._replace(choice=verdict.preference._replace(lead=lead))
-        return verdict._replace(choice=verdict.preference)
+                return replace(verdict, choice=replace(verdict.preference, lead=lead))
+        return replace(verdict, choice=verdict.preference)
 
     def _sharpness(self, candidate: Candidate) -> float:
         cache, key = self._request.cache, (candidate.hash, candidate.hash)
-        if key not in cache:
-            cache[key] = sharpness(self._pictures.original(candidate))
-        return float(cache[key])
+        if (found := cache.get(key, float)) is None:
+            cache.put(key, found := sharpness(self._pictures.original(candidate)))
+        return found

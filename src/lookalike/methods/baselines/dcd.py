@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.baselines.palette import (
     COLOURS,
@@ -19,7 +19,8 @@ from lookalike.methods.baselines.palette import (
 )
 from lookalike.methods.paper.arrays import Floats, read_only
 from lookalike.methods.paper.examples import PairwiseMethod
-from lookalike.methods.protocol import Rows, Scores, Weights
+from lookalike.methods.protocol import Weights
+from lookalike.ranking.rows import Rows, Scores
 
 SIMILAR_WITHIN = 16.0
 """Td, in CIE LUV."""

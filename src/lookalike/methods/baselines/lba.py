@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.baselines.palette import ROW_WIDTH, SHARE, as_row, cell_colours, in_luv, merge_colours
 from lookalike.methods.paper.arrays import Floats, read_only
 from lookalike.methods.paper.examples import PairwiseMethod
-from lookalike.methods.protocol import Rows, Scores, Weights
+from lookalike.methods.protocol import Weights
+from lookalike.ranking.rows import Rows, Scores
 
 # These three are not confirmed against the 2008 paper.
 SIMILAR_WITHIN = 25.0

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats, read_only
 from lookalike.methods.paper.blocks import WORKING_SIDE

@@ -14,8 +14,9 @@ from lookalike.methods.paper.examples import PairwiseMethod
 from lookalike.methods.paper.labels import histogram, label
 from lookalike.methods.paper.similarity import similarities
 from lookalike.methods.paper.vocabulary import draw_samples
-from lookalike.methods.protocol import Model, Rows, Scores, TrainingPictures, Weights
+from lookalike.methods.protocol import Model, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.rows import Rows, Scores
 
 WORDS = 256
 _DESCRIPTOR_NUMBERS = 128

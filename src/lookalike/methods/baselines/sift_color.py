@@ -12,8 +12,9 @@ from lookalike.methods.paper.labels import histogram, label
 from lookalike.methods.paper.points import POINT_NUMBERS, micro_samples
 from lookalike.methods.paper.similarity import similarities
 from lookalike.methods.paper.vocabulary import KIND, MICRO_WORDS
-from lookalike.methods.protocol import Model, Rows, Scores, Weights
+from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.rows import Rows, Scores
 
 
 class SiftColor(PairwiseMethod):

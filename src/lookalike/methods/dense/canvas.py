@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
+from lookalike.ranking.compact import Floats
 
 LEVELS = 3
 LONGEST_SIDE = 512

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
-from lookalike.methods.compact import Floats
+from lookalike.kernels.compiled import kernel
 from lookalike.methods.dense.canvas import LONGEST_SIDE
+from lookalike.ranking.compact import Floats
 
 CELL = 4
 

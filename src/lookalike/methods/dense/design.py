@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from lookalike.methods.compact import Floats
 from lookalike.methods.dense.samples import (
     MACRO_NUMBERS,
     MICRO_NUMBERS,
@@ -12,6 +11,7 @@ from lookalike.methods.dense.samples import (
     macro_samples,
     micro_samples,
 )
+from lookalike.ranking.compact import Floats
 
 KIND = "dense"
 

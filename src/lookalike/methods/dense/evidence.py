@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.cells import CELL, SPREAD
 from lookalike.methods.dense.part import Part, Wording
 from lookalike.methods.dense.samples import macro_colours, measure
 from lookalike.methods.macro_micro import Evidence
+from lookalike.ranking.compact import Floats, unit
 
 _SMOOTH_SPREAD = 8  # Of lightness. It splits photos much as the paper's threshold does.
 

@@ -7,17 +7,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import CompactQuery
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.design import FIRST, KIND, NEWEST
 from lookalike.methods.dense.part import Part
 from lookalike.methods.dense.samples import measure
-from lookalike.methods.diffusion import Diffusion
 from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
-from lookalike.methods.protocol import Model, Rows, Signs, TrainingPictures, Weights
-from lookalike.methods.signs import agreement
+from lookalike.methods.protocol import Model, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.compact import CompactQuery
+from lookalike.ranking.diffusion import Diffusion
+from lookalike.ranking.rows import Rows, Signs
+from lookalike.ranking.signs import agreement
 
 
 class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):

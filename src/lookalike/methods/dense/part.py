@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
-from lookalike.methods.compact import Codes, Floats
+from lookalike.kernels.compiled import kernel
+from lookalike.kernels.products import Choices, multiply
+from lookalike.kernels.tiles import Shorts, as_shorts, tiled
 from lookalike.methods.dense.design import KIND, Design
 from lookalike.methods.dense.samples import Samples
 from lookalike.methods.dense.words import Labels, profile
-from lookalike.methods.products import Choices, multiply
-from lookalike.methods.tiles import Shorts, as_shorts, tiled
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.compact import Codes, Floats
 
 AXIS_BITS = 14
 

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
+from lookalike.kernels.tiles import Shorts, whole_tiles
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
 from lookalike.methods.dense.canvas import as_rgb, pyramid
 from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
-from lookalike.methods.tiles import Shorts, whole_tiles
+from lookalike.ranking.compact import Floats
 
 _UNIT = np.float32(1024)
 """Samples are whole numbers: their measures times this."""

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from lookalike.methods.compact import Floats
 from lookalike.methods.dense.samples import TEXTURE_CHANNELS, TEXTURE_NUMBERS, macro_colours, micro_colours
 from lookalike.methods.word_sheet import TILE, rose_tile, word_sheet
+from lookalike.ranking.compact import Floats
 
 _DIRECTIONS = 8
 

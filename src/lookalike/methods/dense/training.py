@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from lookalike.errors import VocabularyError
+from lookalike.kernels.products import Choices, multiply
+from lookalike.kernels.tiles import TILE_ROWS, Shorts, as_shorts, tiled
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats, unit
 from lookalike.methods.dense.borders import inside_borders
 from lookalike.methods.dense.design import KIND, NEWEST, Design
 from lookalike.methods.dense.part import AXIS_BITS, Codebook, Part
 from lookalike.methods.dense.samples import measure
 from lookalike.methods.dense.words import tally
-from lookalike.methods.products import Choices, multiply
 from lookalike.methods.protocol import TrainingPictures
-from lookalike.methods.tiles import TILE_ROWS, Shorts, as_shorts, tiled
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.compact import Floats, unit
 
 FEWEST_PICTURES = 20
 

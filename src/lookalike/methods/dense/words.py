@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
-from lookalike.methods.compact import Floats
-from lookalike.methods.tiles import Shorts
+from lookalike.kernels.compiled import kernel
+from lookalike.kernels.tiles import Shorts
+from lookalike.ranking.compact import Floats
 
 Labels = NDArray[np.uint8]
 

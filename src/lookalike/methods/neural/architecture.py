@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
 from lookalike.methods.protocol import Model
+from lookalike.ranking.compact import Floats
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -46,10 +46,6 @@ class Architecture(ABC):
     def plain_name(self, tensor: str) -> str:
         """What a tensor of the file is called in `tensor_shapes`."""
         return tensor
-
-    @abstractmethod
-    def load(self, checkpoint: "Checkpoint[Any]") -> PictureNetwork:
-        """This imports PyTorch."""
 
 
 Shape = TypeVar("Shape", bound=Architecture)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.neural.architecture import Checkpoint, PictureNetwork
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.embedder import Embedder
-from lookalike.methods.protocol import Model, Rows, Weights
+from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.rows import Rows
 
 
 class Dino(CosineMethod):
@@ -18,7 +20,7 @@ class Dino(CosineMethod):
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         assert model
-        self._embedder = Embedder(model, Dinov2)
+        self._embedder = Embedder(model, Dinov2, _load_network)
         super().__init__(vocabulary, self._embedder.checkpoint.model)
         self._lay_out(self._embedder.checkpoint.architecture.width)
 
@@ -27,3 +29,11 @@ class Dino(CosineMethod):
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
         return self.layout.pack(self._embedder.embed(batch))
+
+
+def _load_network(checkpoint: Checkpoint[Dinov2]) -> PictureNetwork:
+    from lookalike.methods.neural.devices import choose_device, choose_precision
+    from lookalike.methods.neural.dinov2.network import Network
+
+    device = choose_device()
+    return Network(checkpoint, device, choose_precision(device))

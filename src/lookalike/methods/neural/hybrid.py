@@ -8,8 +8,9 @@ from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.method import Dense, FirstDense
 from lookalike.methods.neural.dino import Dino
-from lookalike.methods.protocol import Model, Rows, Weights
+from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.rows import Rows
 
 _WORDS_SHARE = 0.45
 

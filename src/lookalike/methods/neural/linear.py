@@ -1,6 +1,5 @@
 """A network's matrix products, in floats or in 8-bit whole numbers."""
 
-import logging
 from collections.abc import Callable
 from functools import partial
 
@@ -10,11 +9,8 @@ from llvmlite.binding import get_host_cpu_features
 from torch import Tensor
 from torch.nn import functional
 
-from lookalike.common.text import one_line
 from lookalike.methods.neural.devices import choose_precision, using
 from lookalike.methods.neural.quantising import ZERO, quantised, restore
-
-log = logging.getLogger(__name__)
 
 Linear = Callable[[Tensor], Tensor]
 MakeLinear = Callable[[Tensor, Tensor, bool], Linear]
@@ -59,11 +55,7 @@ def choose_linear(device: torch.device) -> MakeLinear:
 
 
 def _bytes_multiply_rightly() -> bool:
-    """PyTorch may change these operators in any release, and oneDNN overflows if it is kept from VNNI."""
+    """oneDNN overflows if it is kept from VNNI."""
     values = torch.cos(torch.arange(32 * 64, dtype=torch.float32, device="cpu").square()).view(32, 64)
-    try:
-        found = ByteLinear(values, values[0, :32].contiguous(), False)(values)
-    except (AttributeError, RuntimeError, TypeError) as error:
-        log.info("this PyTorch has no 8-bit products, so slower ones are used: %s", one_line(error))
-        return False
+    found = ByteLinear(values, values[0, :32].contiguous(), False)(values)
     return torch.allclose(found, values @ values.T + values[0, :32], atol=0.5)

@@ -8,8 +8,8 @@ turned by a Hadamard matrix, which spreads those over many channels and changes 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
-from lookalike.methods.compact import Floats
+from lookalike.kernels.compiled import kernel
+from lookalike.ranking.compact import Floats
 
 MIXED = 16
 """So many channels, evenly spaced, are mixed with each other. It must divide a vector's length."""

@@ -8,15 +8,17 @@ import numpy as np
 
 from lookalike.common.threads import worker_count
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import CompactQuery, Floats, unit
 from lookalike.methods.cosine import CosineMethod
+from lookalike.methods.neural.architecture import Checkpoint, PictureNetwork
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.neural.quantising import turned
 from lookalike.methods.neural.siglip.architecture import Siglip
-from lookalike.methods.protocol import Model, Rows, Scores, Weights
-from lookalike.methods.ranking import scan
+from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.registry import TEXT_METHOD
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.compact import CompactQuery, Floats, unit
+from lookalike.ranking.rank import scan
+from lookalike.ranking.rows import Rows, Scores
 
 if TYPE_CHECKING:
     from lookalike.methods.neural.siglip.text_tower import TextTower
@@ -46,7 +48,7 @@ class TextMethod(CosineMethod):
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         assert model
-        self._embedder = Embedder(model, Siglip, also_needs=["tokenizers"])
+        self._embedder = Embedder(model, Siglip, _load_picture_tower, also_needs=["tokenizers"])
         super().__init__(vocabulary, self._embedder.checkpoint.model)
         self._lay_out(self._embedder.checkpoint.architecture.pictures.width)
         self._text_tower: TextTower | None = None
@@ -94,3 +96,12 @@ class TextMethod(CosineMethod):
         with self._loading:
             self._text_tower = self._text_tower or TextTower(self._embedder.checked_anew())
         return self._text_tower
+
+
+def _load_picture_tower(checkpoint: Checkpoint[Siglip]) -> PictureNetwork:
+    from lookalike.methods.neural.devices import choose_device
+    from lookalike.methods.neural.linear import choose_linear
+    from lookalike.methods.neural.siglip.picture_tower import PictureTower
+
+    device = choose_device()
+    return PictureTower(checkpoint, device, choose_linear(device))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels, shrink
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 

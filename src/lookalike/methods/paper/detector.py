@@ -6,7 +6,7 @@ OpenCV's detector finds the same places, but also works out orientations, which 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats
 from lookalike.methods.paper.scale_space import LAYERS, octaves

@@ -7,7 +7,8 @@ from functools import reduce
 import numpy as np
 
 from lookalike.methods.paper.arrays import Floats
-from lookalike.methods.protocol import Method, Rows, Scores, Weights
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.rows import Rows, Scores
 
 
 @dataclass(frozen=True)

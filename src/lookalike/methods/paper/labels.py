@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.methods.paper.arrays import Floats, Labels
 
 

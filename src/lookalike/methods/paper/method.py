@@ -16,8 +16,9 @@ from lookalike.methods.paper.labels import histogram, label
 from lookalike.methods.paper.points import POINT_NUMBERS, Points, micro_samples
 from lookalike.methods.paper.similarity import similarities, word_similarities
 from lookalike.methods.paper.vocabulary import KIND, MACRO_WORDS, MICRO_WORDS, build_vocabulary
-from lookalike.methods.protocol import Model, Rows, Scores, TrainingPictures, Weights
+from lookalike.methods.protocol import Model, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
+from lookalike.ranking.rows import Rows, Scores
 
 
 @dataclass(frozen=True)

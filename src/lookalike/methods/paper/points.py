@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats, Mask, read_only
 from lookalike.methods.paper.blocks import BLOCK

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats
 

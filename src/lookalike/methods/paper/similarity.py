@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
+from lookalike.kernels.compiled import kernel
 from lookalike.methods.paper.arrays import Floats, read_only
-from lookalike.methods.protocol import Scores
+from lookalike.ranking.rows import Scores
 
 _ONE = np.float32(1)
 

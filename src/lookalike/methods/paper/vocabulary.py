@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lookalike.common.compiled import kernel
 from lookalike.errors import VocabularyError
+from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
 from lookalike.methods.paper.arrays import Floats, Labels
 from lookalike.methods.paper.blocks import BLOCK, BLOCK_NUMBERS, macro_samples, split, working_pixels

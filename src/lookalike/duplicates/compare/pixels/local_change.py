@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import Floats
 
 _OUTLIER = 10

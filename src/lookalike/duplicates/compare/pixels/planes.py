@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.compiled import kernel
 from lookalike.common.lazy import lazy_property
+from lookalike.kernels.compiled import kernel
 from lookalike.matching.detector import Floats
 from lookalike.matching.ransac import Affine, zoom
-from lookalike.media.jpeg_coding import JpegCoding
+from lookalike.media.codecs.jpeg_coding import JpegCoding
 from lookalike.media.picture import Picture, Pixels
 
 _RED, _GREEN, _BLUE = np.array([0.299, 0.587, 0.114], np.float32)

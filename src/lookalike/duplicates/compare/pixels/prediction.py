@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common import compiled
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
+from lookalike.kernels import compiled
 from lookalike.matching.detector import Floats
 
 WINDOW = 48

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
 from cachetools import LRUCache
 
@@ -13,7 +14,7 @@ from lookalike.duplicates.compare.videos.alignment import SAME_LENGTH, Alignment
 from lookalike.duplicates.compare.videos.footage import RATE, Footage
 from lookalike.duplicates.verdict import DIFFERENT, UNLIKE, Side, Verdict
 from lookalike.matching.verification import BEST_COPY_SCORE
-from lookalike.media.sampling import is_plain
+from lookalike.media.video.sampling import is_plain
 from lookalike.store.view import View
 
 _KEPT_FOOTAGE = 32
@@ -80,7 +81,7 @@ def _verdict(longer: Footage, shorter: Footage, alignment: Alignment) -> Verdict
     score = round(min(alignment.share, BEST_COPY_SCORE), 4)
     verdict = Verdict(score, sides[0], sides[1], difference=difference, doubt=doubt, is_confirmed=True)
     reasons = [soundness(verdict), *_reasons(longer, shorter, alignment, tracks[0] - tracks[1])]
-    return verdict._replace(preference=deciding(reasons))
+    return replace(verdict, preference=deciding(reasons))
 
 
 def _reasons(longer: Footage, shorter: Footage, alignment: Alignment, more_sound: int) -> Reasons:

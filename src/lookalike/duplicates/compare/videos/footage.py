@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.errors import PictureError
+from lookalike.files.reading import open_file
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
-from lookalike.media.files import open_file
 from lookalike.media.picture import Region
-from lookalike.media.video import UPRIGHT, Frame, Orientation, Video, open_video
+from lookalike.media.video.reader import UPRIGHT, Frame, Orientation, Video, open_video
 
 Frames = NDArray[np.uint8]
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lookalike.methods.neural.architecture import CONFIG, Architecture, Checkpoint, Family, PictureNetwork
+from lookalike.methods.neural.architecture import CONFIG, Architecture, Family
 
 _MODEL_TYPES = ("dinov2", "dinov2_with_registers")
 
@@ -74,10 +74,3 @@ class Dinov2(Architecture):
         """A model that is saved with a classifier on top has a prefix."""
         first, _, rest = tensor.partition(".")
         return rest if first in _MODEL_TYPES else tensor
-
-    def load(self, checkpoint: Checkpoint[Any]) -> PictureNetwork:
-        from lookalike.methods.neural.devices import choose_device, choose_precision
-        from lookalike.methods.neural.dinov2.network import Network
-
-        device = choose_device()
-        return Network(checkpoint, device, choose_precision(device))

@@ -13,12 +13,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
 from lookalike.methods.neural.architecture import Checkpoint
 from lookalike.methods.neural.devices import group_size, using
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, Grid, Patches, cut_patches
 from lookalike.methods.neural.tensors import Affine, affine, read_tensors
+from lookalike.ranking.compact import Floats
 
 
 class Network:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lookalike.methods.neural.architecture import CONFIG, WEIGHTS, Architecture, Checkpoint, Family, PictureNetwork
+from lookalike.methods.neural.architecture import CONFIG, WEIGHTS, Architecture, Family
 from lookalike.methods.neural.quantising import MIXED
 
 TOKENIZER, TOKENIZER_CONFIG = "tokenizer.json", "tokenizer_config.json"
@@ -108,11 +108,3 @@ class Siglip(Architecture):
             for name, shape in parts.items():
                 shapes |= {f"{prefix}{name}.weight": shape, f"{prefix}{name}.bias": shape[:1]}
         return shapes
-
-    def load(self, checkpoint: Checkpoint[Any]) -> PictureNetwork:
-        from lookalike.methods.neural.devices import choose_device
-        from lookalike.methods.neural.linear import choose_linear
-        from lookalike.methods.neural.siglip.picture_tower import PictureTower
-
-        device = choose_device()
-        return PictureTower(checkpoint, device, choose_linear(device))

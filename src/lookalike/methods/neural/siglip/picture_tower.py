@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from lookalike.media.picture import Pixels
-from lookalike.methods.compact import Floats
 from lookalike.methods.neural.architecture import Checkpoint
 from lookalike.methods.neural.devices import choose_precision, group_size, using
 from lookalike.methods.neural.linear import FloatLinear, MakeLinear
 from lookalike.methods.neural.siglip.architecture import PICTURES, Siglip, Tower
 from lookalike.methods.neural.tensors import Affine, affine, read_tensors
+from lookalike.ranking.compact import Floats
 
 
 class PictureTower:

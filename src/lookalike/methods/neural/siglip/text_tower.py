@@ -10,10 +10,10 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from lookalike.errors import ArgumentError, UnavailableError
-from lookalike.methods.compact import Floats
 from lookalike.methods.neural.architecture import WEIGHTS, Checkpoint
 from lookalike.methods.neural.checkpoint import damaged
 from lookalike.methods.neural.siglip.architecture import TEXT, TOKENIZER, TOKENIZER_CONFIG, Siglip
+from lookalike.ranking.compact import Floats
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,40 @@
+"""Any method's rows as unit vectors, whose cosines follow its scores."""
+
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from lookalike.common.threads import ordered_map
+from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.compact import Floats, unit
+from lookalike.ranking.rows import Rows
+
+_LANDMARKS, _DIMENSIONS = 512, 128
+_QUANTILES = 1000
+
+
+def embedding(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:
+    own = getattr(method, "unit_vectors", lambda rows, weights: None)(rows, weights)
+    return own if own is not None else _by_landmarks(method, rows, weights)
+
+
+def _by_landmarks(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:
+    """Landmark multidimensional scaling (de Silva and Tenenbaum, 2004).
+
+    Scores are first put on a normal scale, since only their order means the same for every method.
+    """
+    if len(rows) < 2:
+        return np.ones((len(rows), 1), np.float32)
+    landmarks = np.random.default_rng(0).permutation(len(rows))[:_LANDMARKS]
+    queries = (method.combine(rows[place : place + 1], weights) for place in landmarks)
+    scores = np.array(list(ordered_map(lambda query: method.score(query, rows), queries)))
+    shares = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    knots, normal = np.quantile(scores[:, landmarks], shares), list(map(NormalDist().inv_cdf, shares))
+    for line in scores:
+        line[:] = np.interp(line, knots, normal)
+    scores -= scores.mean(axis=0)
+    scores -= scores.mean(axis=1, keepdims=True)
+    variances, axes = (each[..., -_DIMENSIONS:] for each in np.linalg.eigh(scores @ scores.T))
+    # A score is a product of two vectors, so its spread along an axis is the square of theirs.
+    return unit(scores.T @ (axes * np.maximum(variances, 1e-6 * variances[-1] + 1e-12) ** -0.25))

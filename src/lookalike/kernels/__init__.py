@@ -1,0 +1,1 @@
+"""Compiling hot loops with Numba, and the integer arithmetic that several of them share."""

@@ -1,0 +1,1 @@
+"""Opening each picture format, within the limits on pixels, memory and time."""

@@ -1,0 +1,40 @@
+"""Errors in a JPEG's coded data, which Pillow decodes past in silence."""
+
+import io
+import re
+from typing import BinaryIO
+
+import simplejpeg
+
+from lookalike.files.reading import READ_WHOLE_BYTES
+from lookalike.media.codecs.jpeg import END, coded_end
+
+_ERROR = re.compile(r"Corrupt JPEG data: (?!\d+ extraneous bytes before marker 0x(?!d[0-79]))|Premature end")
+_HOLE = bytes(256)
+
+
+def damage_in(data: bytes) -> str:
+    """In the words of a reason; empty if there is none. This takes about half as long as decoding."""
+    coded = data[: coded_end(data)]
+    # Zeros after the last row are padding. If the picture needs them, they fill a part that was lost.
+    errors = (_error_in(coded.rstrip(b"\0\xff") + tail + END) for tail in (b"", b"\0"))
+    if (first := next(errors)) and next(errors):
+        return "a part of it is missing" if "remature end" in first else "its data has errors"
+    return ""
+
+
+def hole_in(file: BinaryIO) -> str:
+    """Like `damage_in`, but quick: it looks only at a file with a run of zeros, as one that was half recovered has."""
+    if file.seek(0, io.SEEK_END) > READ_WHOLE_BYTES:
+        return ""
+    file.seek(0)
+    data = file.read()
+    return damage_in(data) if data.find(_HOLE, data.rfind(b"\xff\xda")) >= 0 else ""
+
+
+def _error_in(data: bytes) -> str:
+    try:
+        simplejpeg.decode_jpeg(data, colorspace="GRAY", min_height=1, min_width=1, strict=True)
+    except ValueError as error:
+        return str(error) if _ERROR.search(str(error)) else ""
+    return ""

@@ -1,0 +1,1 @@
+"""Reading a video, and choosing the frames that go into the index."""
