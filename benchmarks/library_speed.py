@@ -24,7 +24,9 @@ from synthetic import grow, write_format_1
 
 from lookalike import Index
 from lookalike.files.reading import hash_file
-from lookalike.indexing.task import Job, Task, perform
+from lookalike.indexing.describing import Describer, describe
+from lookalike.indexing.fill.remote import Task
+from lookalike.indexing.sources import FileSource
 from lookalike.ranking.rank import rank
 from lookalike.store.schema import FORMAT_VERSION
 
@@ -123,12 +125,12 @@ class Replay(Executor):
     """Workers that take no time: each file gets one of a few real outcomes, under a hash of its own."""
 
     def __init__(self, paths: list[Path]) -> None:
-        jobs = tuple(Job(os.fsencode(path), (0, 0, 0), 10**8) for path in paths)
+        jobs = tuple(FileSource(os.fsencode(path), (0, 0, 0), 10**8) for path in paths)
         with scratch_folder() as scratch, Index(Path(scratch, "index")) as index, index._store.read() as view:
-            self._outcomes = itertools.cycle(perform(Task(jobs, tuple(view.sets())), lambda _: index.method))
+            self._outcomes = itertools.cycle(describe(jobs, Describer(view.sets.all(), index._open.extractor)))
 
     def submit(self, function: object, task: Task, vocabularies: object) -> Future:
-        pairs = zip(task.jobs, self._outcomes, strict=False)
+        pairs = zip(task.sources, self._outcomes, strict=False)
         outcomes = [replace(content, hash=hash_file(job.path)) for job, content in pairs]
         future = Future()
         future.set_result(outcomes)

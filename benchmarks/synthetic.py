@@ -18,10 +18,10 @@ _SHARES = np.array([1, 0.7, 0.5], np.float32)
 _MOST_REAL_ROWS = 7500  # The first of an index, which may have been grown before.
 _FILES_PER_DIRECTORY = 1000
 _INSERTS = (
-    "contents VALUES (:id, :hash, :id, '{}', 0)",
+    "contents VALUES (:id, :hash, :id, '{}', 0, 'still')",
     "pictures VALUES (:id, :id, NULL, NULL, 384, 256)",
     "descriptors_1 VALUES (NULL, :id, :row)",
-    "entries VALUES (NULL, :directory, CAST(:id || '.jpg' AS BLOB), :id, 0, 0, :id, 0, NULL, NULL)",
+    "entries VALUES (NULL, :directory, CAST(:id || '.jpg' AS BLOB), :id, 0, 0, :id, 0, NULL, NULL, 'file', 0)",
 )
 
 
@@ -58,8 +58,8 @@ def grow(index_path: Path, total: int, folder: Path) -> None:
 def as_products(index_path: Path) -> None:
     """Turn the made-up files into items, with a `shelf` from 0 to 999, and a date on one of 1,000 days from 2019."""
     with closing(sqlite3.connect(index_path / CATALOGUE_NAME)) as database, database:
-        database.execute("""UPDATE entries SET directory_id = 0, attributes = json_object('shelf', id % 1000,
-            'in_stock', json(iif(id % 10, 'true', 'false'))) WHERE modified = 0""")
+        database.execute("""UPDATE entries SET kind = 'item', directory_id = 0,
+            attributes = json_object('shelf', id % 1000, 'in_stock', json(iif(id % 10, 'true', 'false'))) WHERE modified = 0""")
         database.execute("DELETE FROM directories WHERE id NOT IN (SELECT directory_id FROM entries)")
         database.execute("""UPDATE contents SET metadata = json_object('captured',
             strftime('%Y:%m:%d %H:%M:%S', '2019-01-01', (id % 1000) || ' days')) WHERE metadata = '{}'""")
@@ -70,15 +70,15 @@ def grow_text(index_path: Path) -> None:
     """Give every picture a row for words, blended from those that the model has made."""
     with Index(index_path) as index:
         with index._store.read() as view:
-            stored = view.set_for("text")
-            table, missing = index._store.matrix(stored).table(view), view.undescribed(stored)
-        layout, rng = index._open.method(stored).layout, np.random.default_rng(0)
+            stored = view.sets.get("text")
+            table, missing = index._store.matrix(stored).table(view), view.descriptors.lacking(stored)
+        layout, rng = index._open.text_extractor(stored).model.layout, np.random.default_rng(0)
         (real,) = layout.unpack(take_rows(table.blocks, np.arange(len(table))))
         with index._store.edit() as edit:
             for ids in np.array_split(rng.permutation(missing), 1 + len(missing) // _FILES_PER_DIRECTORY):
                 rows = layout.pack(_SHARES @ real[rng.integers(len(real), size=(len(ids), len(_SHARES)))])
                 for picture_id, row in zip(ids.tolist(), rows, strict=True):
-                    edit.put_descriptor(stored.id, picture_id, row.tobytes())
+                    edit.descriptors.put(stored.id, picture_id, row.tobytes())
         index._store.catch_up()
 
 
@@ -91,7 +91,7 @@ def write_format_1(index_path: Path, older: Path) -> None:
         for table in ("files", "keypoints", "contents", "directories", "folders", "unused"):
             database.execute(f"DELETE FROM main.{table}")
         database.executescript("""
-            INSERT INTO main.folders SELECT * FROM today.folders;
+            INSERT INTO main.folders SELECT path, exclude, max_pixels FROM today.folders;
             INSERT INTO main.directories SELECT id, path FROM today.directories;
             INSERT INTO main.contents SELECT contents.id, hash, size, width, height, metadata, data
                 FROM today.contents JOIN pictures ON content_id = contents.id

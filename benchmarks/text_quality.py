@@ -17,13 +17,13 @@ from phrases import REPORTED, TUNING, phrases
 
 from lookalike import Index, decode
 from lookalike.common.threads import ordered_map
-from lookalike.indexing import text
+from lookalike.indexing.fill import text
 from lookalike.methods.neural import linear
 from lookalike.methods.neural.devices import choose_precision
 from lookalike.methods.neural.quantising import turned
-from lookalike.methods.neural.text import TextMethod
-from lookalike.methods.protocol import Model
+from lookalike.methods.neural.text import TextModel
 from lookalike.ranking.compact import unit
+from lookalike.store.records import DescribedPicture
 
 EARLIER_QUERIES, EARLIER_SHARE = 20, 0.01
 
@@ -31,7 +31,7 @@ EARLIER_QUERIES, EARLIER_SHARE = 20, 0.01
 def exact_vectors(paths: list[Path], file: Path) -> np.ndarray:
     """With neither 8-bit products nor 8-bit rows."""
     if not file.exists():
-        embed = TextMethod(None, Model(TextMethod.default_model))._embedder.embed
+        embed = TextModel()._embedder.embed
         with patch.object(linear, "choose_linear", lambda on: partial(linear.FloatLinear, choose_precision(on))):
             np.save(file, np.concatenate(list(ordered_map(lambda path: embed([decode(path).pixels]), paths))))
     return unit(turned(np.load(file)))
@@ -41,14 +41,14 @@ def exact_vectors(paths: list[Path], file: Path) -> np.ndarray:
 def replaying(full: Index) -> Iterator[None]:
     """The model's answers come from an index in which it has seen everything."""
 
-    def describe(store, method, picture_ids, workers):
-        with store.read() as view, full._store.read() as other:
-            rows = full._store.matrix(other.set_for("text"))
-            same = [other.first_picture_id(view.files_of(each)[0].hash) for each in picture_ids.tolist()]
-            found = [rows.row(other, each) for each in same]
-        yield [text.TextRow(each, row, "text") for each, row in zip(picture_ids.tolist(), found, strict=True)]
+    def read(picture: text.StoredPicture, describer: object) -> text.TextRow:
+        with picture.store.read() as view, full._store.read() as other:
+            same = other.pictures.first_of(view.entries.of_picture(picture.picture_id)[0].hash)
+            return text.TextRow(
+                DescribedPicture(0, 0, {0: other.descriptors.get(other.sets.get("text"), same)}), "text"
+            )
 
-    with patch.object(text, "describe", describe):
+    with patch.object(text.StoredPicture, "read", read):
         yield
 
 
@@ -71,7 +71,7 @@ def measure(name: str, kept: Path, scratch: Path) -> None:
     vectors, is_main = exact_vectors(paths, kept / f"{name}.npy"), name == "corel5k"
     with Index(kept / name) as full:
         full.add(folder, text=True)
-        method = full._open.text_method(None)
+        method = (extractor := full._open.text_extractor(None)).model
         method.embed_text = cache(method.embed_text)
         exact = {
             phrase: [paths[place] for place in np.argsort(-vectors @ method.embed_text(phrase))[:50]]
@@ -79,7 +79,7 @@ def measure(name: str, kept: Path, scratch: Path) -> None:
         }
 
         def show(what: str, index: Index, share: float, targets=(None, None)) -> None:
-            index._open._text = method
+            index._open._text = extractor
             ten, fifty = agreement(index, exact, round(share * len(paths)))
             report(f"{name}, {what}: share of the exact top ten", ten, at_least=targets[0])
             report(f"{name}, {what}: within the exact top 50", fifty, at_least=targets[1])

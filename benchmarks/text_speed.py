@@ -15,9 +15,9 @@ from transformers import AutoImageProcessor, SiglipVisionModel
 
 from lookalike import Index
 from lookalike.methods.neural import linear
-from lookalike.methods.neural.text import TextMethod
+from lookalike.methods.neural.text import TextModel
 
-PICTURES, BATCH, MODEL = 160, 16, TextMethod.default_model
+PICTURES, BATCH, MODEL = 160, 16, TextModel.default_model
 
 
 def plain_loop(paths: list[Path]) -> None:
@@ -58,7 +58,7 @@ def queries(scratch: Path) -> None:
         synthetic.grow(index.path, 100_000, scratch / "away")
         synthetic.grow_text(index.path)
         assert index.search_text("a dog").seen == 100_000
-        embed = index._open.text_method(None).embed_text
+        embed = index._open.text_extractor(None).model.embed_text
         ours, peer = race(lambda: index.search_text("dog on a beach"), lambda: embed("dog on a beach"), rounds=31)
     report("a query among 100,000 / encoding its text", ours / peer, at_most=1.3, detail=f"{ours * 1000:.0f} ms")
     report("the same as a whole process, seconds", *race(command, rounds=5))

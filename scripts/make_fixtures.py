@@ -54,8 +54,7 @@ def store_unplugged(index: Path, target: Path) -> None:
     with closing(sqlite3.connect(index / CATALOGUE_NAME, isolation_level=None)) as database:
         for table in ("folders", "directories"):
             database.execute(f"UPDATE {table} SET path = ?", [UNPLUGGED])
-        database.execute("UPDATE directories SET trail = '/id0:2/id0:3/id1:2'")
-        database.execute("UPDATE settings SET name = 'videos ' || hex(?) WHERE name LIKE 'videos %'", [UNPLUGGED])
+        database.execute("UPDATE directories SET inode_path = '/id0:2/id0:3/id1:2'")
         database.execute("VACUUM")
     shutil.copytree(index, target, ignore=shutil.ignore_patterns("*.lock"))
 

@@ -7,6 +7,7 @@ from hypothesis import settings
 from samples import save_scenes
 
 from lookalike import Index, cli
+from lookalike.indexing.sources import FileSource
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -46,10 +47,8 @@ def filled(index, folder):
 @pytest.fixture
 def described(monkeypatch):
     """The files that workers decode from now on."""
-    from lookalike.indexing import task
-
-    paths, read = [], task._read
-    monkeypatch.setattr(task, "_read", lambda job, *rest: paths.append(job.path) or read(job, *rest))
+    paths, read = [], FileSource.read
+    monkeypatch.setattr(FileSource, "read", lambda file, describer: paths.append(file.path) or read(file, describer))
     return paths
 
 

@@ -8,7 +8,8 @@ from PIL import Image
 
 from lookalike import Index, decode
 from lookalike.matching import KEYPOINTS_VERSION, keypoints
-from lookalike.methods.registry import BUILT_IN, TEXT_VERSION, load_method
+from lookalike.methods.neural.text import TextModel
+from lookalike.methods.registry import BUILT_IN
 
 PHOTOS = Path(resources.files("lookalike.demo") / "photos")
 PATHS = sorted(PHOTOS.glob("*.jpg"))
@@ -16,7 +17,7 @@ PHRASES = ("a cup of coffee", "a rocket on its launch pad", "stars")
 NAMES = [
     *(f"{method}-{version}" for method, versions in BUILT_IN.items() for version in versions),
     f"keypoints-{KEYPOINTS_VERSION}",
-    f"text-{TEXT_VERSION}",
+    f"text-{TextModel.version}",
 ]
 WITH_MODEL = [name for name in NAMES if name.startswith(("dino", "hybrid", "text"))]
 
@@ -31,7 +32,7 @@ def measure(name, scratch):
     if method == "keypoints":
         return _keypoints(scratch)
     if method == "text":
-        return _text(scratch, int(version))
+        return _text(scratch)
     is_newest = int(version) == max(BUILT_IN[method])
     vocabulary = None if is_newest else resources.files("lookalike.methods") / "vocabularies" / f"{name}.npz"
     with Index(scratch, method=method, vocabulary=vocabulary, keypoints=False) as index:
@@ -48,8 +49,8 @@ def _keypoints(scratch):
     return {"rows": np.concatenate([each.codes for each in features]), "scores": scores}
 
 
-def _text(scratch, version):
-    method = load_method("text", version=version)
+def _text(scratch):
+    method = TextModel()
     with Index(scratch, method="dcd", keypoints=False) as index:
         index.add(PHOTOS, text=True)
         scores = _scores(index.search_text(phrase, top=99) for phrase in PHRASES)

@@ -14,6 +14,7 @@ from lookalike.drawing.result_list import ResultList
 from lookalike.files.reading import rereadable
 from lookalike.filters import Filter, Value, checked_key
 from lookalike.indexing.open_index import OpenIndex, index_folder
+from lookalike.lookup import browse, summary
 from lookalike.lookup.examples import Query, as_queries, decoded
 from lookalike.media.picture import Region, Source
 from lookalike.methods.protocol import Method, checked_rows
@@ -30,7 +31,6 @@ from lookalike.results import (
     TidyReport,
     ignore_progress,
 )
-from lookalike.search import browse, summary
 from lookalike.search.by_example import search
 from lookalike.store.store import store_exists
 
@@ -76,7 +76,7 @@ class Index:
 
     def __len__(self) -> int:
         with self._store.read() as view:
-            return view.entry_count()
+            return view.entries.count()
 
     def __repr__(self) -> str:
         return f"Index({str(self.path)!r}, method={self._open.method_name!r})"
@@ -129,17 +129,16 @@ class Index:
         `videos=True` makes the folders take videos too, until `videos=False`.
         Pictures are described on `workers` threads, or on `executor`, whose size `workers` then states.
         """
-        from lookalike.indexing.run import add
+        from lookalike.indexing.add import add
 
-        progress = progress or ignore_progress
         return add(
             self._open,
             paths,
-            exclude,
-            max_pixels,
-            workers,
-            executor,
-            progress,
+            progress or ignore_progress,
+            exclude=exclude,
+            max_pixels=max_pixels,
+            workers=workers,
+            executor=executor,
             upgrade=upgrade,
             points=points,
             text=text,
@@ -151,10 +150,10 @@ class Index:
 
         Nothing outside the added folders is taken.
         """
-        from lookalike.indexing.run import add
+        from lookalike.indexing.add import add
 
         paths = [changed] if isinstance(changed, str | os.PathLike) else list(changed)
-        return add(self._open, (), (), None, None, None, progress or ignore_progress, changed=paths)
+        return add(self._open, (), progress or ignore_progress, changed=paths)
 
     def forget(self, *paths: UserPath, offline: bool = False) -> int:
         """Take files or folders out until they are added by name, and return how many entries went.

@@ -7,7 +7,8 @@ from samples import counts, names, save_scene
 
 from lookalike import ArgumentError
 from lookalike.files import reading
-from lookalike.indexing import plan, task
+from lookalike.indexing import extractors
+from lookalike.indexing.sync import plan
 from lookalike.media import stills
 
 
@@ -33,7 +34,7 @@ def test_pictures_need_no_extension_and_other_such_files_are_no_complaint(index,
 
 
 def test_a_programming_error_in_a_worker_is_raised(index, folder, monkeypatch):
-    monkeypatch.setattr(task, "checked_rows", lambda method, batch: 1 / 0)
+    monkeypatch.setattr(extractors, "checked_rows", lambda method, batch: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         index.add(folder)
     monkeypatch.undo()

@@ -8,7 +8,7 @@ import pytest
 from samples import counts, scene
 
 from lookalike import Index, PictureError
-from lookalike.indexing import task
+from lookalike.indexing.sources import FileSource, PreviewSource
 
 
 def save_heif(path, seed, thumbnails=(128,)):
@@ -57,14 +57,14 @@ def test_no_provisional_row_outlasts_a_whole_run(index, library, phone, tmp_path
 
 
 def test_a_file_whose_picture_cannot_be_decoded_loses_its_provisional_row(index, library, phone, monkeypatch):
-    read = task._read
+    read = FileSource.read
 
     def read_all_but_one(job, *rest):
         if job.path.endswith(b"0.heic"):
             raise PictureError("damaged")
         return read(job, *rest)
 
-    monkeypatch.setattr(task, "_read", read_all_but_one)
+    monkeypatch.setattr(FileSource, "read", read_all_but_one)
     report = index.add(library)
     assert (counts(report), report.skipped, len(index)) == ({"added": 4}, [(phone[0], "damaged")], 4)
 
@@ -73,5 +73,5 @@ def test_renamed_files_need_no_preview(index, library, phone, monkeypatch):
     index.add(library)
     for path in phone:
         path.rename(path.with_stem(f"renamed {path.stem}"))
-    monkeypatch.delattr(task, "_read_preview")
+    monkeypatch.delattr(PreviewSource, "read")
     assert counts(index.add()) == {"moved": 5}

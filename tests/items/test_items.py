@@ -55,7 +55,7 @@ def test_putting_again_replaces_and_deleting_leaves_nothing(index):
     assert (index.delete("a", "a", "absent"), index.keys(), index.item("a")) == (1, ["b"], None)
     assert (index.delete("b"), index.search(jpeg(1)), index.info().sound) == (1, [], True)
     with index._store.read() as view:
-        assert view.value(f"SELECT count(*) FROM {view.keypoints_set.table}") == 0
+        assert view.value(f"SELECT count(*) FROM {view.sets.keypoints.table}") == 0
 
 
 def test_any_text_is_a_key_and_never_a_path(index, tmp_path, monkeypatch):
@@ -131,7 +131,7 @@ def test_put_many_streams_and_goes_on_after_a_bad_one(index, monkeypatch):
     assert (counts(report), [key for key, _ in report.skipped]) == ({"added": 61, "updated": 1}, ["bad", "", "nested"])
     assert max(ahead) < 40
     assert [index.search(each)[0].key for each in (scene(7), jpeg(70), jpeg(71))] == ["7", "file", "0"]
-    monkeypatch.setattr(items, "Read", None)
+    monkeypatch.setattr(items, "Content", None)
     assert counts(index.put_many([("0", jpeg(71)), ("1", jpeg(71))])) == {"unchanged": 1, "updated": 1}
 
 
@@ -150,8 +150,8 @@ def test_what_came_before_an_error_in_the_stream_is_stored(index):
 
 def test_a_content_that_is_collected_during_a_put_is_described_after_all(index, monkeypatch):
     index.put("old", jpeg(1))
-    write = items._write_all
-    monkeypatch.setattr(items, "_write_all", lambda *arguments: (index.delete("old"), write(*arguments)))
+    write = items._Items.commit
+    monkeypatch.setattr(items._Items, "commit", lambda *arguments: (index.delete("old"), write(*arguments)))
     index.put("new", jpeg(1))
     assert ([match.key for match in index.search(jpeg(1))], index.info().sound) == (["new"], True)
 

@@ -6,7 +6,7 @@ from PIL import Image
 from samples import save_scenes, scene
 
 from lookalike import Index, PictureError, decode
-from lookalike.indexing import task
+from lookalike.indexing.sources import FileSource
 from lookalike.media import stills
 
 
@@ -69,7 +69,7 @@ def test_a_file_that_was_indexed_by_its_first_page_gains_the_others(tmp_path, li
         index.add()
         assert [index.search(scene(page))[0].page for page in range(3)] == [0, 1, 2]
         assert index.info().sound
-        monkeypatch.setattr(task, "_read", None)
+        monkeypatch.setattr(FileSource, "read", None)
         assert index.add().unchanged == 1
 
 

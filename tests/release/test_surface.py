@@ -18,7 +18,7 @@ DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 # A part may import those before it, and none after.
 LAYERS = """
-    errors filters results common kernels files media ranking methods matching store drawing demo indexing lookup search
+    version errors filters results common kernels files media ranking methods matching store drawing demo indexing lookup search
     duplicates tidying datasets index web cli __main__ __init__
 """.split()  # noqa: SIM905
 # These know nothing of how an index works.

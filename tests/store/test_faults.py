@@ -23,9 +23,9 @@ MANY = 600
 SLOWED = """
 import time
 from lookalike.cli import main
-from lookalike.indexing import task
-read = task._read
-task._read = lambda *arguments: time.sleep(0.05) or read(*arguments)
+from lookalike.indexing.sources import FileSource
+read = FileSource.read
+FileSource.read = lambda *arguments: time.sleep(0.05) or read(*arguments)
 main()
 """
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
@@ -127,7 +127,7 @@ def test_closing_lets_go_of_every_file_without_waiting_for_the_collector(filled,
             with Index(filled.path) as index:
                 assert index.search(scene(3), within=folder)
                 with index._store.read() as view:
-                    mapped = weakref.ref(index._store.matrix(view.search_set).files.latest().arrays["rows"])
+                    mapped = weakref.ref(index._store.matrix(view.sets.search).files.latest().arrays["rows"])
             is_mapped = mapped() is not None
         finally:
             gc.enable()

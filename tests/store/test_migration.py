@@ -1,5 +1,6 @@
-"""From format 1, as its release stored it."""
+"""From formats 1 and 2, as their releases stored them."""
 
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -9,10 +10,11 @@ from datetime import datetime
 
 import pytest
 from PIL import Image, ImageOps
-from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, counts
+from samples import METHODS_WITHOUT_MODEL, STORED, copy_stored_index, counts, scene
 
 from lookalike import Index, StoreError
 from lookalike.files.stamps import current_stamp
+from lookalike.store.schema import FORMAT_VERSION
 
 PICTURES = STORED / "format-1" / "pictures"
 
@@ -42,13 +44,51 @@ def test_it_answers_alike_before_and_after_and_keeps_every_byte(tmp_path, method
         before = answers(reader)
         assert (reader.info().format_version, reader.info().sound) == (1, True)
         with Index(old, progress=(steps := []).append) as index:
-            assert (answers(index), index.info().format_version, index.info().sound) == (before, 2, True)
+            assert (answers(index), index.info().format_version, index.info().sound) == (before, FORMAT_VERSION, True)
         assert answers(reader) == before
     assert (sql(old, "SELECT data FROM descriptors_1"), sql(old, "SELECT * FROM descriptors_2")) == stored
     assert (steps[-1].stage, steps[-1].done, steps[-1].total, described) == ("migrating", 4, 4, [])
 
 
-def test_the_tables_are_those_of_a_new_index(old, index):
+def test_format_2_answers_alike_before_and_after_and_gets_its_kinds(tmp_path):
+    def answers(index):
+        found = index.search(scene(3)), index.locate(scene(5)), index.duplicates(), index.entries(items=True)
+        with index._store.read() as view:
+            every = view.entries.files() + view.entries.items()
+            kinds = {
+                (each.key or os.path.basename(each.path)).decode(): (each.kind, each.content_kind) for each in every
+            }
+            return found, kinds, view.folders.all(), view.sets.all(), index.info().described, index.info().sound
+
+    old = copy_stored_index(STORED / "format-2" / "library" / "index", tmp_path / "old")
+    sql(old, "UPDATE sqlite_sequence SET seq = 7 WHERE name = 'sets'")
+    with Index(old, readonly=True) as reader:
+        before = _, kinds, (folder,), sets, _, sound = answers(reader)
+        with Index(old) as index:
+            assert (answers(index), index.info().format_version) == (before, FORMAT_VERSION)
+        assert answers(reader) == before
+    assert [kinds[name] for name in ("a.jpg", "pages.tif", "clip.mp4", "sku-1")] == [
+        ("file", "still"),
+        ("file", "pages"),
+        ("file", "video"),
+        ("item", "still"),
+    ]
+    assert [(each.extractor, each.method) for each in sets] == [("method", "dcd"), ("keypoints", None), ("text", None)]
+    assert (folder.videos, sound, sql(old, "SELECT name FROM settings")) == (True, True, [("identity",)])
+    assert sql(old, "SELECT seq FROM sqlite_sequence WHERE name = 'sets'") == [(7,)]
+
+
+def test_a_preview_from_format_2_is_still_provisional(tmp_path):
+    old = copy_stored_index(STORED / "format-2" / "lba.index", tmp_path / "old")
+    sql(old, "UPDATE entries SET changed = ? WHERE name = ?", -(2**62), b"001.png")
+    Index(old).close()
+    assert sql(old, "SELECT name FROM entries WHERE is_provisional") == [(b"001.png",)]
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-2"])
+def test_the_tables_are_those_of_a_new_index(release, index, tmp_path):
+    old = copy_stored_index(STORED / release / "lba.index", tmp_path / "old")
+
     def layout(folder):
         objects = sql(folder, "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY name")
         return [

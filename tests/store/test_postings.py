@@ -68,7 +68,7 @@ def test_the_inverted_file_follows_additions_removals_and_damage(index, library,
 
     def held(opened=store):
         with opened.read() as view:
-            segments = opened.postings(view.keypoints_set).segments(view)
+            segments = opened.postings(view.sets.keypoints).segments(view)
         assert max(len(segment.ids) for segment in segments) <= 6
         return np.concatenate([segment.ids for segment in segments]).tolist()
 

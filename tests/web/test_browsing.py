@@ -49,7 +49,7 @@ def test_a_page_is_read_without_sorting_or_scanning_the_files(site, is_scoped, m
             return run(statement, *parameters)
 
         monkeypatch.setattr(view, "sql", explained)
-        view.files(Scope.of([b"/photos"]) if is_scoped else None, b"/photos/a.jpg", 10)
+        view.entries.files(Scope.of([b"/photos"]) if is_scoped else None, b"/photos/a.jpg", 10)
     assert plans
     assert [step for step in plans if "TEMP B-TREE" in step or "SCAN entries" in step] == []
 

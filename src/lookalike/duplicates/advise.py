@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from lookalike.common.paths import as_path, identity, path_order
-from lookalike.duplicates.candidates.presence import State
+from lookalike.common.paths import as_path, identity
+from lookalike.duplicates.candidates.file_states import State
 from lookalike.duplicates.compare.pictures import PictureComparator
 from lookalike.duplicates.group.names import copy_signs
 from lookalike.duplicates.group.rules import CopyRules
@@ -18,7 +18,8 @@ from lookalike.duplicates.verdict import IDENTICAL, Verdict
 from lookalike.files.companions import Companions
 from lookalike.lookup.facts import facts_of
 from lookalike.results import DuplicateGroup, GroupFile, Relation
-from lookalike.store.records import ITEM_MARK, FilePicture
+from lookalike.store.records import StoredEntry
+from lookalike.store.tables.entries import entry_order
 from lookalike.store.view import View
 
 _MOST_HOLDERS = 4  # That are tried for one file, after the first.
@@ -34,34 +35,34 @@ _WHY_BY_RANK = (
 
 class Advice(NamedTuple):
     group: DuplicateGroup
-    files: list[FilePicture]
+    files: list[StoredEntry]
     """What the index holds of each."""
-    holders: list[FilePicture | None]
+    holders: list[StoredEntry | None]
     """For each spare one, the file that holds it."""
 
 
 class _Member(NamedTuple):
-    file: FilePicture
+    file: StoredEntry
     verdict: Verdict
     """Of the first with it."""
     reason: str
-    holder: FilePicture | None = None
+    holder: StoredEntry | None = None
 
 
 class Adviser:
     def __init__(self, request: Request, view: View, companions: Companions) -> None:
         self._request, self._view, self._companions = request, view, companions
-        self._compare = cache(CopyRules(request, view, {}, PictureComparator(request.presence.path_read)).plain_copy)
+        self._compare = cache(CopyRules(request, view, {}, PictureComparator(request.file_states.path_read)).plain_copy)
         self._real_directory = cache(os.path.realpath)
         self._link_targets = cache(self._find_link_targets)
 
     def copies(self, leader: int, members: dict[int, Verdict]) -> Advice | None:
         if not (firsts := self._in_order(self._request.possible_firsts(leader))):
             return None
-        rest, staying = list[_Member](), list[tuple[int, FilePicture]]()
+        rest, staying = list[_Member](), list[tuple[int, StoredEntry]]()
         for number, verdict in sorted({leader: IDENTICAL, **members}.items(), key=lambda each: self._worth(each[0])):
             rest += self._members(firsts[0], number, verdict, staying)
-        rest.sort(key=lambda each: (-each.verdict.score, self._rank(each.file, [])[:3], path_order(each.file.path)))
+        rest.sort(key=lambda each: (-each.verdict.score, self._rank(each.file, [])[:3], entry_order(each.file)))
         return self._advice(firsts[0], rest, is_similar=False)
 
     def similar(self, leader: int, members: dict[int, Verdict]) -> Advice | None:
@@ -69,17 +70,17 @@ class Adviser:
         first, rest = self._in_order(self._request.possible_firsts(leader))[0], []
         for number, verdict in members.items():
             files = (
-                file for file in self._in_order(self._request.presence.files(number)) if self._follows(first, file)
+                file for file in self._in_order(self._request.file_states.files(number)) if self._follows(first, file)
             )
             rest += [_Member(file, verdict, "it is another picture of the same view") for file in files][:1]
         return self._advice(first, rest, is_similar=True)
 
     def _members(
-        self, first: FilePicture, number: int, verdict: Verdict, staying: list[tuple[int, FilePicture]]
+        self, first: StoredEntry, number: int, verdict: Verdict, staying: list[tuple[int, StoredEntry]]
     ) -> Iterator[_Member]:
         """The files of one content. One that the first does not hold may be held by another that stays."""
         request = self._request
-        every = self._in_order(request.presence.files(number))
+        every = self._in_order(request.file_states.files(number))
         files = [file for file in every if self._follows(first, file)]
         if request.hash(number) in request.apart.get(request.hash(number), ()):
             files = files[: verdict is not IDENTICAL]
@@ -103,8 +104,8 @@ class Adviser:
         file = self._request.contents.files[number][0]
         return not self._request.possible_firsts(number), -file.width * file.height, -file.size
 
-    def _objection(self, file: FilePicture, holder: FilePicture, verdict: Verdict, name: str) -> str | None:
-        states = self._request.presence.state(file), self._request.presence.state(holder)
+    def _objection(self, file: StoredEntry, holder: StoredEntry, verdict: Verdict, name: str) -> str | None:
+        states = self._request.file_states.state(file), self._request.file_states.state(holder)
         if states[0] is State.OFFLINE:
             return "it is an item, whose original is not kept" if file.is_item else "it is offline"
         if obstacle := why_not_movable(file.path, self._has_other_name(file), self._companions):
@@ -118,7 +119,7 @@ class Adviser:
         verdict = replace(verdict, is_confirmed=verdict.is_confirmed and states == (State.READ, State.READ))
         return why_not_held(file.path, holder.path, verdict, self._companions, name)
 
-    def _advice(self, first: FilePicture, rest: list[_Member], *, is_similar: bool) -> Advice | None:
+    def _advice(self, first: StoredEntry, rest: list[_Member], *, is_similar: bool) -> Advice | None:
         if not rest:
             return None
         listed = [GroupFile(link=os.path.islink(first.path), reason=self._why_first(first, rest[0]), **facts_of(first))]
@@ -134,14 +135,14 @@ class Adviser:
         )
         return Advice(group, [first, *(each.file for each in rest)], [None, *(each.holder for each in rest)])
 
-    def _in_order(self, files: list[FilePicture]) -> list[FilePicture]:
+    def _in_order(self, files: list[StoredEntry]) -> list[StoredEntry]:
         """Of one content, the one to keep first."""
         names = _shortest_name(files)
-        return sorted(files, key=lambda file: (self._rank(file, names), path_order(file.path)))
+        return sorted(files, key=lambda file: (self._rank(file, names), entry_order(file)))
 
-    def _rank(self, file: FilePicture, names: list[bytes]) -> tuple[Any, ...]:
+    def _rank(self, file: StoredEntry, names: list[bytes]) -> tuple[Any, ...]:
         """In the order of `_WHY_BY_RANK`."""
-        prefer, state = self._request.contents.prefer, self._request.presence.state(file)
+        prefer, state = self._request.contents.prefer, self._request.file_states.state(file)
         directory, name = os.path.split(file.path)
         return (
             state.value,
@@ -152,14 +153,14 @@ class Adviser:
             0 if file.is_item else copy_signs(name, names),
         )
 
-    def _follows(self, first: FilePicture, file: FilePicture) -> bool:
+    def _follows(self, first: StoredEntry, file: StoredEntry) -> bool:
         """Beside `against`, nothing is listed that lies there under any name, or that the first is a link to."""
         if not (reference := self._request.reference):
             return file is not first
         is_inside = file.path in reference or self._real_path(file.path) in reference
         return not is_inside and self._real_path(file.path) != os.path.realpath(first.path)
 
-    def _why_first(self, first: FilePicture, second: _Member) -> str:
+    def _why_first(self, first: StoredEntry, second: _Member) -> str:
         if self._request.reference:
             return "it is the best copy in the folder that was compared against"
         if second.verdict is not IDENTICAL:
@@ -168,16 +169,16 @@ class Adviser:
         whys = (why for why, ours, theirs in zip(_WHY_BY_RANK, *ranks, strict=True) if ours != theirs)
         return next(whys, f"it comes first by {'key' if first.is_item else 'path'}")
 
-    def _relation(self, file: FilePicture, verdict: Verdict) -> Relation:
+    def _relation(self, file: StoredEntry, verdict: Verdict) -> Relation:
         if verdict.same_pixels:
             return "identical" if verdict is IDENTICAL else "same-pixels"
-        is_overruled = self._request.reference or self._request.presence.state(file) is State.OFFLINE
+        is_overruled = self._request.reference or self._request.file_states.state(file) is State.OFFLINE
         is_as_good = verdict.is_confirmed and verdict.second.is_derived and not verdict.doubt
         if is_overruled and verdict.preference.lead < 0 and not is_as_good:
             return "better"
         return "reduced" if verdict.second.is_derived else "edited"
 
-    def _has_other_name(self, file: FilePicture) -> bool:
+    def _has_other_name(self, file: StoredEntry) -> bool:
         try:
             return os.stat(file.path).st_nlink > 1 or self._real_path(file.path) in self._link_targets(file.picture_id)
         except OSError:
@@ -185,23 +186,23 @@ class Adviser:
 
     def _find_link_targets(self, picture_id: int) -> set[bytes]:
         """The files with more than one name, among those of a picture anywhere in the index."""
-        paths = [file.path for file in self._view.files_of(picture_id) if not file.is_item]
+        paths = [file.path for file in self._view.entries.of_picture(picture_id) if not file.is_item]
         counts = Counter(os.path.realpath(path) if os.path.islink(path) else self._real_path(path) for path in paths)
         return {path for path, count in counts.items() if count > 1}
 
     def _real_path(self, path: bytes) -> bytes:
-        """Through linked folders, but not through a link that the file itself is."""
-        if path.startswith(ITEM_MARK):
+        """Through linked folders, but not through a link that the file itself is. An item has none."""
+        if not path:
             return path
         directory, name = os.path.split(path)
         return os.path.join(self._real_directory(directory), name)
 
 
-def _shortest_name(files: list[FilePicture]) -> list[bytes]:
+def _shortest_name(files: list[StoredEntry]) -> list[bytes]:
     return sorted((os.path.basename(file.path) for file in files if not file.is_item), key=len)[:1]
 
 
-def _why_spare(holder: FilePicture, file: FilePicture, verdict: Verdict, name: str) -> str:
+def _why_spare(holder: StoredEntry, file: StoredEntry, verdict: Verdict, name: str) -> str:
     if verdict.same_pixels:
         return f"it has the same {'bytes' if verdict is IDENTICAL else 'pixels'} as {name}"
     is_smaller = file.width * file.height < holder.width * holder.height

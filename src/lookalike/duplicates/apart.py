@@ -24,6 +24,6 @@ def _hash(store: Store, path: UserPath) -> bytes:
     """Of the file as it is now, or as it was indexed if it is out of reach."""
     if not os.path.exists(resolved(path)):
         with store.read() as view:
-            if file := next(filter(None, map(view.file_at, spellings(path))), None):
+            if file := next(filter(None, map(view.entries.at, spellings(path))), None):
                 return file.hash
     return hash_file(resolved(path))

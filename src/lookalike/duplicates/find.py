@@ -9,8 +9,8 @@ from lookalike.common.paths import Folders, Scope
 from lookalike.common.threads import worker_count
 from lookalike.duplicates.advise import Advice, Adviser
 from lookalike.duplicates.candidates.contents import Contents, Proposals
+from lookalike.duplicates.candidates.file_states import FileStates
 from lookalike.duplicates.candidates.linking import Links, Pair, link
-from lookalike.duplicates.candidates.presence import Presence
 from lookalike.duplicates.candidates.stored_frames import StoredFrames
 from lookalike.duplicates.compare.cache import Cache
 from lookalike.duplicates.compare.comparer import compare
@@ -31,7 +31,8 @@ from lookalike.lookup.selection import Selection, resolve_scope
 from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
 from lookalike.store.decisions import kept_apart
-from lookalike.store.view import View, entry_order
+from lookalike.store.tables.entries import entry_order
+from lookalike.store.view import View
 
 
 def duplicates(
@@ -55,13 +56,13 @@ def duplicates(
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
     contents = Contents(store, selection, preferred, progress, items=items)
-    cache, presence = Cache(store.folder, store.writable), Presence(contents, read=confirm)
+    cache, file_states = Cache(store.folder, store.writable), FileStates(contents, read=confirm)
     trees = Trees([file.path for file in files if not file.is_item] for files in contents.files)
-    request = Request(contents, presence, cache, trees, kept_apart(), preferred.files, reference, min_score or 0)
+    request = Request(contents, file_states, cache, trees, kept_apart(), preferred.files, reference, min_score or 0)
     try:
         copies, alike = _groups(request, similar, index)
         with store.read() as view:
-            adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders()])))
+            adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders.all()])))
             found = (
                 [adviser.copies(*each) for each in copies.items()],
                 [adviser.similar(*each) for each in alike.items()],
@@ -75,7 +76,7 @@ def _groups(request: Request, similar: bool, index: OpenIndex) -> tuple[Groups, 
     """Of copies, where identical files make a group without members; and of similar pictures."""
     contents, reference = request.contents, request.reference or ()
     repeated = [number for number, files in enumerate(contents.files) if len(files) > 1]
-    request.presence.look_at(repeated)
+    request.file_states.look_at(repeated)
     copies: Groups = {}
     alike: Groups = {}
     if similar or request.least_score <= BEST_COPY_SCORE:
@@ -93,16 +94,16 @@ def _groups(request: Request, similar: bool, index: OpenIndex) -> tuple[Groups, 
 
 def _picture_groups(request: Request, proposals: Proposals) -> Groups:
     def rules(view: View, links: Links) -> Rules:
-        return CopyRules(request, view, links, PictureComparator(request.presence.path_read))
+        return CopyRules(request, view, links, PictureComparator(request.file_states.path_read))
 
     return _split(request, "confirming", request.contents.linked(proposals, PictureComparator.estimate), rules)
 
 
 def _video_groups(request: Request, index: OpenIndex) -> Groups:
     """The index cannot tell which videos belong together, so they are linked by their originals too."""
-    contents, videos = request.contents, OpenVideos(request.presence.unchanged_path)
+    contents, videos = request.contents, OpenVideos(request.file_states.unchanged_path)
     with contents.store.read() as view:
-        frames = StoredFrames(contents, index.method(view.search_set), view)
+        frames = StoredFrames(contents, index.method(view.sets.search), view)
 
     def check(view: View, pair: Pair) -> Verdict:
         first, second = (contents.candidate(view, number) for number in pair)
@@ -121,7 +122,7 @@ def _split(request: Request, stage: str, sets: list[Links], rules: Callable[[Vie
     def split(view: View, links: Links) -> Groups:
         return Grouper(links, rules(view, links)).groups()
 
-    request.presence.look_at(number for links in sets for number in links)
+    request.file_states.look_at(number for links in sets for number in links)
     found = request.contents.each(stage, split, sets, 2, min(worker_count(), MOST_THREADS))
     return {leader: members for groups in found for leader, members in groups.items()}
 

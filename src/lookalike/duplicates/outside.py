@@ -9,7 +9,7 @@ from functools import cache
 from lookalike.common.paths import Scope, as_path
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.contents import Contents
-from lookalike.duplicates.candidates.presence import State, state_of
+from lookalike.duplicates.candidates.file_states import State, state_of
 from lookalike.duplicates.compare.cache import Cache
 from lookalike.duplicates.compare.comparer import compare
 from lookalike.duplicates.compare.pictures import PictureComparator

@@ -8,7 +8,6 @@ Stamp = tuple[int, int, int]
 
 _WINDOWS_IN_CLOUD = 0x1000 | 0x40000 | 0x400000  # FILE_ATTRIBUTE_OFFLINE, _RECALL_ON_OPEN and _RECALL_ON_DATA_ACCESS.
 _MAC_IN_CLOUD = 0x4000_0000  # SF_DATALESS.
-_NEVER = -(2**62)
 
 HAS_PLACEHOLDERS = sys.platform in ("win32", "darwin")
 
@@ -29,15 +28,6 @@ def current_stamp(path: bytes) -> Stamp | None:
     except (OSError, ValueError):
         return None
     return None if is_placeholder(status) else stamp_of(path, status)
-
-
-def as_provisional(stamp: Stamp) -> Stamp:
-    """One that its file never has, so that the file counts as changed."""
-    return stamp[0], stamp[1], _NEVER
-
-
-def is_provisional(stamp: Stamp) -> bool:
-    return stamp[2] == _NEVER
 
 
 def is_placeholder(status: os.stat_result) -> bool:

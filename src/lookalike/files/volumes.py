@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from lookalike.common.paths import enclosing
 
-Trail = str
-"""The marks of a directory and of all above it, from the top, each after a slash.
+InodePath = str
+"""The ids of a directory and of all above it, from the top, each after a slash.
 
-Text without a slash has no marks. It only says that the entries which have it were last seen together.
+Text without a slash has no ids. It only says that the entries which have it were last seen together.
 """
 
 _BY_UUID = "/dev/disk/by-uuid"
 
 
-class Mark(NamedTuple):
+class FolderId(NamedTuple):
     """One directory on one volume."""
 
     volume: str
@@ -30,9 +30,9 @@ class Mark(NamedTuple):
         return self.volume.startswith("id")
 
 
-def marks_of(trail: Trail) -> list[Mark]:
-    parts = (text.partition(":") for text in trail.split("/")[1:])
-    return [Mark(volume, inode.rstrip("@"), inode.endswith("@")) for volume, _, inode in parts]
+def folder_ids(inode_path: InodePath) -> list[FolderId]:
+    parts = (text.partition(":") for text in inode_path.split("/")[1:])
+    return [FolderId(volume, inode.rstrip("@"), inode.endswith("@")) for volume, _, inode in parts]
 
 
 class Volumes:
@@ -40,18 +40,18 @@ class Volumes:
 
     def __init__(self) -> None:
         self._names: dict[int, str] = {}
-        self._trails: dict[bytes, Trail] = {}
+        self._inode_paths: dict[bytes, InodePath] = {}
 
-    def trail(self, directory: bytes) -> Trail:
+    def inode_path(self, directory: bytes) -> InodePath:
         """Raises `OSError` if the directory is out of reach."""
-        trail = ""
+        inode_path = ""
         for each in reversed(list(enclosing(directory))):
-            if each not in self._trails:
-                self._trails[each] = self.extended(trail, each, os.stat(each), is_link(each))
-            trail = self._trails[each]
-        return trail
+            if each not in self._inode_paths:
+                self._inode_paths[each] = self.extended(inode_path, each, os.stat(each), is_link(each))
+            inode_path = self._inode_paths[each]
+        return inode_path
 
-    def extended(self, parent: Trail, path: bytes, status: os.stat_result, is_link: bool) -> Trail:
+    def extended(self, parent: InodePath, path: bytes, status: os.stat_result, is_link: bool) -> InodePath:
         if status.st_dev not in self._names:
             self._names[status.st_dev] = _volume_name(path, status.st_dev)
         return f"{parent}/{self._names[status.st_dev]}:{status.st_ino:x}{'@' if is_link else ''}"

@@ -15,7 +15,7 @@ from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError
 from lookalike.files.formats import HEAD_BYTES, format_of, is_picture_name, is_video_name, lacks_extension
 from lookalike.files.stamps import HAS_PLACEHOLDERS, Stamp, is_placeholder, stamp_of
-from lookalike.files.volumes import Trail, Volumes, is_link
+from lookalike.files.volumes import InodePath, Volumes, is_link
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Listing:
     """One directory's picture files, and the files without an extension, which may be pictures."""
 
     directory: bytes
-    trail: Trail = ""
+    inode_path: InodePath = ""
     """Empty if the directory could not be listed."""
     files: dict[bytes, Stamp] = field(default_factory=dict)
     problems: dict[bytes, str] = field(default_factory=dict)
@@ -88,7 +88,7 @@ class Everything(Filter):
 class _Visit(NamedTuple):
     path: bytes
     real_path: bytes
-    parent: Trail
+    parent: InodePath
     is_link: bool
 
 
@@ -109,9 +109,9 @@ def walk(root: bytes, leave_out: Filter | None = None, volumes: Volumes | None =
                 entries = list(scan)
             seen.add((status.st_dev, status.st_ino))
             if visit.parent:
-                listing.trail = volumes.extended(visit.parent, visit.path, status, visit.is_link)
+                listing.inode_path = volumes.extended(visit.parent, visit.path, status, visit.is_link)
             else:
-                listing.trail = volumes.trail(listing.directory)
+                listing.inode_path = volumes.inode_path(listing.directory)
         except OSError as error:
             listing.problems[visit.path] = f"cannot list the folder: {os_reason(error)}"
             yield listing
@@ -125,9 +125,9 @@ def walk(root: bytes, leave_out: Filter | None = None, volumes: Volumes | None =
         subfolders = []
         for entry in sorted(_sort_out(entries, listing, leave_out), key=lambda entry: entry.name):
             if _is_real_folder(entry):
-                subfolders.append(_Visit(entry.path, real_directory + entry.name, listing.trail, False))
+                subfolders.append(_Visit(entry.path, real_directory + entry.name, listing.inode_path, False))
             elif not leave_out.hides(target := os.path.realpath(entry.path)):
-                links.append(_Visit(entry.path, target, listing.trail, True))
+                links.append(_Visit(entry.path, target, listing.inode_path, True))
         folders += reversed(subfolders)
         yield listing
 

@@ -1,1 +1,1 @@
-"""Bringing an index up to date: scan → plan → describe → commit. `run.py` puts the steps in a row."""
+"""Bringing an index up to date: `sync` compares it with the disk, and `fill` describes. Start at `add.py`."""

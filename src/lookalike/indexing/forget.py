@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from lookalike.common.paths import Scope, UserPath, as_directory, spellings
 from lookalike.files.stamps import is_offline
-from lookalike.indexing.moves import known_name
-from lookalike.store.edit import Edit
+from lookalike.indexing.sync.moves import known_name
 from lookalike.store.store import Store
+from lookalike.store.view import Edit
 
 
 def forget(store: Store, paths: Sequence[UserPath], *, offline: bool) -> int:
@@ -22,24 +22,24 @@ def forget(store: Store, paths: Sequence[UserPath], *, offline: bool) -> int:
 def _name_in_catalogue(edit: Edit, path: UserPath) -> bytes:
     """The least resolved one, since forgetting a link must not forget the file that it leads to."""
     names = list(spellings(path))
-    known = (name for name in names if edit.entry_at(name) or edit.has_files(Scope.of([name])))
+    known = (name for name in names if edit.files.at(name) or edit.files.exist(Scope.of([name])))
     return next(known, None) or known_name(edit, as_directory(names[-1]))[:-1] or names[-1]
 
 
 def _keep_out(edit: Edit, names: Sequence[bytes]) -> int:
-    removed, added = 0, Scope.of(folder.path for folder in edit.folders())
+    removed, added = 0, Scope.of(folder.path for folder in edit.folders.all())
     for name in names:
-        count = edit.remove(name)
+        count = edit.files.remove_below(name)
         if count or name in added:
-            edit.keep_out(name)
+            edit.folders.keep_out(name)
         removed += count
     return removed
 
 
 def _drop_offline(edit: Edit, names: Sequence[bytes]) -> int:
     """They are taken again if they come back."""
-    entries = [*edit.entries(Scope.of(names) if names else None), *filter(None, map(edit.entry_at, names))]
+    entries = [*edit.files.in_scope(Scope.of(names) if names else None), *filter(None, map(edit.files.at, names))]
     offline = {entry.id for entry in entries if is_offline(entry.path)}
     for entry_id in offline:
-        edit.remove_entry(entry_id)
+        edit.files.remove(entry_id)
     return len(offline)

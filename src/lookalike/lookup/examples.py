@@ -20,7 +20,7 @@ from lookalike.media.video.sampling import spread
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.ranking.rows import Rows
 from lookalike.results import Entry, Match
-from lookalike.store.records import DamagedValueError, FilePicture
+from lookalike.store.records import DamagedValueError, StoredEntry
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -32,7 +32,7 @@ class Stored:
     """A whole picture that the index has described."""
 
     picture_id: int
-    own_path: bytes | None = None
+    entry_id: int | None = None
     """Set if the query is itself an entry."""
     is_one_frame: bool = False
     """Otherwise a video's frame stands for all of it."""
@@ -61,8 +61,13 @@ def as_queries(pictures: Any) -> list[Query]:
 def resolve_example(view: View, query: Query, region: Region | None = None, side: int = DECODE_SIDE) -> Example:
     if isinstance(query, Match):
         return _matched(view, query, region, side)
-    if isinstance(query, Entry) and region is None and (file := view.file(query.id)) and file.hash.hex() == query.hash:
-        return Stored(file.picture_id, file.path)
+    if (
+        isinstance(query, Entry)
+        and region is None
+        and (file := view.entries.by_id(query.id))
+        and file.hash.hex() == query.hash
+    ):
+        return Stored(file.picture_id, file.entry_id)
     if isinstance(query, Entry) and query.path is None and region is None:
         raise PictureError("that item has been replaced or deleted", query.key)
     source = source_of(query)
@@ -71,13 +76,13 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
     own = find_file(view, source) if isinstance(source, str | os.PathLike) else None
     if own:
         stamp = current_stamp(os.fsencode(absolute(source)))  # type: ignore[arg-type]
-        if region is None and stamp in (None, own.stamp):
-            return Stored(own.picture_id, own.path)
+        if region is None and (stamp is None or (stamp == own.stamp and not own.is_provisional)):
+            return Stored(own.picture_id, own.entry_id)
         if stamp is None:
             raise PictureError("it is offline, and a region needs the picture itself", as_path(own.path))
     with open_source(source) as (opened, name):
-        if region is None and (picture_id := view.first_picture_id(content_hash(opened))):
-            return Stored(picture_id, own.path if own else None)
+        if region is None and (picture_id := view.pictures.first_of(content_hash(opened))):
+            return Stored(picture_id, own.entry_id if own else None)
         if is_video(opened, name):
             return read_frame(opened, 0, side, region) if region else _clip(Stills(opened, name))
         return read_picture(opened, name, side, region=region)[0]
@@ -85,13 +90,15 @@ def resolve_example(view: View, query: Query, region: Region | None = None, side
 
 def _matched(view: View, match: Match, region: Region | None, side: int) -> Example:
     """A result stands for the page or the second that matched."""
-    file = find_file(view, match.path) if match.path else view.item(match.key.encode())
+    file = find_file(view, match.path) if match.path else view.entries.item(match.key.encode())
     if match.page is None and match.time is None:
         return resolve_example(view, as_entry(file) if file and not match.path else source_of(match), region, side)
     if file and region is None and match.offline:
-        pictures = (each for other in view.siblings(file.picture_id) for each in view.files_of(other)[:1])
+        pictures = (
+            each for other in view.pictures.siblings(file.picture_id) for each in view.entries.of_picture(other)[:1]
+        )
         nearest = min(pictures, key=lambda each: abs((each.time or each.page or 0) - (match.time or match.page or 0)))
-        return Stored(nearest.picture_id, file.path, is_one_frame=True)
+        return Stored(nearest.picture_id, file.entry_id, is_one_frame=True)
     return decoded(match, side, region)
 
 
@@ -105,7 +112,9 @@ def as_frames(view: View, example: Example) -> list[Example]:
     """Some of a video's, evenly spread. Empty for anything else."""
     if isinstance(example, Stored):
         ids = (
-            view.siblings(example.picture_id) if view.video_of(example.picture_id) and not example.is_one_frame else []
+            view.pictures.siblings(example.picture_id)
+            if view.pictures.video_of(example.picture_id) and not example.is_one_frame
+            else []
         )
         return list(map(Stored, spread(ids, _ASKING_FRAMES)))
     return [Picture(each, example.width, example.height) for each in getattr(example, "frames", ())]
@@ -125,9 +134,9 @@ def find_stored(view: View, query: Query) -> Stored | None:
     if not is_encoded(source := source_of(query)):
         return None
     with open_source(source) as (opened, _):
-        picture_id = view.first_picture_id(content_hash(opened))
+        picture_id = view.pictures.first_of(content_hash(opened))
     own = find_file(view, source) if isinstance(source, str | os.PathLike) else None
-    return Stored(picture_id, own.path if own else None) if picture_id else None
+    return Stored(picture_id, own.entry_id if own else None) if picture_id else None
 
 
 def source_of(query: Query) -> Source:
@@ -138,8 +147,8 @@ def source_of(query: Query) -> Source:
     return query.path
 
 
-def find_file(view: View, path: UserPath) -> FilePicture | None:
-    return next(filter(None, map(view.file_at, spellings(path))), None)
+def find_file(view: View, path: UserPath) -> StoredEntry | None:
+    return next(filter(None, map(view.entries.at, spellings(path))), None)
 
 
 def example_rows(store: Store, view: View, method: Method[Any], examples: list[Example]) -> Rows:
@@ -147,7 +156,7 @@ def example_rows(store: Store, view: View, method: Method[Any], examples: list[E
     for row, example in zip(rows, examples, strict=True):
         if isinstance(example, Picture):
             row[:] = checked_rows(method, [example.pixels])[0]
-        elif (stored := store.matrix(view.search_set).row(view, example.picture_id)) is not None:
+        elif (stored := store.matrix(view.sets.search).row(view, example.picture_id)) is not None:
             row[:] = stored
         else:
             raise DamagedValueError("a picture has no row")

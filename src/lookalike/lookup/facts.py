@@ -8,18 +8,18 @@ from lookalike.common.paths import as_path
 from lookalike.files.stamps import is_offline
 from lookalike.media.metadata.facts import Metadata
 from lookalike.results import Entry
-from lookalike.store.records import ITEM_MARK, FilePicture, parsed
+from lookalike.store.records import StoredEntry, parsed
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def facts_of(file: FilePicture) -> dict[str, Any]:
+def facts_of(file: StoredEntry) -> dict[str, Any]:
     """The fields that every result has. Call it while a view is open, which names damage as such."""
     metadata: Metadata = parsed(Metadata, file.metadata)
     return {
         "path": None if file.is_item else as_path(file.path),
         "offline": not file.is_item and is_offline(file.path),
-        "key": file.path.removeprefix(ITEM_MARK).decode() if file.is_item else os.fsdecode(file.path),
+        "key": file.key.decode() if file.is_item else os.fsdecode(file.path),
         "width": file.width,
         "height": file.height,
         "bytes": file.size or None,
@@ -31,7 +31,7 @@ def facts_of(file: FilePicture) -> dict[str, Any]:
     }
 
 
-def as_entry(file: FilePicture) -> Entry:
+def as_entry(file: StoredEntry) -> Entry:
     try:
         modified = _EPOCH + timedelta(microseconds=file.stamp[1])
     except OverflowError:

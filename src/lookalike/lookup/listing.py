@@ -31,13 +31,13 @@ class Listing:
     def read(cls, index: OpenIndex, within: Folders | None, where: Filter | None) -> Self:
         keys, ids = list[str](), list[int]()
         with index.store.read() as view:
-            selection, method = select(view, within, where), index.method(view.search_set)
+            selection, method = select(view, within, where), index.method(view.sets.search)
             table = index.store.table(view)
-            for path, picture_id in sorted(view.paths(selection.scope), key=lambda row: path_order(row[0])):
+            for path, picture_id in sorted(view.entries.paths(selection.scope), key=lambda row: path_order(row[0])):
                 keys.append(os.fsdecode(path))
                 ids.append(picture_id)
             files, conditions = len(keys), selection.conditions
-            for key, picture_id, attributes in () if selection.scope else view.item_keys():
+            for key, picture_id, attributes in () if selection.scope else view.entries.item_keys():
                 if not conditions or conditions.admit_attributes(parsed(dict, attributes or "{}")):
                     keys.append(key.decode())
                     ids.append(picture_id)

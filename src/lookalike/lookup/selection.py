@@ -12,7 +12,7 @@ from lookalike.errors import ArgumentError
 from lookalike.filters import Conditions, Filter, conditions_of
 from lookalike.media.metadata.facts import Metadata
 from lookalike.store.matrix import Mask, RowTable
-from lookalike.store.records import FilePicture, parsed
+from lookalike.store.records import StoredEntry, parsed
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -34,10 +34,10 @@ class Selection(NamedTuple):
 
         return table.remembered(self, mask)
 
-    def files_of(self, view: View, picture_id: int) -> list[FilePicture]:
-        return list(filter(self.passes, view.files_of(picture_id, self.scope)))
+    def files_of(self, view: View, picture_id: int) -> list[StoredEntry]:
+        return list(filter(self.passes, view.entries.of_picture(picture_id, self.scope)))
 
-    def passes(self, file: FilePicture) -> bool:
+    def passes(self, file: StoredEntry) -> bool:
         """The filter alone."""
         if not self.conditions:
             return True
@@ -60,7 +60,7 @@ def resolve_scope(view: View, folders: Folders | None) -> Scope | None:
     directories = []
     for folder in as_several(folders):
         names = list(spellings(folder))
-        if not (os.path.isdir(absolute(folder)) or view.has_files(Scope.of(names))):
+        if not (os.path.isdir(absolute(folder)) or view.files.exist(Scope.of(names))):
             raise ArgumentError(f"{absolute(folder)} is not a folder, on disk or in the index")
         directories += names
     return Scope.of(directories)

@@ -1,24 +1,28 @@
-"""Spending a search's budget, and keeping what it buys."""
+"""Spending a text search's budget on the most promising pictures, and keeping what it buys."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from lookalike.common.threads import worker_count
 from lookalike.errors import StoreError
-from lookalike.indexing import gaps, text
-from lookalike.indexing.commit import in_turns
-from lookalike.indexing.text import TextRow
-from lookalike.lookup.text_rows import Seen
-from lookalike.methods.neural.text import TextMethod, TextQuery
+from lookalike.indexing.extractors import (
+    TextExtractor,
+)
+from lookalike.indexing.fill.gaps import within_reach
+from lookalike.indexing.fill.loop import fill
+from lookalike.indexing.fill.text import TEXT_STAGE, StoredPicture, TextRow, TextRows, may_be_unchanged
+from lookalike.indexing.fill.workers import Done, Workers
+from lookalike.lookup.text_rows import SeenRows
+from lookalike.methods.neural.text import TextQuery
 from lookalike.methods.protocol import Method
 from lookalike.ranking.blocks import take_rows
 from lookalike.ranking.compact import Floats
 from lookalike.ranking.gp_ucb import Guide
 from lookalike.ranking.rows import Ids
-from lookalike.results import Progress, ProgressCallback
+from lookalike.results import ProgressCallback
 from lookalike.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -29,64 +33,52 @@ _RETURNED_SHARE = 0.25
 """At least so much of a budget may go on the best pictures that are back after being seen as thumbnails."""
 
 
-def describe_promising(
-    store: Store,
-    cheap: Method[Any],
-    method: TextMethod,
-    query: TextQuery,
-    seen: Seen,
-    cosines: Floats,
-    budget: int,
-    progress: ProgressCallback,
-) -> bool:
-    """`seen` and `cosines` are brought up to date. True unless something could not be kept."""
-    unseen = _describable(store, seen.pictures[np.isnan(cosines[seen.pictures])])
-    returned = _returned(store, seen, cosines, max(int(np.ceil(_RETURNED_SHARE * budget)), budget - len(unseen)))
-    guided = min(budget - len(returned), len(unseen))
-    if not (total := guided + len(returned)):
-        return True
+class TextBudget(TextRows):
+    """`seen` and `cosines` are brought up to date after each round, and guide the next."""
 
-    def rows_of(picture_ids: Ids) -> Floats:
-        return cheap.as_floats(take_rows(seen.table.blocks, seen.table.positions(picture_ids)))
+    stage = TEXT_STAGE
 
-    def rounds() -> Iterator[Ids]:
-        yield returned
-        if guided == len(unseen):
-            yield unseen
+    def __init__(
+        self, store: Store, cheap: Method[Any], seen: SeenRows, query: TextQuery, cosines: Floats, budget: int
+    ) -> None:
+        self._cheap, self._seen, self._query, self._cosines = cheap, seen, query, cosines
+        self._unseen = unseen = _describable(store, seen.pictures[np.isnan(cosines[seen.pictures])])
+        returned = _returned(store, seen, cosines, max(int(np.ceil(_RETURNED_SHARE * budget)), budget - len(unseen)))
+        self._guided = min(budget - len(returned), len(unseen))
+        super().__init__(store, TextExtractor(seen.model), returned)
+        self.total, self._is_kept = len(returned) + self._guided, True
+
+    def spend(self, progress: ProgressCallback) -> bool:
+        """True unless something could not be kept."""
+        fill(self, Workers(lambda _: self._extractor), progress)
+        return self._is_kept
+
+    def rounds(self) -> Iterator[Iterable[StoredPicture]]:
+        yield from super().rounds()
+        if (left := self._guided) == len(self._unseen):
+            yield self.sources(self._unseen)
             return
-        guide, left = Guide(rows_of, unseen, guided), guided
-        size = max(worker_count(), _SMALLEST_ROUND)
+        guide, size = Guide(self._cheap_rows, self._unseen, left), max(worker_count(), _SMALLEST_ROUND)
         while left:
-            yield (chosen := guide.choose(cosines, min(size, left)))
+            yield self.sources(chosen := guide.choose(self._cosines, min(size, left)))
             left -= len(chosen)
 
-    def described() -> Iterator[list[TextRow]]:
-        for chosen in rounds():
-            for found in text.describe(store, method, chosen, None):
-                seen.add(found, query, cosines)
-                yield found
+    def commit(self, done: list[Done]) -> None:
+        """It never holds the writer's lock, so a search keeps no `add` waiting."""
+        for source, row in done:
+            if isinstance(row, TextRow):
+                self._seen.add(source.picture_id, row, self._query, self._cosines)
+        try:
+            if self.store.is_free():
+                super().commit(done)
+                return
+        except StoreError as error:
+            log.info("what the model has described is not kept: %s", error)
+        self._is_kept = False
 
-    were_kept: list[bool] = []
-    in_turns(
-        described(),
-        lambda found: were_kept.append(_keep(store, method, found)),
-        lambda done: progress(Progress(text.STAGE, done, total)),
-    )
-    return all(were_kept)
-
-
-def _keep(store: Store, method: TextMethod, found: list[TextRow]) -> bool:
-    """It never holds the writer's lock, so a search keeps no `add` waiting."""
-    try:
-        if not store.is_free():
-            return False
-        with store.edit() as edit:
-            for each in found:
-                text.write(method, edit, each)
-    except StoreError as error:
-        log.info("what the model has described is not kept: %s", error)
-        return False
-    return True
+    def _cheap_rows(self, picture_ids: Ids) -> Floats:
+        table = self._seen.table
+        return self._cheap.as_floats(take_rows(table.blocks, table.positions(picture_ids)))
 
 
 def _describable(store: Store, picture_ids: Ids) -> Ids:
@@ -94,18 +86,18 @@ def _describable(store: Store, picture_ids: Ids) -> Ids:
     if not len(picture_ids):
         return picture_ids
     with store.read() as view:
-        has_thumbnail = view.are_described(view.keypoints_set, picture_ids)
-        return np.union1d(picture_ids[has_thumbnail], gaps.within_reach(view, picture_ids[~has_thumbnail]))
+        has_thumbnail = view.descriptors.exist(view.sets.keypoints, picture_ids)
+        return np.union1d(picture_ids[has_thumbnail], within_reach(view, picture_ids[~has_thumbnail]))
 
 
-def _returned(store: Store, seen: Seen, cosines: Floats, most: int) -> Ids:
+def _returned(store: Store, seen: SeenRows, cosines: Floats, most: int) -> Ids:
     """The best first."""
     back: list[int] = []
     if len(picture_ids := seen.only_as_thumbnails()):
         with store.read() as view:
-            picture_ids = gaps.within_reach(view, picture_ids)
+            picture_ids = within_reach(view, picture_ids)
             for picture_id in picture_ids[np.argsort(-cosines[picture_ids])].tolist():
                 if len(back) == most:
                     break
-                back += [picture_id] if any(map(text.may_be_unchanged, view.files_of(picture_id))) else []
+                back += [picture_id] if any(map(may_be_unchanged, view.entries.of_picture(picture_id))) else []
     return np.array(back, np.int64)

@@ -1,12 +1,10 @@
 """What the model has made of the pictures that a question is about."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from lookalike.indexing.text import TextRow
+from lookalike.indexing.fill.text import TextRow
 from lookalike.lookup.selection import Selection
-from lookalike.methods.neural.text import TextMethod, TextQuery
+from lookalike.methods.neural.text import TextModel, TextQuery
 from lookalike.ranking.compact import Floats
 from lookalike.ranking.rows import Ids, Rows
 from lookalike.store.records import TEXT_ROLE, TEXT_THUMBNAIL_ROLE
@@ -14,33 +12,33 @@ from lookalike.store.store import Store
 from lookalike.store.view import View
 
 
-class Seen:
+class SeenRows:
     """The stored rows at one commit, and those made since. A later row of a picture outdates an earlier one."""
 
-    def __init__(self, store: Store, view: View, selection: Selection, method: TextMethod) -> None:
-        self._method, self.table = method, store.table(view)
+    def __init__(self, store: Store, view: View, selection: Selection, model: TextModel) -> None:
+        self.model, self.table = model, store.table(view)
         ids, allowed = np.concatenate(self.table.ids), selection.allowed(store, view, self.table)
         self.pictures = ids if allowed is None else ids[allowed]
         self._blocks: list[tuple[Ids, Rows, str]] = []
         for role in (TEXT_THUMBNAIL_ROLE, TEXT_ROLE):
-            if stored := view.find_set(role):
+            if stored := view.sets.find(role):
                 table = store.matrix(stored).table(view)
                 self._blocks += [(*block, role) for block in zip(table.ids, table.blocks, strict=True)]
         self._size = 1 + max(int(each.max(initial=0)) for each in (ids, *(block[0] for block in self._blocks)))
         self._is_asked = np.zeros(self._size, bool)
         self._is_asked[self.pictures] = True
 
-    def add(self, found: Sequence[TextRow], query: TextQuery, cosines: Floats) -> None:
-        """`cosines` get theirs."""
-        for each in found:
-            self._blocks.append((np.array([each.picture_id]), each.row[None], each.role))
-            cosines[each.picture_id] = self._method.cosines(query, each.row[None])[0]
+    def add(self, picture_id: int, found: TextRow, query: TextQuery, cosines: Floats) -> None:
+        """`cosines` gets its cosine."""
+        row = np.frombuffer(found.data, np.int8)[None]
+        self._blocks.append((np.array([picture_id]), row, found.role))
+        cosines[picture_id] = self.model.cosines(query, row)[0]
 
     def cosines(self, query: TextQuery) -> Floats:
         """By picture id; NaN for a picture that is unseen, or not asked about."""
         cosines = np.full(self._size, np.nan, np.float32)
         for ids, rows, _ in self._blocks:
-            cosines[ids] = self._method.cosines(query, rows)
+            cosines[ids] = self.model.cosines(query, rows)
         cosines[~self._is_asked] = np.nan
         return cosines
 
@@ -51,7 +49,7 @@ class Seen:
             for ids, rows, _ in self._blocks
             for place in np.flatnonzero(np.isin(ids, picture_ids))
         }
-        return np.array(list(found.values()), self._method.row_dtype).reshape(-1, self._method.row_width)
+        return np.array(list(found.values()), np.int8).reshape(-1, self.model.layout.row_width)
 
     def only_as_thumbnails(self) -> Ids:
         is_thumbnail = np.zeros(self._size, bool)

@@ -86,7 +86,7 @@ def decode(
     if not image.width or not image.height:
         raise PictureError("the picture has no pixels")
     with memory.reserve(image.width * image.height * _BYTES_PER_PIXEL):
-        return upright(image, image.info, image.size, 1, orientation_of(tags), side, _whole_numbers(region))
+        return upright(image, image.info, image.size, 1, orientation_of(tags), side, _checked_region(region))
 
 
 def read_picture(
@@ -99,7 +99,7 @@ def read_picture(
     keep_colours: bool = False,
 ) -> tuple[Picture, Metadata]:
     """Like `decode`, for an open file. Its name only tells whether it is RAW. `keep_colours` ignores its profile."""
-    region = _whole_numbers(region)
+    region = _checked_region(region)
     if is_raw(file, name):
         raw = open_raw(file, max_pixels)
         return _develop(raw.preview, file, side, region, raw)[0], raw.metadata
@@ -128,7 +128,9 @@ def read_page(
     with memory.reserve(image.width * image.height * _BYTES_PER_PIXEL):
         with decoder_errors():
             image.load()
-        return upright(image, image.info, image.size, 1, orientation_of(exif_tags(image)), side, _whole_numbers(region))
+        return upright(
+            image, image.info, image.size, 1, orientation_of(exif_tags(image)), side, _checked_region(region)
+        )
 
 
 def read_frame(file: BinaryIO, time: float, side: int = DECODE_SIDE, region: Region | None = None) -> Picture:
@@ -137,7 +139,7 @@ def read_frame(file: BinaryIO, time: float, side: int = DECODE_SIDE, region: Reg
         size = video.size_of(frame := video.frame_at(time))
         factor = 1 if region else max(1, max(size) // side)
         image = Image.fromarray(video.pixels(frame, reduced(size, factor)))
-    return upright(image, {}, size, factor, 1, side, _whole_numbers(region))
+    return upright(image, {}, size, factor, 1, side, _checked_region(region))
 
 
 def read_metadata(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Metadata, tuple[int, int] | None]:
@@ -233,7 +235,7 @@ def _draft(image: Image.Image, factor: int) -> int:
     return round(width / drafted[1][2]) if drafted else 1
 
 
-def _whole_numbers(region: Region | None) -> Region | None:
+def _checked_region(region: Region | None) -> Region | None:
     if region is None:
         return None
     try:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import cv2
 import numpy as np
@@ -16,6 +16,8 @@ Region = tuple[int, int, int, int]
 """x, y, width, height, in pixels of the upright original."""
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | NDArray[Any]
+
+ContentKind = Literal["still", "pages", "animation", "video"]
 
 DECODE_SIDE = 448
 """Large pictures reach every method, and the keypoints, with a long side from this to twice this."""

@@ -17,7 +17,7 @@ from lookalike.media.codecs.jpeg_damage import hole_in
 from lookalike.media.codecs.pillow import Image
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_page, read_picture
 from lookalike.media.metadata.facts import Metadata
-from lookalike.media.picture import Picture
+from lookalike.media.picture import ContentKind, Picture
 from lookalike.media.video.canvas import Canvas
 from lookalike.media.video.reader import Frame, Video, open_video
 from lookalike.media.video.sampling import Sampler, is_plain
@@ -73,19 +73,21 @@ def has_pages(file: BinaryIO, metadata: Metadata, max_pixels: int) -> bool:
 
 
 class Stills:
-    """Read one at a time. `metadata` and `loss` hold once all have been."""
+    """Read one at a time. `kind`, `metadata` and `loss` hold once all have been."""
 
     def __init__(
         self, file: BinaryIO, name: Name, max_pixels: int = DEFAULT_MAX_PIXELS, places: Sequence[Place] = ()
     ) -> None:
         """With `places`, those are read, and nothing is chosen."""
         self._file, self._name, self._max_pixels, self._places = file, name, max_pixels, places
+        self.kind: ContentKind = "still"
         self.metadata = Metadata()
         self.loss: str | None = None
         """What could not be read."""
 
     def __iter__(self) -> Iterator[Still]:
         if is_video(self._file, self._name):
+            self.kind = "video"
             yield from self._of_video()
             return
         first, self.metadata = read_picture(self._file, self._name, max_pixels=self._max_pixels)
@@ -98,6 +100,7 @@ class Stills:
             if not _is_paged(image):
                 yield Still.of(first)
                 return
+            self.kind = "pages" if image.format == "TIFF" else "animation"
             if not self._places or not all(place.page for place in self._places):
                 yield Still.of(first, 0)
             try:
@@ -111,7 +114,7 @@ class Stills:
         if self._places:
             pages = sorted(place.page for place in self._places if place.page)
             yield from (Still.of(read_page(image, page, self._max_pixels), page) for page in pages)
-        elif image.format == "TIFF":
+        elif self.kind == "pages":
             yield from self._of_tiff(image)
         else:
             yield from self._of_animation(image, first)

@@ -25,23 +25,22 @@ BUILT_IN = {
 }
 """By name, then by version. A released version is never taken out."""
 DEFAULT_METHOD = "dense"
-TEXT_METHOD, TEXT_VERSION = "text", 1
-"""It makes the rows for words, which any index may have beside its own."""
 PAPER_COMPARISON = ("sift", "sift-color", "dcd", "lba", "paper")
 """The columns of the paper's Table 2."""
 ENTRY_POINTS = "lookalike.methods"
 
-_OURS = {**BUILT_IN, TEXT_METHOD: {TEXT_VERSION: "neural.text:TextMethod"}}
+_RESERVED = (*BUILT_IN, "keypoints", "text", "demo")
+"""Other sets of descriptors, and the demo's index, have the last three names."""
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")  # It also names the default index's folder.
 
 
 def versions_of(name: str) -> list[int]:
     """The oldest first; none if there is no such method."""
-    return sorted(_OURS[name] if name in _OURS else _plug_ins().get(name, {}))
+    return sorted(BUILT_IN[name] if name in BUILT_IN else _plug_ins().get(name, {}))
 
 
 def check_method_name(name: str) -> str:
-    if name == TEXT_METHOD or not versions_of(name):
+    if not versions_of(name):
         raise ArgumentError(f"there is no method {name!r}; choose one of {', '.join([*BUILT_IN, *_plug_ins()])}")
     return name
 
@@ -53,9 +52,9 @@ def method_class(name: str, version: int | None = None) -> type[Method[Any]]:
         version = versions_of(check_method_name(name))[-1]
     if version not in versions_of(name):
         raise UnavailableError(f"version {version} of the method {name} is not installed; install the package with it")
-    if name not in _OURS:
+    if name not in BUILT_IN:
         return _plug_ins()[name][version]
-    module, _, attribute = _OURS[name][version].partition(":")
+    module, _, attribute = BUILT_IN[name][version].partition(":")
     found: type[Method[Any]] = getattr(import_module(f"{__package__}.{module}"), attribute)
     return found
 
@@ -103,7 +102,7 @@ def _checked(cls: object) -> type[Method[Any]]:
         raise TypeError("it is not a subclass of lookalike.Method")
     if cls.__abstractmethods__:
         raise TypeError(f"it lacks {', '.join(sorted(cls.__abstractmethods__))}")
-    if not _NAME.fullmatch(cls.name) or cls.name in (*_OURS, "keypoints", "demo"):
+    if not _NAME.fullmatch(cls.name) or cls.name in _RESERVED:
         raise ValueError(f"the name {cls.name!r} is taken, or has more than letters, digits, dots and dashes")
     if not isinstance(cls.version, int):
         raise TypeError("its version is not a whole number")

@@ -1,8 +1,9 @@
 """Putting rows in order for a query. Searching and evaluating both rank here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,7 @@ def rank(
         place = None if first is None else int(np.searchsorted(picked, first))
         places, scores = rank(method, query, [take_rows(blocks, picked)], top, first=place, workers=1)
         return picked[places], scores
-    scores = scan(method, query, blocks, workers)
+    scores = scan(method.score, query, blocks, workers)
     if allowed is not None:
         scores[~allowed] = _LEFT_OUT
     if picked is not None:  # So that the shortlist is the same as for a shorter `top`.
@@ -85,21 +86,21 @@ def _including(positions: Positions, position: int | None) -> Positions:
     return positions if position is None or position in positions else np.union1d(positions, position)
 
 
-def scan(method: Scorer, query: object, blocks: Sequence[Rows], workers: int) -> Scores:
+def scan(score: Callable[[Any, Rows], Scores], query: object, blocks: Sequence[Rows], workers: int) -> Scores:
     scores = [np.empty(0, np.float32)]
     for block in blocks:
         threads = min(workers, block.nbytes // _BYTES_PER_THREAD)
         if threads > 1:
-            scores += ordered_map(lambda part: method.score(query, part), np.array_split(block, threads), threads)
+            scores += ordered_map(lambda part: score(query, part), np.array_split(block, threads), threads)
         elif len(block):
-            scores.append(method.score(query, block))
+            scores.append(score(query, block))
     return np.concatenate(scores)
 
 
 def _nearer_to_any(
     method: Scorer, queries: Sequence[object], blocks: Sequence[Rows], scores: Scores, workers: int
 ) -> NDArray[np.bool_]:
-    nearest = reduce(np.maximum, (scan(method, query, blocks, workers) for query in queries))
+    nearest = reduce(np.maximum, (scan(method.score, query, blocks, workers) for query in queries))
     return np.asarray(1 - nearest < _CLEARLY_NEARER * (1 - scores))
 
 

@@ -21,7 +21,8 @@ from lookalike.ranking.rows import Rows
 from lookalike.results import Match
 from lookalike.search import videos
 from lookalike.search.hits import Hit, Ranking, Scored, hits_of
-from lookalike.store.view import View, entry_order
+from lookalike.store.tables.entries import entry_order
+from lookalike.store.view import View
 
 
 def search(
@@ -42,7 +43,7 @@ def search(
     if region is not None and len(like) > 1:
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
-        method = index.method(view.search_set)
+        method = index.method(view.sets.search)
         parts, selection = checked_weights(method, weights), select(view, within, where)
         examples = [resolve_example(view, source, region) for source in like]
         opposites = [resolve_example(view, source) for source in unlike]
@@ -77,11 +78,11 @@ def search(
             hits = _hits_of_picture(view, selection, method, only, ask(liked), ask, top)
         else:
             hits = hits_of(view, selection, ask(liked), top)
-        own_ids = set(view.siblings(own.picture_id)) if own.picture_id else ()
+        own_ids = set(view.pictures.siblings(own.picture_id)) if own.picture_id else ()
 
         def order(hit: Hit) -> tuple[bool, bool, float, object]:
             is_own = hit[0].picture_id in own_ids
-            return not is_own, not (is_own and hit[0].path == own.own_path), -hit[1], entry_order(hit[0])
+            return not is_own, not (is_own and hit[0].entry_id == own.entry_id), -hit[1], entry_order(hit[0])
 
         return [Match(score=score, **facts_of(file)) for file, score in sorted(hits, key=order)[:top]]
 
@@ -99,7 +100,7 @@ def _hits_of_picture(
     if isinstance(picture, Picture) and (trimmed := without_bars(picture.pixels)) is not picture.pixels:
         ranking = videos.with_frames_of(view, ranking, ask(checked_rows(method, [trimmed])))
     hits = hits_of(view, selection, ranking, top)
-    if all(file.time is None for file, _ in hits):
+    if not any(file.is_video for file, _ in hits):
         return hits
     pixels = trimmed if isinstance(picture, Picture) else videos.stored_pixels(view, picture.picture_id)
     if pixels is None:

@@ -1,4 +1,4 @@
-"""From words, and perhaps pictures, to matches."""
+"""From text, and perhaps pictures, to matches."""
 
 import operator
 from collections.abc import Sequence
@@ -9,16 +9,17 @@ import numpy as np
 from lookalike.common.paths import Folders
 from lookalike.errors import ArgumentError, PictureError
 from lookalike.filters import Filter
+from lookalike.indexing.describing import Describer, Failed, describe
+from lookalike.indexing.extractors import TextExtractor
+from lookalike.indexing.fill.text import StoredPicture
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.indexing.text import describe
 from lookalike.lookup.examples import Query, decoded, resolve_example
 from lookalike.lookup.facts import facts_of
 from lookalike.lookup.selection import checked_top, select
-from lookalike.lookup.text_budget import describe_promising
-from lookalike.lookup.text_rows import Seen
+from lookalike.lookup.text_budget import TextBudget
+from lookalike.lookup.text_rows import SeenRows
 from lookalike.media.picture import Picture, Region
-from lookalike.methods.neural.text import TextMethod
-from lookalike.methods.protocol import checked_rows
+from lookalike.methods.neural.text import TextModel
 from lookalike.ranking.compact import Floats
 from lookalike.ranking.rows import Ids, Rows
 from lookalike.results import Match, ProgressCallback
@@ -26,7 +27,8 @@ from lookalike.search.hits import Scored, hits_of
 from lookalike.search.text_matches import TextMatches
 from lookalike.store.records import TEXT_ROLE
 from lookalike.store.store import Store
-from lookalike.store.view import View, entry_order
+from lookalike.store.tables.entries import entry_order
+from lookalike.store.view import View
 
 DEFAULT_BUDGET = 400
 _FEEDBACK_PICTURES = 30
@@ -51,20 +53,20 @@ def search_text(
     if region is not None and len(like) != 1:
         raise ArgumentError("a region needs a query of exactly one picture")
     with store.read() as view:
-        selection, cheap = select(view, within, where), index.method(view.search_set)
-        method = index.text_method(view.find_set(TEXT_ROLE))
-        words, seen = method.embed_text(text), Seen(store, view, selection, method)
-        liked, unliked = _rows(store, view, method, like, region), _rows(store, view, method, unlike)
-    query = method.ask(words, liked)
+        selection, cheap = select(view, within, where), index.method(view.sets.search)
+        model = index.text_extractor(view.sets.find(TEXT_ROLE)).model
+        words, seen = model.embed_text(text), SeenRows(store, view, selection, model)
+        liked, unliked = _rows(store, view, model, like, region), _rows(store, view, model, unlike)
+    query = model.ask(words, liked)
     cosines = seen.cosines(query)
-    is_kept = not budget or describe_promising(store, cheap, method, query, seen, cosines, budget, progress)
+    is_kept = not budget or TextBudget(store, cheap, seen, query, cosines, budget).spend(progress)
     if len(unliked) and len(best := _best(cosines, _FEEDBACK_PICTURES)):
-        cosines = seen.cosines(method.steer_away(query, unliked, seen.rows(best)))
+        cosines = seen.cosines(model.steer_away(query, unliked, seen.rows(best)))
 
     def ranking(depth: int) -> Scored:
         best = _best(cosines, depth)
         return sorted(
-            zip(best.tolist(), method.as_scores(cosines[best]).tolist(), strict=True), key=lambda each: -each[1]
+            zip(best.tolist(), model.as_scores(cosines[best]).tolist(), strict=True), key=lambda each: -each[1]
         )
 
     with store.read() as view:
@@ -90,20 +92,24 @@ def _best(cosines: Floats, count: int) -> Ids:
     return np.flatnonzero(cosines >= (np.partition(known, -count)[-count] if len(known) > count else -np.inf))
 
 
-def _rows(store: Store, view: View, method: TextMethod, queries: Sequence[Query], region: Region | None = None) -> Rows:
-    rows = [_row(store, view, method, query, region) for query in queries]
-    return np.array(rows, method.row_dtype).reshape(-1, method.row_width)
+def _rows(store: Store, view: View, model: TextModel, queries: Sequence[Query], region: Region | None = None) -> Rows:
+    rows = [_row(store, view, model, query, region) for query in queries]
+    return np.array(rows, np.int8).reshape(-1, model.layout.row_width)
 
 
-def _row(store: Store, view: View, method: TextMethod, query: Query, region: Region | None) -> Rows:
+def _row(store: Store, view: View, model: TextModel, query: Query, region: Region | None) -> Rows:
     """An example is described whatever the budget."""
-    example, stored = resolve_example(view, query, region), view.find_set(TEXT_ROLE)
+    example, stored = resolve_example(view, query, region), view.sets.find(TEXT_ROLE)
     if isinstance(example, Picture):
-        return checked_rows(method, [example.pixels]).ravel()
+        return model.describe([example.pixels]).ravel()
     if stored and (row := store.matrix(stored).row(view, example.picture_id)) is not None:
         return row
     with suppress(PictureError):
-        return checked_rows(method, [decoded(query).pixels]).ravel()
-    for found in next(describe(store, method, np.array([example.picture_id]), 1)):
-        return found.row
-    raise PictureError("an example is offline or an item, and the index has no thumbnail of it")
+        return model.describe([decoded(query).pixels]).ravel()
+    extractor = TextExtractor(model)
+    (found,) = describe(
+        [StoredPicture(store, example.picture_id)], Describer([extractor.new_set(TEXT_ROLE)], lambda _: extractor)
+    )
+    if isinstance(found, Failed):
+        raise PictureError("an example is offline or an item, and the index has no thumbnail of it")
+    return np.frombuffer(found.data, np.int8)

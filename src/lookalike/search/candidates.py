@@ -30,7 +30,7 @@ class Candidates:
     def by_points(self, features: Features, effort: float = 1) -> list[int]:
         """`effort` is the share of the usual postings that may be read."""
         probes = inverted_file.probes(features, _guesses(features))
-        segments = self._store.postings(self._view.keypoints_set).segments(self._view)
+        segments = self._store.postings(self._view.sets.keypoints).segments(self._view)
         ids, _ = inverted_file.vote(segments, probes, budget=int(effort * _POSTINGS_BUDGET), least=_LEAST_VOTES)
         positions = self._table.positions(ids)
         return list(ids[(positions >= 0) & (True if self._allowed is None else self._allowed[positions])].tolist())
@@ -41,11 +41,11 @@ class Candidates:
         return list(self._table.picture_ids(positions).tolist())
 
     def record(self, picture_id: int) -> bytes | None:
-        return self._view.descriptor(self._view.keypoints_set, picture_id)
+        return self._view.descriptors.get(self._view.sets.keypoints, picture_id)
 
     def size(self, picture_id: int) -> tuple[int, int]:
         """Without a video's bars."""
-        return self._view.picture_area(picture_id)[2:]
+        return self._view.pictures.area(picture_id)[2:]
 
     def checked(
         self, picture_ids: Iterable[int], check: Callable[[int, bytes], Found | None], patience: int

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from lookalike.lookup.selection import Selection
-from lookalike.store.records import FilePicture
+from lookalike.store.records import StoredEntry
 from lookalike.store.view import View
 
 Scored = list[tuple[int, float]]
 """Pictures' ids with their scores, best first."""
 Ranking = Callable[[int], Scored]
 """It gives at least so many, if there are."""
-Hit = tuple[FilePicture, float]
+Hit = tuple[StoredEntry, float]
 
 _DEEPER = 8
 

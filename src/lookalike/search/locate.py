@@ -27,9 +27,10 @@ from lookalike.ranking.rows import Rows
 from lookalike.results import Entry, Location, Match
 from lookalike.search.candidates import Candidates
 from lookalike.search.expansion import expanded
-from lookalike.store.records import FilePicture
+from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
-from lookalike.store.view import View, entry_order
+from lookalike.store.tables.entries import entry_order
+from lookalike.store.view import View
 
 _DECODE_SIDE = 700
 _BY_ROW = 20
@@ -63,9 +64,9 @@ def locate(
     is_moment = isinstance(query, Match) and bool(query.page or query.time)
     name = source if isinstance(source, str | os.PathLike) else None
     with store.read() as view:
-        method, selection = index.method(view.search_set), select(view, within, where)
+        method, selection = index.method(view.sets.search), select(view, within, where)
         # Without keypoints only equal rows can match, and they need the same decoding.
-        side = _DECODE_SIDE if view.keypoints_set.is_wanted else DECODE_SIDE
+        side = _DECODE_SIDE if view.sets.keypoints.is_wanted else DECODE_SIDE
         example = resolve_example(view, query, region, side)
         own = (
             example if isinstance(example, Stored) else find_stored(view, query) if region and not is_moment else None
@@ -81,15 +82,15 @@ def locate(
         is_poor = features and (len(features.codes) < _FEW_POINTS or max(asked.size) < 2 * _SMALLEST_SIDE)
         if not found and (is_blank or is_poor):
             raise PictureError("the query has too little detail to be located; try a larger part of the picture", name)
-        found.sort(key=lambda item: (-item[1].score, item[0].path != own.own_path, entry_order(item[0])))
-        best: dict[int, tuple[FilePicture, Placement]] = {}
+        found.sort(key=lambda item: (-item[1].score, item[0].entry_id != own.entry_id, entry_order(item[0])))
+        best: dict[int, tuple[StoredEntry, Placement]] = {}
         for file, seen in found:
             best.setdefault(file.entry_id, (file, seen))
         return [_location(view, *each) for each in islice(best.values(), top)]
 
 
-def _location(view: View, file: FilePicture, seen: Placement) -> Location:
-    (left, upper, _, _), (x, y, width, height) = view.picture_area(file.picture_id), seen.box
+def _location(view: View, file: StoredEntry, seen: Placement) -> Location:
+    (left, upper, _, _), (x, y, width, height) = view.pictures.area(file.picture_id), seen.box
     return Location(score=seen.score, box=(left + x, upper + y, width, height), kind=seen.kind, **facts_of(file))
 
 
@@ -100,9 +101,9 @@ def _prepare(store: Store, view: View, method: Method[Any], example: Example, so
     else:
         row = example_rows(store, view, method, [example])
         is_away = isinstance(source, str | os.PathLike) and is_offline(os.fsencode(absolute(source)))
-        if source is None or is_away or view.video_of(example.picture_id):
-            data = view.descriptor(view.keypoints_set, example.picture_id)
-            return _Query(view.picture_area(example.picture_id)[2:], row, keypoints.unpack(data) if data else None)
+        if source is None or is_away or view.pictures.video_of(example.picture_id):
+            data = view.descriptors.get(view.sets.keypoints, example.picture_id)
+            return _Query(view.pictures.area(example.picture_id)[2:], row, keypoints.unpack(data) if data else None)
         picture = decode(source, _DECODE_SIDE)
     return _Query((picture.width, picture.height), row, keypoints.extract_query(picture), picture)
 
@@ -157,5 +158,5 @@ def _holds_more(whole: Copy, part: Copy) -> bool:
 
 
 def _has_same_row(view: View, query: _Query, picture_id: int) -> bool:
-    row = view.descriptor(view.search_set, picture_id)
-    return same_shape(view.picture_size(picture_id), query.size) and row == query.row.tobytes()
+    row = view.descriptors.get(view.sets.search, picture_id)
+    return same_shape(view.pictures.size(picture_id), query.size) and row == query.row.tobytes()

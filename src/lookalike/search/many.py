@@ -37,7 +37,7 @@ def search_many(
         raise ArgumentError(f"on_error is 'raise' or 'skip', not {on_error!r}")
     with index.store.read() as view:  # These are no one query's fault, and so are never skipped.
         checked_top(top)
-        checked_weights(index.method(view.search_set), weights)
+        checked_weights(index.method(view.sets.search), weights)
         select(view, within, where)
 
     @contextmanager

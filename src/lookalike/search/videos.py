@@ -17,7 +17,7 @@ from lookalike.ranking.blocks import take_rows
 from lookalike.ranking.rows import Rows
 from lookalike.search.hits import Ranking, Scored
 from lookalike.store.matrix import RowTable
-from lookalike.store.records import FilePicture
+from lookalike.store.records import StoredEntry
 from lookalike.store.view import View
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _PROPOSED = 100
 def stored_pixels(view: View, picture_id: int) -> Pixels | None:
     from lookalike.matching.keypoints import unpack
 
-    record = view.descriptor(view.keypoints_set, picture_id)
+    record = view.descriptors.get(view.sets.keypoints, picture_id)
     return decode(unpack(record).jpeg).pixels if record else None
 
 
@@ -44,7 +44,7 @@ def with_frames_of(view: View, ranking: Ranking, other: Ranking) -> Ranking:
     def merged(depth: int) -> Scored:
         scores = dict(ranking(depth))
         for picture_id, score in other(max(depth, _COMPARED))[:_COMPARED]:
-            if view.video_of(picture_id):
+            if view.pictures.video_of(picture_id):
                 scores[picture_id] = max(score, scores.get(picture_id, 0))
         return sorted(scores.items(), key=lambda item: -item[1])
 
@@ -65,7 +65,7 @@ class Screenshot:
         def ranked(depth: int) -> Scored:
             scored, by_video = list(ranking(max(depth, _COMPARED))), defaultdict[int | None, list[int]](list)
             for place, (picture_id, _) in enumerate(scored[:_COMPARED]):
-                by_video[self._view.video_of(picture_id)].append(place)
+                by_video[self._view.pictures.video_of(picture_id)].append(place)
             by_video.pop(None, None)
             for places in by_video.values():
                 best = min(self._worth_a_look([scored[place][0] for place in places]), key=self._distance)
@@ -78,14 +78,14 @@ class Screenshot:
 
         return ranked
 
-    def time_in(self, frame: FilePicture) -> float | None:
+    def time_in(self, frame: StoredEntry) -> float | None:
         """The second that it shows, if that lies between this frame and the next."""
-        distance, time = self._nearest(frame.picture_id) if frame.time is not None else (_SAME_MOMENT, None)
+        distance, time = self._nearest(frame.picture_id) if frame.is_video else (_SAME_MOMENT, None)
         return time if distance < _SAME_MOMENT and time is not None else frame.time
 
     def _worth_a_look(self, found: list[int]) -> list[int]:
         """All frames of a short video; of a long one, those that were found and their neighbours."""
-        every = self._view.siblings(found[0])
+        every = self._view.pictures.siblings(found[0])
         near = {each + step for each in found for step in (-1, 0, 1)}
         return every if len(every) <= _COMPARED else [each for each in every if each in near]
 
@@ -95,7 +95,7 @@ class Screenshot:
     def _nearest_moment(self, picture_id: int) -> tuple[float, float | None]:
         from lookalike.matching.keypoints import unpack
 
-        if not (record := self._view.descriptor(self._view.keypoints_set, picture_id)):
+        if not (record := self._view.descriptors.get(self._view.sets.keypoints, picture_id)):
             return _SAME_MOMENT, None
         if moments := moments_in(jpeg := unpack(record).jpeg):
             return nearest(moments, self._tiny)
@@ -105,7 +105,7 @@ class Screenshot:
         from lookalike.matching.keypoints import unpack
         from lookalike.matching.ransac import alignments
 
-        record = self._view.descriptor(self._view.keypoints_set, picture_id)
+        record = self._view.descriptors.get(self._view.sets.keypoints, picture_id)
         return -max(
             [_LEAST_EVIDENCE, *(each.evidence for each in alignments(self._points, unpack(record)))] if record else [0]
         )
@@ -139,7 +139,7 @@ def like_frames(
         seen: set[int] = set()
         for picture_id in (each for ranking in rankings for each, _ in ranking(max(depth, _PROPOSED))):
             if picture_id not in seen:
-                ids = np.array(view.siblings(picture_id))
+                ids = np.array(view.pictures.siblings(picture_id))
                 seen.update(ids.tolist())
                 rows = take_rows(table.blocks, table.positions(ids))
                 scores = np.array([method.score(query, rows) for query in queries])

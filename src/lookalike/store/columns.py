@@ -16,14 +16,14 @@ from lookalike.filters import Conditions, comparable
 from lookalike.media.metadata.facts import capture_time
 from lookalike.ranking.rows import Ids
 from lookalike.store.matrix import Mask
-from lookalike.store.records import ITEMS, Commit, parsed
+from lookalike.store.records import Commit, parsed
+from lookalike.store.tables.entries import IS_ITEM
 from lookalike.store.view import View
 
 _KEPT_ATTRIBUTES = 16
 _ROWS_AT_ONCE = 2**16
 _NEW_PICTURES = "pictures CROSS JOIN contents ON contents.id = content_id WHERE pictures.id > ? AND pictures.id <= ?"
-# The + keeps SQLite from walking the index of all items.
-_NEW_ITEMS = f"entries WHERE +directory_id = {ITEMS} AND id > ? AND id <= ?"
+_NEW_ITEMS = f"entries WHERE {IS_ITEM} AND id > ? AND id <= ?"
 
 
 class _Column:
@@ -129,7 +129,7 @@ class Columns:
             known = self._is_entry if is_later else np.zeros(1, bool)
             self._is_entry = np.pad(known, (0, last + 1 - len(known)))
             self._is_entry[_entry_ids(view, len(known), last + 1)] = True
-            self._drop_the_gone(view, 0, last + 1, int(np.count_nonzero(self._is_entry)) - view.entry_count())
+            self._drop_the_gone(view, 0, last + 1, int(np.count_nonzero(self._is_entry)) - view.entries.count())
             self._items_at = view.commit
         return self._is_entry
 

@@ -62,8 +62,8 @@ class RowTable:
         return cached(self._masks, key=lambda: key, lock=self._lock)(make)()
 
     def _mask(self, view: View, scope: Scope | None) -> Mask | None:
-        is_narrow = scope is not None and view.has_entries_outside(scope)
-        marked = view.picture_ids(scope) if scope and is_narrow else view.unused_picture_ids()
+        is_narrow = scope is not None and view.entries.any_outside(scope)
+        marked = view.pictures.in_scope(scope) if scope and is_narrow else view.pictures.unused()
         if not is_narrow and not len(marked):
             return None
         mask = np.full(len(self), not is_narrow)
@@ -107,14 +107,14 @@ class RowMatrix:
         return table
 
     def row(self, view: View, picture_id: int) -> NDArray[Any] | None:
-        data = view.descriptor(self._set, picture_id)
+        data = view.descriptors.get(self._set, picture_id)
         return None if data is None else self._as_rows(data)[0]
 
     def catch_up(self, view: View) -> None:
         """Build the base if there is none, and extend it once the tail has grown long."""
         snapshot = self.files.latest()
         last_id = snapshot.facts["last_id"] if snapshot else 0
-        if not snapshot or view.last_descriptor(self._set)[0] - last_id > min(_LONGEST_TAIL, last_id // 8):
+        if not snapshot or view.descriptors.last(self._set)[0] - last_id > min(_LONGEST_TAIL, last_id // 8):
             del snapshot
             self._latest = None
             self.files.revise(view.commit, lambda draft: self._extend(draft, view))
@@ -127,7 +127,7 @@ class RowMatrix:
         """The pictures and rows of `snapshot` that the view may use, and the id of the last descriptor among them."""
         if snapshot:
             ids, rows = snapshot.arrays["ids"].view(np.int64), self._as_rows(snapshot.arrays["rows"])
-            last_id, last_picture = view.last_descriptor(self._set)
+            last_id, last_picture = view.descriptors.last(self._set)
             if snapshot.commit.number <= view.commit.number or snapshot.facts["last_id"] <= last_id:
                 return ids, rows, snapshot.facts["last_id"]
             for place in np.flatnonzero(ids == last_picture):  # The snapshot has rows that came after the view.
@@ -147,10 +147,10 @@ class RowMatrix:
             draft.append("rows", self._as_rows(rows))
             if uses_signs:
                 draft.append("signs", signs_of(self._as_rows(rows)))
-        draft.facts["last_id"] = max(last_id, view.last_descriptor(self._set)[0])
+        draft.facts["last_id"] = max(last_id, view.descriptors.last(self._set)[0])
 
     def _batches_after(self, view: View, last_id: int) -> Iterator[tuple[Ids, bytes]]:
-        for found in view.descriptors_after(self._set, last_id, max(1, _BATCH_BYTES // self.row_bytes)):
+        for found in view.descriptors.after(self._set, last_id, max(1, _BATCH_BYTES // self.row_bytes)):
             ids, rows = zip(*found, strict=True)
             if len(data := b"".join(rows)) != len(ids) * self.row_bytes:
                 raise DamagedValueError("some rows have the wrong size")

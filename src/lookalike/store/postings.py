@@ -42,7 +42,7 @@ class Postings:
 
     def catch_up(self, view: View) -> None:
         """Publish the tail once it has grown long. Stale files are replaced in any case, to give their space back."""
-        last_id = view.last_descriptor(self.set)[0]
+        last_id = view.descriptors.last(self.set)[0]
         if last_id - _last_published(self.files.latest()) > _LONGEST_TAIL or self.files.are_stale():
             self._latest = None
             self.files.revise(view.commit, lambda draft: self._extend(draft, view), reads=True)
@@ -63,13 +63,13 @@ class Postings:
                 first, size = first - 1, size + before
             _merge(draft, range(first, count), newest)
             count = first + 1
-        draft.facts.update(segments=count, last_id=max(last_id, view.last_descriptor(self.set)[0]))
+        draft.facts.update(segments=count, last_id=max(last_id, view.descriptors.last(self.set)[0]))
 
     def _built_after(self, view: View, last_id: int) -> "Iterator[Segment]":
         from lookalike.matching.inverted_file import build_segment
         from lookalike.matching.keypoints import unpack
 
-        for found in view.descriptors_after(self.set, last_id, _BATCH):
+        for found in view.descriptors.after(self.set, last_id, _BATCH):
             yield build_segment((picture_id, unpack(data)) for picture_id, data in found)
 
 

@@ -3,21 +3,22 @@
 import json
 import sqlite3
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from lookalike.files.stamps import Stamp
+from lookalike.files.stamps import Stamp, current_stamp
 from lookalike.media.metadata.facts import Metadata
+from lookalike.media.picture import ContentKind
 
 SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
 TEXT_ROLE, TEXT_THUMBNAIL_ROLE = "text", "text-thumbnails"
 
-ITEMS = 0
-"""The directory of every item."""
-ITEM_MARK = b"\0"
-"""With its key after it, this stands for an item's path. No system takes that for a file's, whatever the key."""
+NO_DIRECTORY = 0
+"""The directory of an item. NULL would let two items share a key."""
 
-UNKNOWN_TRAIL, UNKNOWN_MOUNT = "", "mount"
-"""The trails of directories from format 1. It knew only whether one lay on another drive than its added folder."""
+EntryKind = Literal["file", "item"]
+
+UNKNOWN_INODE_PATH, UNKNOWN_MOUNT = "", "mount"
+"""The inode paths of directories from format 1. It knew only whether one lay on another drive than its added folder."""
 
 
 class DamagedValueError(sqlite3.DatabaseError):
@@ -47,7 +48,10 @@ class DescriptorSet:
 
     id: int
     role: str | None
-    method: str
+    extractor: str
+    """Its name in `indexing/extractors.py`."""
+    method: str | None
+    """For the rows of a method."""
     version: int
     settings: SetSettings = SetSettings()
     vocabulary: str | None = None
@@ -60,6 +64,10 @@ class DescriptorSet:
     @property
     def table(self) -> str:
         return f"descriptors_{self.id:d}"
+
+    @property
+    def name(self) -> str:
+        return self.method or self.extractor
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,7 @@ class Folder:
 
 class Directory(NamedTuple):
     id: int
-    trail: str
+    inode_path: str
 
 
 class FileEntry(NamedTuple):
@@ -85,7 +93,11 @@ class FileEntry(NamedTuple):
     stamp: Stamp
     content_id: int
     added_by_name: bool
-    trail: str
+    inode_path: str
+    is_provisional: bool
+
+    def is_unchanged(self) -> bool:
+        return not self.is_provisional and current_stamp(self.path) == self.stamp
 
 
 class Failure(NamedTuple):
@@ -95,14 +107,21 @@ class Failure(NamedTuple):
     reason: str | None
 
 
-class FilePicture(NamedTuple):
+class StoredEntry(NamedTuple):
     """An indexed file or an item, with one of its pictures: all that a result tells."""
 
     entry_id: int
+    kind: EntryKind
     path: bytes
+    """Empty for an item."""
+    key: bytes
+    """Empty for a file."""
     stamp: Stamp
+    is_provisional: bool
+    """Only the file's preview was described, under a hash of its own."""
     attributes: str | None
     hash: bytes
+    content_kind: ContentKind
     size: int
     metadata: str
     picture_id: int
@@ -113,7 +132,15 @@ class FilePicture(NamedTuple):
 
     @property
     def is_item(self) -> bool:
-        return self.path.startswith(ITEM_MARK)
+        return self.kind == "item"
+
+    @property
+    def is_video(self) -> bool:
+        return self.content_kind == "video"
+
+    def is_unchanged(self) -> bool:
+        """Its file is within reach, and by its stamp still holds this content."""
+        return not self.is_provisional and current_stamp(self.path) == self.stamp
 
 
 @dataclass(frozen=True)
@@ -134,6 +161,7 @@ class Content:
     size: int
     metadata: Metadata
     pictures: tuple[DescribedPicture, ...]
+    kind: ContentKind = "still"
     loss: str | None = None
     """What could not be read of it. That is reported once, and not stored."""
 

@@ -6,7 +6,7 @@
 Paths are absolute bytes, and a directory's ends with the separator. Times are in microseconds.
 """
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"Look")
 
 FACTS_SET = 0
@@ -15,23 +15,42 @@ FACTS_CHECKSUM = """crc32(CAST(
     contents.size || metadata || ifnull(page, '') || ' ' || ifnull(time, '') || ' ' || width || ' ' || height AS BLOB
 ))"""
 
-TABLES = """
--- Holds the index's `identity`, which tells it from another that is made at the same path; and, under
--- "videos " and its path in hexadecimal, whether an added folder takes videos.
+SETS_TABLE = """
+-- Each set keeps its descriptors in a table of its own, and may be partly filled. The role says which question the
+-- set answers. `add` describes every picture for the sets that are wanted, and seeks gaps only if there may be some.
+CREATE TABLE sets (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    role TEXT UNIQUE,
+    extractor TEXT NOT NULL,
+    method TEXT,
+    version INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    vocabulary TEXT,
+    is_wanted INTEGER NOT NULL,
+    may_have_gaps INTEGER NOT NULL,
+    file_stem TEXT NOT NULL
+);
+"""
+
+TABLES = f"""
+-- Holds the index's `identity`, which tells it from another that is made at the same path.
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- A derived file names the commit that it reflects, and is stale once that commit is not listed here.
 CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, token TEXT NOT NULL DEFAULT (hex(randomblob(16))));
 
 -- What the user added. NULL inherits from the enclosing folder, or else takes the default.
-CREATE TABLE IF NOT EXISTS folders (path BLOB PRIMARY KEY, exclude TEXT, max_pixels INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS folders (
+    path BLOB PRIMARY KEY, exclude TEXT, max_pixels INTEGER, videos INTEGER
+) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS forgotten (path BLOB PRIMARY KEY) WITHOUT ROWID;
 
--- The trail (see files/volumes.py) says on which volume, and in which folder of it, the entries were last seen.
-CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, trail TEXT NOT NULL);
+-- The inode path (see files/volumes.py) says on which volume, and in which folder of it, the entries were last seen.
+CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, inode_path TEXT NOT NULL);
 
--- An id is never used again, and an edited file gets a new one. An item has directory 0, and its key for a name.
--- An entry has a trail of its own while it is missing from a directory whose trail has changed.
+-- An id is never used again, and an edited file gets a new one. The kind is 'file' or 'item'. An item has
+-- directory 0, and its key for a name. A provisional entry stands for its file's preview, until the file is decoded.
+-- An entry has an inode path of its own while it is missing from a directory whose inode path has changed.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     directory_id INTEGER NOT NULL,
@@ -41,13 +60,16 @@ CREATE TABLE entries (
     changed INTEGER NOT NULL,
     content_id INTEGER NOT NULL,
     added_by_name INTEGER NOT NULL DEFAULT 0,
-    trail TEXT,
+    inode_path TEXT,
     attributes TEXT,
+    kind TEXT NOT NULL DEFAULT 'file',
+    is_provisional INTEGER NOT NULL DEFAULT 0,
     UNIQUE (directory_id, name)
 );
 CREATE INDEX entries_by_content ON entries (content_id);
 CREATE INDEX entries_added_by_name ON entries (id) WHERE added_by_name;
-CREATE INDEX entries_left_behind ON entries (id) WHERE trail IS NOT NULL;
+CREATE INDEX entries_left_behind ON entries (id) WHERE inode_path IS NOT NULL;
+CREATE INDEX provisional_entries ON entries (id) WHERE is_provisional;
 
 -- Files that gave no picture, and need not be tried again while all of this stays the same. One with no reason was
 -- never taken for a picture.
@@ -61,13 +83,15 @@ CREATE TABLE failures (
     reason TEXT
 ) WITHOUT ROWID;
 
+-- The kind is 'still', 'pages', 'animation' or 'video'.
 -- A migration marks the metadata as stale when newer code reads more of it. The next `add` fills it in.
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     hash BLOB NOT NULL UNIQUE,
     size INTEGER NOT NULL,
     metadata TEXT NOT NULL,
-    is_stale INTEGER NOT NULL DEFAULT 0
+    is_stale INTEGER NOT NULL DEFAULT 0,
+    kind TEXT NOT NULL DEFAULT 'still'
 );
 CREATE INDEX contents_by_size ON contents (size);
 CREATE INDEX stale_contents ON contents (id) WHERE is_stale;
@@ -85,20 +109,7 @@ CREATE INDEX pictures_by_content ON pictures (content_id);
 
 CREATE TABLE vocabularies (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
 
--- Each set keeps its descriptors in a table of its own, and may be partly filled. The role says which question the
--- set answers. `add` describes every picture for the sets that are wanted, and seeks gaps only if there may be some.
-CREATE TABLE sets (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    role TEXT UNIQUE,
-    method TEXT NOT NULL,
-    version INTEGER NOT NULL,
-    settings TEXT NOT NULL,
-    vocabulary TEXT,
-    is_wanted INTEGER NOT NULL,
-    may_have_gaps INTEGER NOT NULL,
-    file_stem TEXT NOT NULL
-);
-
+{SETS_TABLE}
 -- The CRC-32 of each descriptor, since SQLite checks only its own structure.
 CREATE TABLE checksums (
     picture_id INTEGER, set_id INTEGER, value INTEGER NOT NULL, PRIMARY KEY (picture_id, set_id)

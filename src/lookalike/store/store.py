@@ -15,16 +15,15 @@ from lookalike.store import soundness
 from lookalike.store.columns import Columns
 from lookalike.store.database import Database, new_catalogue
 from lookalike.store.derived import DerivedFiles
-from lookalike.store.edit import Edit
 from lookalike.store.errors import store_errors
 from lookalike.store.locks import try_lock
 from lookalike.store.matrix import RowMatrix, RowTable
-from lookalike.store.migrations import STEPS
+from lookalike.store.migrations import MIGRATIONS
 from lookalike.store.postings import Postings
 from lookalike.store.records import Commit, DescriptorSet
 from lookalike.store.schema import FORMAT_VERSION, TABLES
 from lookalike.store.scripts import run_script
-from lookalike.store.view import View
+from lookalike.store.view import Edit, View
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +54,7 @@ def create_store(folder: Path, sets: Sequence[tuple[DescriptorSet, bytes | None]
             with new_catalogue(folder) as connection:
                 run_script(connection, f"{TABLES} INSERT INTO commits DEFAULT VALUES;")
                 for new, vocabulary in sets:
-                    Edit(connection).add_set(new, vocabulary)
+                    Edit(connection).sets.add(new, vocabulary)
     except FileExistsError as error:
         raise StoreError(f"{folder} is a file, but an index is a folder; choose another path") from error
     except OSError as error:
@@ -78,7 +77,7 @@ class Store:
 
     def table(self, view: View) -> RowTable:
         """The rows that answer searches."""
-        return self.matrix(view.search_set).table(view)
+        return self.matrix(view.sets.search).table(view)
 
     def postings(self, of: DescriptorSet) -> Postings:
         return self._postings.get(of.id) or self._postings.setdefault(of.id, Postings(of, self._derived_files(of)))
@@ -113,7 +112,7 @@ class Store:
     def collect_if_free(self) -> None:
         """Delete unused contents, unless a writer is at work, who may yet use them and collects them at its end."""
         with suppress(IndexBusyError), self.writing(waits=False), self.edit() as edit:
-            edit.collect_unused()
+            edit.contents.collect_unused()
         self.catch_up()
 
     def erase_deleted(self) -> None:
@@ -153,7 +152,7 @@ class Store:
     def compact(self) -> None:
         """After a run that completed: collect unused contents, and give their space back once it is worth it."""
         with self.edit() as edit:
-            has_shrunk = edit.collect_unused()
+            has_shrunk = edit.contents.collect_unused()
         self.catch_up()
         if self._remove_orphans() or has_shrunk:
             self._vacuum_if_sparse()
@@ -195,7 +194,7 @@ class Store:
     def _remove_orphans(self) -> bool:
         """Delete the derived files of sets that have left the catalogue. True if there were any."""
         with self.read() as view:
-            stems = {each.file_stem for each in view.sets()}
+            stems = {each.file_stem for each in view.sets.all()}
         orphans = [manifest for manifest in self.folder.glob("*.manifest") if manifest.stem not in stems]
         if orphans:
             self._unmap()
@@ -213,12 +212,11 @@ class Store:
     def _migrate(self, progress: ProgressCallback) -> None:
         self._database.close_idle()
         with store_errors(self.folder), self._database.connection(with_views=False) as connection:
-            for version in range(connection.format_version, FORMAT_VERSION):
-                log.info("migrating %s from format %d to %d", self.folder, version, version + 1)
-                connection.execute("BEGIN IMMEDIATE")
-                STEPS[version](connection, progress)
-                connection.execute(f"PRAGMA user_version = {version + 1}")
-                connection.execute("COMMIT")
+            log.info("migrating %s from format %d to %d", self.folder, connection.format_version, FORMAT_VERSION)
+            connection.execute("BEGIN IMMEDIATE")
+            MIGRATIONS[connection.format_version](connection, progress)
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            connection.execute("COMMIT")
         self._vacuum_if_sparse()
 
     def _vacuum_if_sparse(self) -> None:
@@ -233,8 +231,8 @@ class Store:
             log.info("the catalogue keeps its size: %s", error)
 
     def _derived(self, view: View) -> list[RowMatrix | Postings]:
-        matrices = [self.matrix(each) for each in view.sets() if each.settings.row_width]
-        return [*matrices, self.postings(view.keypoints_set)]
+        matrices = [self.matrix(each) for each in view.sets.all() if each.settings.row_width]
+        return [*matrices, self.postings(view.sets.keypoints)]
 
     def _derived_files(self, of: DescriptorSet) -> DerivedFiles:
         return DerivedFiles(self.folder, of.file_stem, self._in_history, self._database.writable)

@@ -18,8 +18,8 @@ from lookalike.files.copying import copy_files
 from lookalike.files.moving import writable_folder
 from lookalike.files.reading import content_hash
 from lookalike.files.walk import Everything, walk
+from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.indexing.run import add
 from lookalike.lookup.selection import Selection, resolve_scope
 from lookalike.results import NewFiles, ProgressCallback
 from lookalike.store.view import View
@@ -100,7 +100,7 @@ def _refreshed(index: OpenIndex, against: Folders, card: bytes, progress: Progre
     folders = [against] if isinstance(against, str | os.PathLike) else against
     try:
         if present := [folder for folder in folders if os.path.isdir(absolute(folder))]:
-            add(index, present, (), None, None, None, progress)
+            add(index, present, progress)
     except StoreError as error:
         log.warning("the library is taken as it was last indexed: %s", error)
     return reference

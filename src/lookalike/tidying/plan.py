@@ -10,7 +10,7 @@ from lookalike.duplicates.advise import Advice
 from lookalike.files.companions import Companions
 from lookalike.files.moving import digest_of, free_names
 from lookalike.results import Left
-from lookalike.store.records import FilePicture
+from lookalike.store.records import StoredEntry
 
 
 class Parcel(NamedTuple):
@@ -63,7 +63,7 @@ def make_plan(
 
 
 def _hindrances(
-    file: FilePicture, holder: FilePicture, inside_target: Scope, only: Container[bytes] | None
+    file: StoredEntry, holder: StoredEntry, inside_target: Scope, only: Container[bytes] | None
 ) -> Iterator[str]:
     """What keeps a spare file out of this very plan."""
     if only is not None and file.path not in only:

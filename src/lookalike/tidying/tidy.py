@@ -41,7 +41,7 @@ def tidy(
     allowed = None if named is None else {name for path in named for name in spellings(path)}
     groups = duplicates(index, within=within, against=against, prefer=prefer, items=False, progress=progress)
     with (store := index.store).read() as view:
-        plan = make_plan(groups, [folder.path for folder in view.folders()], target, allowed)
+        plan = make_plan(groups, [folder.path for folder in view.folders.all()], target, allowed)
     moved = [parcel for step in plan.steps for parcel in step.parcels]
     failed = list[Left]()
     if apply and moved:
@@ -105,8 +105,8 @@ def _drop_entries(store: Store, moved: list[Parcel]) -> None:
     try:
         with store.writing():
             with store.edit() as edit:
-                for entry in filter(None, (edit.entry_at(parcel.source) for parcel in moved)):
-                    edit.remove_entry(entry.id)
+                for entry in filter(None, (edit.files.at(parcel.source) for parcel in moved)):
+                    edit.files.remove(entry.id)
             store.compact()
     except StoreError as error:
         log.warning("the index lists the moved files until it is refreshed: %s", error)

@@ -8,8 +8,8 @@ from lookalike.common.paths import as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, LookalikeError
 from lookalike.files.moving import digest_of
+from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.indexing.run import add
 from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
 from lookalike.tidying.record import Moved, Record, Tidy, open_record
 
@@ -70,10 +70,10 @@ def _remove_emptied_folders(move: Moved, tidy: Tidy) -> None:
 
 def _index_again(index: OpenIndex, back: list[Moved], progress: ProgressCallback) -> None:
     with index.store.read() as view:
-        added = {folder.path for folder in view.folders()}
+        added = {folder.path for folder in view.folders.all()}
     folders = {next((each for each in enclosing(move.source) if each in added), None) for move in back}
     try:
         if paths := list(map(as_path, filter(None, folders))):
-            add(index, paths, (), None, None, None, progress)
+            add(index, paths, progress)
     except LookalikeError as error:
         log.warning("the index lacks the files that are back until it is refreshed: %s", error)

@@ -4,6 +4,7 @@ import pytest
 from samples import missing
 
 from lookalike.errors import UnavailableError
+from lookalike.methods.neural.text import TextModel
 from lookalike.methods.registry import load_method
 
 
@@ -101,7 +102,7 @@ def tiny_siglip(tmp_path_factory, save_tiny_siglip):
 def siglip():
     """With the real model, which is downloaded the first time."""
     try:
-        return load_method("text", version=1)
+        return TextModel()
     except UnavailableError as error:
         reason = str(error)
     return missing(reason)

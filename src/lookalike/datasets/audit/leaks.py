@@ -33,14 +33,16 @@ _AT_ONCE = 16
 def find_leaks(store: Store, ours: Scope, theirs: Scope, progress: ProgressCallback) -> list[Leak]:
     """Stored keypoints are enough for copies, so no file is read again."""
     with store.read() as view:
-        train, test = (np.unique(view.picture_ids(scope)) for scope in (ours, theirs))
+        train, test = (np.unique(view.pictures.in_scope(scope)) for scope in (ours, theirs))
     pairs = [(each, each) for each in np.intersect1d(train, test).tolist()]
     batches = np.split(test, range(_AT_ONCE, len(test), _AT_ONCE))
     for number, found in enumerate(ordered_map(partial(_copies_of_all, store, train), batches), 1):
         pairs += found
         progress(Progress("looking for leaks", min(number * _AT_ONCE, len(test)), len(test)))
     with store.read() as view:
-        files = (product(view.files_of(one, ours), view.files_of(other, theirs)) for one, other in pairs)
+        files = (
+            product(view.entries.of_picture(one, ours), view.entries.of_picture(other, theirs)) for one, other in pairs
+        )
         return sorted({Leak(as_path(one.path), as_path(other.path)) for each in files for one, other in each})
 
 
@@ -51,7 +53,7 @@ def _copies_of_all(store: Store, among: Ids, picture_ids: Ids) -> list[Pair]:
 
 def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[int]:
     def features(of: int) -> keypoints.Features:
-        return keypoints.unpack(view.descriptor(view.keypoints_set, of) or b"")
+        return keypoints.unpack(view.descriptors.get(view.sets.keypoints, of) or b"")
 
     def is_copy(part: keypoints.Features, whole: keypoints.Features) -> bool:
         # The test that `locate` has for stretched and pasted copies would let second shots of a scene in.
@@ -61,7 +63,7 @@ def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[i
     asked, patience = features(picture_id), _PATIENCE
     probes, segments = (
         inverted_file.probes(asked, asked.codes[:, None]),
-        store.postings(view.keypoints_set).segments(view),
+        store.postings(view.sets.keypoints).segments(view),
     )
     ids, votes = inverted_file.vote(segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
     is_wanted = (np.searchsorted(among, ids, "right") > np.searchsorted(among, ids)) & (ids != picture_id)

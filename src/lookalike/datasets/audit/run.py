@@ -18,8 +18,8 @@ from lookalike.datasets.classification.embedding import embedding
 from lookalike.datasets.classification.model import Neighbourhood
 from lookalike.duplicates.find import duplicates
 from lookalike.errors import ArgumentError
+from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.indexing.run import add
 from lookalike.lookup.listing import Listing
 from lookalike.results import Progress, ProgressCallback, ignore_progress
 
@@ -46,10 +46,10 @@ def audit(
     with TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True) as scratch:
         index = OpenIndex(Path(scratch, "index"), method, None, None, True, False, progress)
         with closing(index.store) as store:
-            added = add(index, roots, (), None, None, None, progress)
+            added = add(index, roots, progress)
             scopes = [Scope.of([os.fsencode(each)]) for each in roots]
             with store.read() as view:
-                if empty := [each for each, scope in zip(roots, scopes, strict=True) if not view.has_files(scope)]:
+                if empty := [each for each, scope in zip(roots, scopes, strict=True) if not view.files.exist(scope)]:
                     raise ArgumentError(f"there are no readable pictures in {empty[0]}")
             listed = duplicates(index, within=root, against=None, prefer=(), progress=progress)
             leaks = find_leaks(store, scopes[0], Scope.of(map(os.fsencode, others)), progress) if others else []

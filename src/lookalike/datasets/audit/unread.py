@@ -19,7 +19,7 @@ def unread_files(view: View, roots: Sequence[Path]) -> Iterator[tuple[Path, str]
             for name in listing.in_cloud:
                 yield as_path(listing.directory + name), "it is in the cloud, and was not downloaded"
             for path in (listing.directory + name for name in (*listing.others, *listing.files)):
-                if not view.entry_at(path) and _may_hold_pictures(path):
+                if not view.files.at(path) and _may_hold_pictures(path):
                     yield as_path(path), "it is of a kind that is not read, and may hold pictures"
 
 

@@ -29,7 +29,7 @@ from lookalike.ranking.compact import Floats
 from lookalike.ranking.rows import Ids
 from lookalike.results import Label, Progress, ProgressCallback
 from lookalike.store.records import TEXT_ROLE
-from lookalike.store.view import entry_order
+from lookalike.store.tables.entries import entry_order
 
 Parts = Iterator[tuple[Ids, Floats, NDArray[np.bool_]]]
 """Some pictures at a time, with each one's probability for each class, and whether it belongs to none."""
@@ -60,7 +60,7 @@ def classify(
         selection = select(view, within, where)
     if isinstance(examples, Sequence) and not isinstance(examples, str | bytes | os.PathLike):
         classes = checked_classes(examples)
-        parts = _by_words(index, selection, classes, progress)
+        parts = _by_text(index, selection, classes, progress)
     else:
         classes, given = list_examples(examples)
         parts = _by_examples(index, selection, describe_examples(index, classes, given, progress), progress)
@@ -70,7 +70,7 @@ def classify(
             found[picture_id] = None if is_strange and not always_label else int(own.argmax()), float(own.max())
     labels = []
     with index.store.read() as view:
-        files = view.files(selection.scope) + ([] if selection.scope else view.items())
+        files = view.entries.files(selection.scope) + ([] if selection.scope else view.entries.items())
         for file in sorted(filter(selection.passes, files), key=entry_order):
             best, confidence = found.get(file.picture_id, (None, 0.0))
             label = classes[best] if best is not None and confidence >= min_confidence else None
@@ -84,7 +84,7 @@ def _by_examples(
     index: OpenIndex, selection: Selection, examples: Sequence[Example], progress: ProgressCallback
 ) -> Parts:
     with index.store.read() as view:
-        method, table = index.method(view.search_set), index.store.table(view)
+        method, table = index.method(view.sets.search), index.store.table(view)
         ids, allowed = np.concatenate(table.ids), selection.allowed(index.store, view, table)
     rows, labels = np.array([each.row for each in examples]), np.array([each.label for each in examples])
     known = {each.picture_id: each.label for each in examples if each.picture_id}
@@ -105,17 +105,17 @@ def _by_examples(
     yield np.array(list(known), np.int64), certain, np.zeros(len(known), np.bool_)
 
 
-def _by_words(index: OpenIndex, selection: Selection, classes: Sequence[str], progress: ProgressCallback) -> Parts:
+def _by_text(index: OpenIndex, selection: Selection, classes: Sequence[str], progress: ProgressCallback) -> Parts:
     """The model looks at every picture that it has not seen."""
-    from lookalike.lookup.text_budget import describe_promising
-    from lookalike.lookup.text_rows import Seen
+    from lookalike.lookup.text_budget import TextBudget
+    from lookalike.lookup.text_rows import SeenRows
 
     with index.store.read() as view:
-        cheap, method = index.method(view.search_set), index.text_method(view.find_set(TEXT_ROLE))
-        seen = Seen(index.store, view, selection, method)
+        cheap, method = index.method(view.sets.search), index.text_extractor(view.sets.find(TEXT_ROLE)).model
+        seen = SeenRows(index.store, view, selection, method)
     queries = [method.ask(method.embed_text(_CAPTION.format(name.replace("_", " ")))) for name in classes]
     cosines = seen.cosines(queries[0])
-    describe_promising(index.store, cheap, method, queries[0], seen, cosines, len(seen.pictures), progress)
+    TextBudget(index.store, cheap, seen, queries[0], cosines, len(seen.pictures)).spend(progress)
     ids = np.flatnonzero(~np.isnan(cosines))
     logits = method.logits(np.column_stack([seen.cosines(query)[ids] for query in queries]))
     yield ids, softmax(logits), logits.max(axis=1) < _NO_CAPTION

@@ -69,7 +69,7 @@ def describe_examples(
         try:
             with index.store.read() as view:
                 found = resolve_example(view, each.query)
-                row = example_rows(index.store, view, index.method(view.search_set), [found])[0]
+                row = example_rows(index.store, view, index.method(view.sets.search), [found])[0]
         except PictureError as error:
             if each.is_named:
                 raise

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from lookalike.common.lazy import lazy_property
-from lookalike.files.formats import VIDEO
 from lookalike.matching.keypoints import Features, unpack
 from lookalike.media.metadata.facts import Metadata, capture_time
-from lookalike.store.records import FilePicture, parsed
+from lookalike.store.records import StoredEntry, parsed
 
 _CRUSHING_STEP = 45  # JPEG quality 60.
 _LONGEST_BURST_SECONDS = 60
@@ -77,12 +76,13 @@ class Candidate:
     names: tuple[bytes, ...] = ()
     is_preferred: bool = False
     """It has a file in a folder that the user prefers."""
+    is_video: bool = False
 
     @classmethod
-    def of(cls, record: bytes, look: bytes, files: Sequence[FilePicture], is_preferred: bool = False) -> Self:
+    def of(cls, record: bytes, look: bytes, files: Sequence[StoredEntry], is_preferred: bool = False) -> Self:
         file, names = files[0], tuple({os.path.basename(each.path) for each in files if not each.is_item})
         facts = file.hash, parsed(Metadata, file.metadata), (file.width, file.height), file.size
-        return cls(record, look, *facts, min(each.stamp[1] for each in files), names, is_preferred)
+        return cls(record, look, *facts, min(each.stamp[1] for each in files), names, is_preferred, file.is_video)
 
     @property
     def pixel_count(self) -> int:
@@ -94,7 +94,7 @@ class Candidate:
 
     @lazy_property
     def shot(self) -> Shot:
-        return Shot() if self.metadata.format == VIDEO else Shot.of(self.metadata, self.names)
+        return Shot() if self.is_video else Shot.of(self.metadata, self.names)
 
     @property
     def encoding(self) -> tuple[object, ...]:

@@ -15,7 +15,7 @@ from lookalike.duplicates.verdict import Verdict
 from lookalike.lookup.selection import Selection
 from lookalike.matching import inverted_file, keypoints
 from lookalike.results import Progress, ProgressCallback
-from lookalike.store.records import FilePicture
+from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -44,18 +44,20 @@ class Contents:
     ) -> None:
         self.store, self.prefer, self._progress = store, prefer, progress
         progress(Progress("reading", 0, 0))
-        by_picture: dict[int, list[FilePicture]] = defaultdict(list)
+        by_picture: dict[int, list[StoredEntry]] = defaultdict(list)
         with store.read() as view:
-            listed = view.files(selection.scope) + (view.items() if items and not selection.scope else [])
+            listed = view.entries.files(selection.scope) + (
+                view.entries.items() if items and not selection.scope else []
+            )
             for file in filter(selection.passes, listed):
                 by_picture[file.picture_id].append(file)
-            self.files = sorted(by_picture.values(), key=lambda files: min(file.path for file in files))
-            self._segments = store.postings(view.keypoints_set).segments(view)
-            headers = dict(view.descriptor_starts(view.keypoints_set, keypoints.HEADER_BYTES))
+            self.files = sorted(by_picture.values(), key=lambda files: min((file.path, file.key) for file in files))
+            self._segments = store.postings(view.sets.keypoints).segments(view)
+            headers = dict(view.descriptors.starts(view.sets.keypoints, keypoints.HEADER_BYTES))
             self._looks = [_look(view, files[0], headers) for files in self.files]
         self.numbers = {files[0].hash: number for number, files in enumerate(self.files)}
         """By their hashes."""
-        self.videos = [number for number, files in enumerate(self.files) if files[0].time is not None]
+        self.videos = [number for number, files in enumerate(self.files) if files[0].is_video]
         """These are never proposed for a picture."""
         # Contents with the same pixels are twins, and the first stands in for the rest.
         self._firsts: dict[bytes, int] = {}
@@ -76,7 +78,7 @@ class Contents:
 
     def candidate(self, view: View, number: int) -> Candidate:
         files = self.files[number]
-        record = view.descriptor(view.keypoints_set, files[0].picture_id) or b""  # A writer may have removed it.
+        record = view.descriptors.get(view.sets.keypoints, files[0].picture_id) or b""  # A writer may have removed it.
         is_preferred = bool(self.prefer and any(file.path in self.prefer for file in files))
         return Candidate.of(record, self._looks[number], files, is_preferred)
 
@@ -127,7 +129,7 @@ class Contents:
             yield from results
 
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
-        if not (record := view.descriptor(view.keypoints_set, self.files[number][0].picture_id)):
+        if not (record := view.descriptors.get(view.sets.keypoints, self.files[number][0].picture_id)):
             return np.empty(0, np.int32)
         others = self.resembling(keypoints.unpack(record))
         others = others[others != number]
@@ -136,14 +138,14 @@ class Contents:
         return np.append(others[:_BEST_PROPOSALS], others[_BEST_PROPOSALS + stride - 1 :: stride])[:_PROPOSALS]
 
 
-def _look(view: View, file: FilePicture, headers: dict[int, bytes]) -> bytes:
-    return file.hash if file.time is not None else headers.get(file.picture_id) or _look_by_row(view, file)
+def _look(view: View, file: StoredEntry, headers: dict[int, bytes]) -> bytes:
+    return file.hash if file.is_video else headers.get(file.picture_id) or _look_by_row(view, file)
 
 
-def _look_by_row(view: View, file: FilePicture) -> bytes:
+def _look_by_row(view: View, file: StoredEntry) -> bytes:
     """All that can be said without keypoints: pictures of one size with equal rows may have the same pixels.
 
     Rows that are merely close say nothing, since a second shot is often closer than a reduced copy. Nor do zeros.
     """
-    row = view.descriptor(view.search_set, file.picture_id) or b""
+    row = view.descriptors.get(view.sets.search, file.picture_id) or b""
     return blake3(b"%d %d %s" % (file.width, file.height, row)).digest() if any(row) else file.hash

@@ -45,11 +45,11 @@ class StoredFrames:
 
     def __init__(self, contents: Contents, method: Method[Any], view: View) -> None:
         self._contents, self._method = contents, method
-        self._ids = {number: view.siblings(contents.files[number][0].picture_id) for number in contents.videos}
-        times = view.frame_times()
+        self._ids = {number: view.pictures.siblings(contents.files[number][0].picture_id) for number in contents.videos}
+        times = view.pictures.frame_times()
         self._frames = {each: _Frame(number, times[each]) for number, ids in self._ids.items() for each in ids}
         self._table = contents.store.table(view)
-        self._segments = contents.store.postings(view.keypoints_set).segments(view)
+        self._segments = contents.store.postings(view.sets.keypoints).segments(view)
         self._all: Ids = np.array(list(self._frames), np.int64)
 
     def proposals(self) -> Proposals:
@@ -95,12 +95,12 @@ class StoredFrames:
         method, table = self._method, self._table
         allowed, positions = np.zeros(len(table), bool), table.positions(among)
         allowed[positions[positions >= 0]] = True
-        if (row := self._contents.store.matrix(view.search_set).row(view, asker)) is not None:
+        if (row := self._contents.store.matrix(view.sets.search).row(view, asker)) is not None:
             query = method.combine(row[None], method.default_weights)
             yield table.picture_ids(
                 rank(method, query, table.blocks, count, allowed=allowed, workers=1)[0][:count]
             ).tolist()
-        if record := view.descriptor(view.keypoints_set, asker):
+        if record := view.descriptors.get(view.sets.keypoints, asker):
             features = keypoints.unpack(record)
             probes = inverted_file.probes(features, features.codes[:, None])
             ids, _ = inverted_file.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
@@ -109,7 +109,7 @@ class StoredFrames:
 
 def _common_view(view: View, first: int, second: int) -> Orientation | None:
     """What turns the first to match the second, if they show one view. Without keypoints, they may."""
-    records = [record for each in (first, second) if (record := view.descriptor(view.keypoints_set, each))]
+    records = [record for each in (first, second) if (record := view.descriptors.get(view.sets.keypoints, each))]
     if len(records) < 2:
         return UPRIGHT
     ours, theirs = map(keypoints.unpack, records)

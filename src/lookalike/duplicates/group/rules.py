@@ -17,7 +17,6 @@ from lookalike.duplicates.group.trees import Rank
 from lookalike.duplicates.request import Request
 from lookalike.duplicates.verdict import UNLIKE, Preference, Verdict
 from lookalike.errors import PictureError
-from lookalike.files.formats import VIDEO
 from lookalike.store.view import View
 
 _KEPT_CANDIDATES = 64
@@ -31,7 +30,7 @@ class CommonRules:
         self._load = lru_cache(_KEPT_CANDIDATES)(partial(request.contents.candidate, view))
 
     def exists(self, picture: int) -> bool:
-        return bool(self._request.presence.files(picture))
+        return bool(self._request.file_states.files(picture))
 
     def may_lead(self, picture: int) -> bool:
         return bool(self._request.possible_firsts(picture))
@@ -82,10 +81,7 @@ class CopyRules(CommonRules):
     def plain_copy(self, first: int, second: int) -> Verdict:
         """Of any two pictures. Their originals are read only if the index takes the second for a plain copy."""
         ours, theirs = self._load(first), self._load(second)
-        if (
-            ours.metadata.format == VIDEO
-            or not (estimated := self._comparator.estimate(ours, theirs)).second.is_derived
-        ):
+        if ours.is_video or not (estimated := self._comparator.estimate(ours, theirs)).second.is_derived:
             return UNLIKE
         return compare(self._comparator, self._request.cache, ours, theirs, estimated)
 
@@ -116,7 +112,7 @@ class CopyRules(CommonRules):
 class SimilarRules(CommonRules):
     def __init__(self, request: Request, view: View, links: Links) -> None:
         super().__init__(request, view, links)
-        self._pictures = PictureComparator(request.presence.path_read)
+        self._pictures = PictureComparator(request.file_states.path_read)
 
     def seems_better(self, first: int, second: int) -> bool:
         return False
@@ -124,7 +120,7 @@ class SimilarRules(CommonRules):
     def _compare(self, first: int, second: int) -> Verdict:
         ours, theirs = self._load(first), self._load(second)
         verdict = self._links[first].get(second) or resemblance(ours, theirs)
-        if verdict and all(map(self._request.presence.path_read, (ours, theirs))):
+        if verdict and all(map(self._request.file_states.path_read, (ours, theirs))):
             with suppress(PictureError):
                 lead = self._sharpness(ours) - self._sharpness(theirs)
                 return replace(verdict, choice=replace(verdict.preference, lead=lead))

@@ -1,4 +1,4 @@
-"""The rows that words are compared with. They lie beside an index's own rows, and are no method to choose."""
+"""The model behind text search: pictures and phrases to vectors that compare."""
 
 import threading
 from collections.abc import Sequence
@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lookalike.common.threads import worker_count
+from lookalike.errors import MethodError
 from lookalike.media.picture import Pixels
-from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.neural.architecture import Checkpoint, PictureNetwork
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.neural.quantising import turned
 from lookalike.methods.neural.siglip.architecture import Siglip
-from lookalike.methods.protocol import Model, Weights
-from lookalike.methods.registry import TEXT_METHOD
-from lookalike.methods.vocabulary import Vocabulary
-from lookalike.ranking.compact import CompactQuery, Floats, unit
+from lookalike.methods.protocol import Model
+from lookalike.ranking.compact import CompactLayout, CompactQuery, Floats, unit
 from lookalike.ranking.rank import scan
 from lookalike.ranking.rows import Rows, Scores
 
 if TYPE_CHECKING:
     from lookalike.methods.neural.siglip.text_tower import TextTower
 
+_ONE_PART = (1.0,)
 _TEMPERATURE = 4
 """The model's own odds are so low for a few words that nearly every score would read 0.000."""
 _LIKE_WEIGHT, _UNLIKE_WEIGHT = 0.25, 0.2
@@ -39,26 +38,28 @@ class TextQuery(NamedTuple):
     compact: CompactQuery
 
 
-class TextMethod(CosineMethod):
+class TextModel:
     """SigLIP's vectors, `turned` so that 8 bits hold them closely. Each tower is loaded when it is first needed."""
 
-    name = TEXT_METHOD
+    version = 1
+    """Covers all that decides a picture's row."""
     default_model = Siglip.family.example
-    batch_size = 4
 
-    def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
-        assert model
+    def __init__(self, model: Model | None = None) -> None:
+        model = model or Model(self.default_model)
         self._embedder = Embedder(model, Siglip, _load_picture_tower, also_needs=["tokenizers"])
-        super().__init__(vocabulary, self._embedder.checkpoint.model)
-        self._lay_out(self._embedder.checkpoint.architecture.pictures.width)
+        self.model = self._embedder.checkpoint.model
+        self.layout = CompactLayout(self._embedder.checkpoint.architecture.pictures.width)
         self._text_tower: TextTower | None = None
         self._loading = threading.Lock()
 
-    def _shares(self, weights: Weights | None) -> tuple[float, ...]:
-        return (1.0,)
-
     def describe(self, batch: Sequence[Pixels]) -> Rows:
-        return self.layout.pack(turned(self._embedder.embed(batch)))
+        if not np.isfinite(vectors := self._embedder.embed(batch)).all():
+            raise MethodError(f"the model {self.model.name} gave numbers that are not finite")
+        return self.layout.pack(turned(vectors))
+
+    def as_floats(self, rows: Rows) -> Floats:
+        return self.layout.as_floats(rows, _ONE_PART)
 
     def embed_text(self, text: str) -> Floats:
         """A unit vector that compares with `as_floats`."""
@@ -77,7 +78,7 @@ class TextMethod(CosineMethod):
         return self._query(query.vector + away, query.offset + float(away @ usual))
 
     def cosines(self, query: TextQuery, rows: Rows) -> Floats:
-        scores = scan(self, query.compact, [rows], worker_count())
+        scores = scan(self.layout.score, query.compact, [rows], worker_count())
         return (2 * scores - 1) * np.linalg.norm(query.vector) - np.float32(query.offset)
 
     def logits(self, cosines: Floats) -> Floats:
@@ -88,7 +89,7 @@ class TextMethod(CosineMethod):
         return np.asarray(1 / (1 + np.exp(-self.logits(cosines) / _TEMPERATURE)), np.float32)
 
     def _query(self, vector: Floats, offset: float) -> TextQuery:
-        return TextQuery(vector, offset, self.layout.query_along([vector[None]], self._shares(None)))
+        return TextQuery(vector, offset, self.layout.query_along([vector[None]], _ONE_PART))
 
     def _tower(self) -> "TextTower":
         from lookalike.methods.neural.siglip.text_tower import TextTower

@@ -1,13 +1,9 @@
-"""From each released format to the next. A step needs no original, describes nothing, and is one transaction."""
+"""From each released format to today's. A migration needs no original, describes nothing, and is one transaction."""
 
-import sqlite3
-from collections.abc import Callable
+from lookalike.store.migrations import format_1, format_2
 
-from lookalike.results import ProgressCallback
-from lookalike.store.migrations import format_1
-
-STEPS: dict[int, Callable[[sqlite3.Connection, ProgressCallback], None]] = {1: format_1.migrate}
+MIGRATIONS = {1: format_1.migrate, 2: format_2.migrate}
 """By the format that they start from."""
 
-VIEWS = {1: format_1.VIEWS}
+VIEWS = {1: format_1.VIEWS, 2: format_2.VIEWS}
 """Temporary views that show an older catalogue as today's tables, for as long as it cannot be written."""

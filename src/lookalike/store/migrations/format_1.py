@@ -6,7 +6,7 @@ Ids stay, so derived files stay good. So does the table of keypoints, which is m
 import sqlite3
 
 from lookalike.results import Progress, ProgressCallback
-from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, UNKNOWN_MOUNT, UNKNOWN_TRAIL
+from lookalike.store.records import KEYPOINTS_ROLE, SEARCH_ROLE, UNKNOWN_INODE_PATH, UNKNOWN_MOUNT
 from lookalike.store.schema import FACTS_CHECKSUM, FACTS_SET, TABLES, descriptor_table
 from lookalike.store.scripts import run_script
 
@@ -21,20 +21,20 @@ _SET_SETTINGS = ", ".join(f"'{name}', {_setting(name)}" for name in ("row_dtype"
 
 # Each of today's tables, from the old ones. `{0}` is what comes before their names.
 _SOURCES = {
-    "directories (id, path, trail)": f"""
+    "directories (id, path, inode_path)": f"""
         SELECT id, path, CASE WHEN EXISTS (
             SELECT 1 FROM main.mounts WHERE NOT is_link AND mounts.path = substr(old.path, 1, length(mounts.path))
-        ) THEN '{UNKNOWN_MOUNT}' ELSE '{UNKNOWN_TRAIL}' END FROM {{0}}directories AS old""",
-    "entries (id, directory_id, name, size, modified, changed, content_id, added_by_name, trail, attributes)": """
-        SELECT *, NULL, NULL FROM main.files""",
-    "contents (id, hash, size, metadata, is_stale)": "SELECT id, hash, size, origin, 1 FROM {0}contents",
+        ) THEN '{UNKNOWN_MOUNT}' ELSE '{UNKNOWN_INODE_PATH}' END FROM {{0}}directories AS old""",
+    """entries (id, directory_id, name, size, modified, changed, content_id, added_by_name, inode_path, attributes,
+        kind, is_provisional)""": "SELECT *, NULL, NULL, 'file', 0 FROM main.files",
+    "contents (id, hash, size, metadata, is_stale, kind)": "SELECT id, hash, size, origin, 1, 'still' FROM {0}contents",
     "pictures (id, content_id, page, time, width, height)": "SELECT id, id, NULL, NULL, width, height FROM {0}contents",
     "unused (picture_id, collected)": "SELECT * FROM {0}unused",
     "vocabularies (digest, data)": f"SELECT {_setting('vocabulary_digest')}, data FROM main.vocabulary",
-    "sets (id, role, method, version, settings, vocabulary, is_wanted, may_have_gaps, file_stem)": f"""
-        SELECT 1, '{SEARCH_ROLE}', {_setting("method")}, {_setting("method_version")}, json_object({_SET_SETTINGS}),
-            {_setting("vocabulary_digest")}, 1, 0, 'rows'
-        UNION ALL SELECT 2, '{KEYPOINTS_ROLE}', 'keypoints', {_setting("keypoints_version")}, json_object(),
+    "sets (id, role, extractor, method, version, settings, vocabulary, is_wanted, may_have_gaps, file_stem)": f"""
+        SELECT 1, '{SEARCH_ROLE}', 'method', {_setting("method")}, {_setting("method_version")},
+            json_object({_SET_SETTINGS}), {_setting("vocabulary_digest")}, 1, 0, 'rows'
+        UNION ALL SELECT 2, '{KEYPOINTS_ROLE}', 'keypoints', NULL, {_setting("keypoints_version")}, json_object(),
             NULL, {_setting("keypoints")}, {_setting("keypoints_missing")}, 'postings'""",
 }
 
@@ -42,6 +42,7 @@ VIEWS = "".join(f"CREATE TEMP VIEW {table} AS {source.format('main.')};" for tab
 VIEWS += """
     CREATE TEMP VIEW descriptors_1 (id, picture_id, data) AS SELECT id, id, row FROM main.contents;
     CREATE TEMP VIEW descriptors_2 (id, picture_id, data) AS SELECT * FROM main.keypoints;
+    CREATE TEMP VIEW folders AS SELECT *, NULL AS videos FROM main.folders;
     CREATE TEMP TABLE checksums (picture_id, set_id, value);
 """
 
@@ -51,6 +52,7 @@ _MAKE_ROOM = """
     DROP INDEX contents_by_size;
     DROP INDEX unused_to_collect;
     DROP INDEX files_by_content;
+    ALTER TABLE folders ADD COLUMN videos INTEGER;
     ALTER TABLE directories RENAME TO old_directories;
     ALTER TABLE contents RENAME TO old_contents;
     ALTER TABLE unused RENAME TO old_unused;

@@ -9,10 +9,10 @@ import numba
 import numpy as np
 import PIL
 
-import lookalike
 from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.protocol import Protocol
 from lookalike.datasets.evaluation.trial import Entrant, Trial
+from lookalike.version import __version__
 
 TABLE_1_WEIGHTS = ((1.0, 0.0), (0.7, 0.3), (0.5, 0.5), (0.3, 0.7), (0.0, 1.0))
 
@@ -37,8 +37,9 @@ class Run:
 
 
 def versions() -> dict[str, str]:
-    modules = {"lookalike": lookalike, "numpy": np, "numba": numba, "opencv": cv2, "pillow": PIL}
-    return {name: module.__version__ for name, module in modules.items()} | {"python": platform.python_version()}
+    modules = {"numpy": np, "numba": numba, "opencv": cv2, "pillow": PIL}
+    found = {name: module.__version__ for name, module in modules.items()}
+    return {"lookalike": __version__, **found, "python": platform.python_version()}
 
 
 def record(run: Run) -> dict[str, Any]:
