@@ -59,7 +59,8 @@ def as_products(index_path: Path) -> None:
     """Turn the made-up files into items, with a `shelf` from 0 to 999, and a date on one of 1,000 days from 2019."""
     with closing(sqlite3.connect(index_path / CATALOGUE_NAME)) as database, database:
         database.execute("""UPDATE entries SET kind = 'item', directory_id = 0,
-            attributes = json_object('shelf', id % 1000, 'in_stock', json(iif(id % 10, 'true', 'false'))) WHERE modified = 0""")
+            attributes = json_object('shelf', id % 1000, 'in_stock', json(iif(id % 10, 'true', 'false')))
+            WHERE modified = 0""")
         database.execute("DELETE FROM directories WHERE id NOT IN (SELECT directory_id FROM entries)")
         database.execute("""UPDATE contents SET metadata = json_object('captured',
             strftime('%Y:%m:%d %H:%M:%S', '2019-01-01', (id % 1000) || ' days')) WHERE metadata = '{}'""")

@@ -1,4 +1,4 @@
-"""Search by words, against the model's exact ranking. Needs the extra `neural`.
+"""Search by text, against the model's exact ranking. Needs the extra `neural`.
 
 Describing takes about 20 minutes. Give a folder to keep the descriptions in, and a second run takes 5.
 """

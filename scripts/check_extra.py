@@ -16,7 +16,7 @@ from PIL import Image
 
 import lookalike
 
-PHOTOS = Path(resources.files("lookalike.demo") / "photos")
+PHOTOS = Path(resources.files("lookalike.cli.demo") / "photos")
 
 
 def base(scratch: Path) -> None:
@@ -97,7 +97,7 @@ def raw(scratch: Path) -> None:
 
 
 def plots(scratch: Path) -> None:
-    from lookalike.demo import write_library
+    from lookalike.cli.demo.library import write_library
 
     write_library(scratch / "classes")
     report = lookalike.evaluate(scratch / "classes", methods=["lba"], report=scratch / "report")

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from lookalike import Index, explain
-from lookalike.demo import QUERY, write_library
+from lookalike.cli.demo.library import QUERY, write_library
 from lookalike.web.library import Library
 from lookalike.web.server import listen, serving
 

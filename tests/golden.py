@@ -11,7 +11,7 @@ from lookalike.matching import KEYPOINTS_VERSION, keypoints
 from lookalike.methods.neural.text import TextModel
 from lookalike.methods.registry import BUILT_IN
 
-PHOTOS = Path(resources.files("lookalike.demo") / "photos")
+PHOTOS = Path(resources.files("lookalike.cli.demo") / "photos")
 PATHS = sorted(PHOTOS.glob("*.jpg"))
 PHRASES = ("a cup of coffee", "a rocket on its launch pad", "stars")
 NAMES = [

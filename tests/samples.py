@@ -26,7 +26,7 @@ def missing(reason):
 
 def picture_set(name):
     if not (DATA / name).is_dir():
-        pytest.skip(f"the picture set {name} is absent; set LOOKALIKE_DATA")
+        (missing if DATA.is_dir() else pytest.skip)(f"the picture set {name} is absent; set LOOKALIKE_DATA")
     return (DATA / name).resolve()
 
 

@@ -1,3 +1,7 @@
+from .common.paths import absolute_path as absolute_path
+from .common.spreadsheet import to_csv as to_csv
+from .common.text import printable as printable
+from .common.threads import worker_count as worker_count
 from .datasets.audit.results import AuditReport as AuditReport
 from .datasets.audit.results import Leak as Leak
 from .datasets.audit.results import WrongLabel as WrongLabel
@@ -8,6 +12,10 @@ from .datasets.evaluation.results import MethodScores as MethodScores
 from .datasets.evaluation.run import evaluate as evaluate
 from .datasets.training import TrainReport as TrainReport
 from .datasets.training import train as train
+from .drawing.output import check_output as check_output
+from .drawing.output import save_drawing as save_drawing
+from .drawing.sheet import Tile as Tile
+from .drawing.sheet import contact_sheet as contact_sheet
 from .errors import ArgumentError as ArgumentError
 from .errors import IndexBusyError as IndexBusyError
 from .errors import LookalikeError as LookalikeError
@@ -16,9 +24,11 @@ from .errors import PictureError as PictureError
 from .errors import StoreError as StoreError
 from .errors import UnavailableError as UnavailableError
 from .errors import VocabularyError as VocabularyError
+from .files.formats import is_video as is_video
 from .files.walk import list_pictures as list_pictures
 from .filters import Filter as Filter
 from .index import Index as Index
+from .kernels.first_run import compile_on_all_cores as compile_on_all_cores
 from .media.decode import decode as decode
 from .media.picture import Picture as Picture
 from .methods.protocol import Method as Method

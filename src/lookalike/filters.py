@@ -76,7 +76,7 @@ def conditions_of(where: Filter | None) -> Conditions | None:
         raise ArgumentError(f"camera must be text, not {where.camera!r:.40}")
     side = 0 if where.min_side is None else where.min_side
     if not hasattr(side, "__index__") or side < 0:
-        raise ArgumentError(f"min_side must be a whole number that is not negative, not {side!r:.40}")
+        raise ArgumentError(f"min_side must be an integer that is not negative, not {side!r:.40}")
     attributes = frozenset(
         (name, frozenset(comparable(checked_value(name, each)) for each in _choices(values)))
         for name, values in checked_mapping(where.attributes).items()

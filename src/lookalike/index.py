@@ -251,7 +251,7 @@ class Index:
         """The pictures that `text` describes best, among those that the model has seen. Needs the extra `neural`.
 
         It first looks at up to `budget` more, the most promising ones, and they stay described. Pictures in `like`
-        and `unlike` steer the words; `region` crops the one in `like`.
+        and `unlike` steer the text; `region` crops the one in `like`.
         """
         from lookalike.search.by_text import search_text
 
@@ -378,7 +378,7 @@ class Index:
     ) -> list[Label]:
         """A class for each file, in order of path, and then for each item.
 
-        `examples` is a folder of class folders, or a mapping from a name to pictures. A list of words needs no
+        `examples` is a folder of class folders, or a mapping from a name to pictures. A list of class names needs no
         examples, but the model of `search_text`. With `copy_to`, the files are copied into a folder for each class.
         A picture that belongs to none of the classes gets None, or with `always_label` the nearest class.
         """

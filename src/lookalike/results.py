@@ -31,6 +31,16 @@ class Facts:
         if not self.key:
             object.__setattr__(self, "key", str(getattr(self, "path", None) or ""))
 
+    @property
+    def place(self) -> str:
+        """As in "page 2" or "at 1:05"; empty where the whole file is meant."""
+        if isinstance(self, GroupFile | Label) or (self.page is None and self.time is None):
+            return ""
+        if self.time is None:
+            return f"page {(self.page or 0) + 1}"
+        minutes, seconds = divmod(int(self.time), 60)
+        return f"at {minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"at {minutes}:{seconds:02}"
+
 
 @dataclass(frozen=True)
 class Entry(Facts):
@@ -101,7 +111,7 @@ class DuplicateGroup:
     kind: Literal["identical", "copy", "similar"]
     paths: list[Path | None]
     scores: list[float]
-    files: list[GroupFile] = field(default_factory=list, compare=False, repr=False)
+    files: list[GroupFile] = field(repr=False)
     """One for each path."""
 
 
@@ -125,7 +135,7 @@ class TidyReport:
     bytes: int
     """Of all the files in `moves`."""
     applied: bool
-    failed: list[Left] = field(default_factory=list, compare=False)
+    failed: list[Left]
     """Those of `left` that should have moved, and could not."""
 
 
@@ -151,15 +161,15 @@ class AddReport:
     removed: int
     skipped: list[tuple[Path | str, str]]
     """Each file, folder or item's key that could not be read, with the reason."""
-    offline: int = field(default=0, compare=False)
+    offline: int
     """Entries that stay although their files were not found, since those may only be out of reach."""
-    offline_folders: list[Path] = field(default_factory=list, compare=False)
+    offline_folders: list[Path]
     """Where they lie."""
-    in_cloud: int = field(default=0, compare=False)
+    in_cloud: int
     """Placeholders, which were not read so that they would not be downloaded."""
-    passed_over: dict[str, int] = field(default_factory=dict, compare=False)
+    passed_over: dict[str, int]
     """How many files of other kinds the folders hold, by extension, as in `{".mp4": 3}`."""
-    partial: list[tuple[Path, str]] = field(default_factory=list, compare=False)
+    partial: list[tuple[Path, str]]
     """Each file that this run could index only in part, with the reason."""
 
 
@@ -187,17 +197,17 @@ class IndexInfo:
     bytes_on_disk: int
     sound: bool
     problems: list[str]
-    described: dict[str, int] = field(default_factory=dict, compare=False)
+    described: dict[str, int]
     """For each set of descriptors, how many pictures have one."""
-    newer_version: int | None = field(default=None, compare=False)
+    newer_version: int | None
     """The newest version of the method, if the index has an older one."""
-    points: int | None = field(default=None, compare=False)
+    points: int | None
     """The most keypoints that a picture gets, if they are on."""
-    text: bool = field(default=False, compare=False)
-    """Whether `add` describes every picture for words."""
-    text_model: str | None = field(default=None, compare=False)
-    items: int = field(default=0, compare=False)
-    identity: str = field(default="", compare=False)
+    text: bool
+    """Whether `add` describes every picture for text search."""
+    text_model: str | None
+    items: int
+    identity: str
     """It tells this index from any other, even one made at the same path. Entries' ids hold only within it."""
 
 

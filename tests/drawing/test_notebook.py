@@ -3,7 +3,7 @@ from html import unescape
 
 from samples import save_scene, save_scenes
 
-from lookalike import DuplicateGroup, Index, Location, Match
+from lookalike import DuplicateGroup, GroupFile, Index, Location, Match
 from lookalike.drawing.result_list import ResultList
 
 
@@ -26,7 +26,7 @@ def test_names_stay_text_and_a_missing_file_is_no_error(tmp_path):
 def test_locations_and_groups_are_labelled(tmp_path):
     path = save_scene(tmp_path / "a.jpg", 1)
     assert "1. 0.900 object" in ResultList([Location(path, 0.9, False, (5, 5, 50, 50), "object")])._repr_html_()
-    html = ResultList([DuplicateGroup("copy", [path] * 8, [1.0] * 8)])._repr_html_()
+    html = ResultList([DuplicateGroup("copy", [path] * 8, [1.0] * 8, [GroupFile(path)] * 8)])._repr_html_()
     assert (html.count("<img"), html.count("best copy"), "2 more files" in html) == (6, 1, True)
 
 

@@ -190,7 +190,7 @@ def test_a_second_run_decodes_nothing_and_a_damaged_record_is_made_again(untidy,
     with Index(untidy.path) as again:
         assert (advice(again, library), decoded) == (first, [])
     record = untidy.path / "findings.sqlite"
-    for damage in (record.read_bytes().replace(b"[false, [", b"[true,  ["), b"no database" * 100):
+    for damage in (record.read_bytes().replace(b'"is_derived":false', b'"is_derived":true '), b"no database" * 100):
         record.write_bytes(damage)
         decoded.clear()
         assert advice(untidy, library) == first

@@ -9,7 +9,7 @@ from PIL.ExifTags import IFD, Base
 from samples import save_scene, scene
 
 from lookalike import ArgumentError, Filter, Index
-from lookalike.common.typed import parse_attributes, parse_filter
+from lookalike.frontend.typed import parse_attributes, parse_filter
 from lookalike.store import columns
 
 FACTS = {

@@ -6,43 +6,38 @@ import sys
 
 import pytest
 
-from lookalike.kernels import first_run
+from lookalike import worker_count
 
-DENSE = "lookalike.methods.dense.cells"
+PROGRAM = """
+import os, sys, lookalike
+from lookalike.kernels.first_run import note_compiling
 
-
-@pytest.fixture
-def started(monkeypatch):
-    """The groups of kernels that each helper is given."""
-    groups = []
-    monkeypatch.setattr(first_run, "_is_allowed", False)
-    monkeypatch.setattr(first_run.subprocess, "Popen", lambda command, **_: groups.append(command[4:]))
-    monkeypatch.setattr(first_run.atexit, "register", lambda *_: None)
-    return groups
-
-
-@pytest.mark.parametrize(
-    ("cores", "groups"), [(1, []), (2, [["keypoints", "ranking"]]), (8, [["keypoints"], ["ranking"]])]
-)
-def test_helpers_share_the_spare_cores_and_start_once(started, monkeypatch, cores, groups):
-    monkeypatch.setattr(first_run, "worker_count", lambda: cores)
-    first_run.allow_helpers()
-    first_run.note_compiling("lookalike.methods.paper.sift")
-    assert started == []
-    first_run.note_compiling(DENSE)
-    first_run.note_compiling(DENSE)
-    assert started == groups
+if sys.argv[1] == "allowed":
+    lookalike.compile_on_all_cores()
+for module in ("paper.blocks", "dense.cells", "dense.samples"):
+    note_compiling(f"lookalike.methods.{module}")
+helpers = 0
+try:
+    while os.wait()[1] == 0:
+        helpers += 1
+except ChildProcessError:
+    print(helpers)
+"""
 
 
-def test_the_library_starts_none(started, monkeypatch):
-    monkeypatch.setattr(first_run, "worker_count", lambda: 8)
-    first_run.note_compiling(DENSE)
-    assert started == []
+def compiled_by_helpers(folder, setting):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
+    helpers = int(subprocess.check_output([sys.executable, "-c", PROGRAM, setting], env=environment))
+    return helpers, {file.name.partition(".")[0] for file in folder.rglob("*.nbc")}
 
 
-def test_a_helper_leaves_its_kernels_in_the_cache(tmp_path):
-    command = [sys.executable, "-m", "lookalike.indexing.warm_up", "keypoints", "ranking"]
-    subprocess.run(command, check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
-    assert {"detector", "descriptor", "compact", "diffusion"} <= {
-        file.name.partition(".")[0] for file in tmp_path.rglob("*.nbc")
-    }
+@pytest.mark.skipif(os.name == "nt" or worker_count() == 1, reason="it needs os.wait, and a spare core")
+def test_helpers_start_once_and_leave_their_kernels_in_the_cache(tmp_path):
+    helpers, modules = compiled_by_helpers(tmp_path, "allowed")
+    assert helpers == min(worker_count() - 1, 2)
+    assert {"detector", "descriptor", "compact", "diffusion"} <= modules
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs os.wait")
+def test_a_program_that_does_not_ask_gets_none(tmp_path):
+    assert compiled_by_helpers(tmp_path, "") == (0, set())

@@ -128,7 +128,7 @@ def test_a_region_is_cut_from_the_upright_picture_and_clipped(tmp_path):
     exif[Base.Orientation] = 6
     SCENE.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.png", exif=exif)
     np.testing.assert_array_equal(decode(tmp_path / "a.png", region=(150, 20, 99, 50)).pixels, PIXELS[20:70, 150:])
-    for region, cause in [((192, 0, 5, 5), "outside"), ((0, 0, 0, 5), "empty"), ((1, 2, 3), "four whole numbers")]:
+    for region, cause in [((192, 0, 5, 5), "outside"), ((0, 0, 0, 5), "empty"), ((1, 2, 3), "four integers")]:
         with pytest.raises(ArgumentError, match=cause):
             decode(PIXELS, region=region)
 

@@ -55,10 +55,11 @@ def test_a_stored_vocabulary_still_fits_its_index_and_makes_a_new_one(stored, tm
 @pytest.mark.parametrize("stored", sorted(STORED.glob("*/library")), ids=name_of)
 def test_a_stored_library_keeps_its_items_pages_frames_and_text_rows(stored, tmp_path):
     pictures = shutil.copytree(stored / "pictures", tmp_path / "pictures")
+    count = {"format-2": 12, "format-3": 13}[stored.parent.name]  # Each release chose its own frames.
     with Index(copy_stored_index(stored / "index", tmp_path / "index")) as index:
         info = index.info()
-        assert (info.sound, info.files, info.items, info.pictures) == (True, 5, 2, 12)
-        assert (info.text, info.described["text"]) == (True, 12)
+        assert (info.sound, info.files, info.items, info.pictures) == (True, 5, 2, count)
+        assert (info.text, info.described["text"]) == (True, count)
         assert {key: index.item(key).attributes for key in index.keys()} == {  # noqa: SIM118
             "clé/2": {},
             "sku-1": {"colour": "red", "price": 12.5, "new": True},

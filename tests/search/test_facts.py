@@ -14,7 +14,7 @@ from PIL import Image
 from samples import save_scene, save_scenes, scene
 
 import lookalike
-from lookalike import ArgumentError, DuplicateGroup, Match, PictureError
+from lookalike import ArgumentError, Match, PictureError
 
 FACTS = ("key", "width", "height", "bytes", "taken", "camera", "attributes", "page", "time")
 
@@ -37,9 +37,8 @@ def test_every_kind_of_result_has_them_even_offline(index, shot):
 
 
 def test_results_are_built_compared_and_hashed_without_them(index, shot):
-    match, (group,) = index.search(shot)[0], index.duplicates()
+    match = index.search(shot)[0]
     assert {match} == {Match(shot, match.score, False)}
-    assert group == DuplicateGroup("identical", group.paths, [1, 1])
     assert Match(Path("a"), 1, False).key == "a"
 
 

@@ -3,6 +3,7 @@ import errno
 import json
 import os
 import shutil
+import subprocess
 import sys
 from itertools import count
 
@@ -221,11 +222,16 @@ def test_two_runs_never_move_at_once(untidy, target):
     assert not target.exists()
 
 
-def test_the_bin_gets_the_spare_files(untidy, library, monkeypatch):
-    binned = []
-    monkeypatch.setattr(trash, "send2trash", binned.append)
-    assert {move.target for move in untidy.tidy(trash=True, apply=True).moves} == {None}
-    assert sorted(binned) == [str(library / name) for name in SPARE]
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the bin cannot be put into a scratch folder")
+def test_the_bin_gets_the_spare_files(untidy, library, tmp_path):
+    before = tree(library)
+    (data := tmp_path / "data").mkdir()
+    command = [sys.executable, "-m", "lookalike", "tidy", "--trash", "--apply", "--index", untidy.path]
+    subprocess.run(command, check=True, env=os.environ | {"XDG_DATA_HOME": str(data)})
+    after = tree(library)
+    assert sorted(map(str, before.keys() - after.keys())) == sorted(SPARE)
+    binned = sorted(file.read_bytes() for file in (data / "Trash" / "files").iterdir())
+    assert binned == sorted(before[name] for name in before.keys() - after.keys())
 
 
 def test_bad_requests_get_one_line_and_move_nothing(untidy, command, library, target):

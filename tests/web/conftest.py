@@ -77,7 +77,7 @@ def pictures(tmp_path_factory):
     root = tmp_path_factory.mktemp("web").resolve() / "photos"
     save_scenes(root / "home", 70)
     save_scenes(root / "trips" / "sea", 6, start=100)
-    with Image.open(resources.files("lookalike.demo") / "photos" / "astronaut.jpg") as photo:
+    with Image.open(resources.files("lookalike.cli.demo") / "photos" / "astronaut.jpg") as photo:
         poster = photo.resize((640, 480))
     poster.save(root / "trips" / "poster.jpg", quality=95)
     poster.resize((400, 300)).save(root / "trips" / "small poster.jpg", quality=60)

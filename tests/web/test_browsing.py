@@ -48,7 +48,7 @@ def test_a_page_is_read_without_sorting_or_scanning_the_files(site, is_scoped, m
             plans.extend(row[3] for row in run(f"EXPLAIN QUERY PLAN {statement}", *parameters))
             return run(statement, *parameters)
 
-        monkeypatch.setattr(view, "sql", explained)
+        monkeypatch.setattr(view.entries, "sql", explained)
         view.entries.files(Scope.of([b"/photos"]) if is_scoped else None, b"/photos/a.jpg", 10)
     assert plans
     assert [step for step in plans if "TEMP B-TREE" in step or "SCAN entries" in step] == []
@@ -79,7 +79,7 @@ def test_thumbnails_are_upright_jpegs(serve, tmp_path, suffix):
     small, large = thumbnail(site, 1), thumbnail(site, 1, size="large")
     assert ((picture["width"], picture["height"]), small.size, large.size) == ((900, 600), (480, 320), (900, 600))
     assert np.abs(np.asarray(large, float) - np.asarray(upright)).mean() < 5
-    assert suffix != ".jpg" or picture["captured"] == "2021-07-04T12:30:00"
+    assert suffix != ".jpg" or picture["taken"] == "2021-07-04T12:30:00"
 
 
 def test_only_a_versioned_thumbnail_may_be_kept_by_the_browser(site):

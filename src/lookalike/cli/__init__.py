@@ -11,11 +11,10 @@ import typer
 from typer.core import TyperCommand
 
 import lookalike
-from lookalike import LookalikeError
+from lookalike import LookalikeError, compile_on_all_cores
 from lookalike.cli import (
     audit,
     classify,
-    demo,
     duplicates,
     evaluate,
     every_picture,
@@ -32,10 +31,10 @@ from lookalike.cli import (
     tidy,
     train,
 )
+from lookalike.cli.demo.command import demo
 from lookalike.cli.options import FILTER_OPTIONS
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
-from lookalike.common.typed import parse_filter
-from lookalike.kernels.first_run import allow_helpers
+from lookalike.frontend.typed import parse_filter
 
 _INTERRUPTED = 130
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.
@@ -105,7 +104,7 @@ for command in (
     train.train,
     info.info,
     forget.forget,
-    demo.demo,
+    demo,
 ):
     app.command(cls=_Command)(_with_shared_options(command))
 
@@ -135,7 +134,7 @@ def main() -> None:
     # Our own threads fill the cores. Only here is the process ours, so only here may these libraries be told so.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
-    allow_helpers()
+    compile_on_all_cores()
     try:
         status = app(prog_name="lookalike", standalone_mode=False, windows_expand_args=False)
         with output_errors():

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 import lookalike
+from lookalike import printable
 from lookalike.cli import options
 from lookalike.cli.opening import warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, with_named_skips
-from lookalike.common.text import counted, printable
+from lookalike.frontend.wording import counted
 
 if TYPE_CHECKING:
     from lookalike import AuditReport

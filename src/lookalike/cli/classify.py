@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from lookalike import ArgumentError, Filter, Label
+import lookalike
+from lookalike import ArgumentError, Filter, Label, absolute_path, printable
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.search import tile_of
+from lookalike.cli.sheets import tile_of
 from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
-from lookalike.common.paths import absolute
-from lookalike.common.text import printable
-from lookalike.drawing.tables import label_rows
+from lookalike.frontend.tables import label_rows
 
 if TYPE_CHECKING:
     from lookalike import Index
@@ -28,9 +27,13 @@ def classify(
     examples: Annotated[
         str | None, Argument(metavar="EXAMPLES", help="Holds one subfolder of pictures for each class.")
     ] = None,
-    words: Annotated[
+    texts: Annotated[
         list[str] | None,
-        Option("--label", metavar="WORDS", help="A class in words, in place of EXAMPLES. Repeatable. Needs a model."),
+        Option(
+            "--label",
+            metavar="TEXT",
+            help="A class described by text, in place of EXAMPLES. Repeatable. Needs a model.",
+        ),
     ] = None,
     folders: options.InOption = None,
     within: options.WithinOption = None,
@@ -51,26 +54,24 @@ def classify(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Sort pictures into classes, from a few examples of each or from words.
+    """Sort pictures into classes, from a few examples of each or from their names.
 
     \b
     Example:
       lookalike classify ~/Sorted --in ~/Pictures --min-confidence 0.9 --copy-to ~/Out
       lookalike classify --label receipt --label cat --in ~/Pictures
     """
-    from lookalike.drawing.output import check_drawing
-
     check_one_format(as_json, as_csv)
-    if (examples is None) == (words is None):
+    if (examples is None) == (texts is None):
         raise BadParameter("give either a folder of EXAMPLES, or --label for each class")
-    if examples is not None and not os.path.isdir(absolute(examples)):  # A slip should not wait for the indexing.
+    if examples is not None and not os.path.isdir(absolute_path(examples)):  # A slip should not wait for the indexing.
         raise ArgumentError(f"{examples} is not a folder of class folders")
     if sheet is not None:
-        check_drawing(sheet)
+        lookalike.check_output(sheet, drawing=True)
     with open_to_ask(index_path, method, folders, within, text_model=text_model) as (index, scope):
         with progress_bar() as progress:
             labels = index.classify(
-                examples or words or (),
+                examples or texts or (),
                 within=scope,
                 where=where,
                 min_confidence=min_confidence,
@@ -98,14 +99,11 @@ def _show(labels: Sequence[Label], as_json: bool, as_csv: bool) -> None:
 
 def _draw(sheet: str, index: "Index", labels: Sequence[Label]) -> None:
     """Mistakes lie among the least sure, so those are shown too."""
-    from lookalike.drawing.output import write_picture
-    from lookalike.drawing.sheet import sheet_of
-
     sections, counts = [], Counter(each.label for each in labels)
     for name, count in counts.most_common(_MOST_DRAWN_CLASSES):
         own = sorted((each for each in labels if each.label == name), key=lambda each: -each.confidence)
         title = f"{name or _UNLABELLED}: {count:,}" + ", the surest and the least sure" * (count > 2 * _DRAWN)
         shown = own[:_DRAWN] + own[_DRAWN:][-_DRAWN:]
         sections.append((title, [tile_of(index, each, f"{each.confidence:.3f}") for each in shown]))
-    write_picture(sheet, sheet_of(sections))
+    lookalike.save_drawing(sheet, lookalike.contact_sheet(sections))
     warn(f"drew {sheet}" + f", with the {len(sections)} largest classes" * (len(sections) < len(counts)))

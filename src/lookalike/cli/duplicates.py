@@ -8,14 +8,13 @@ from typing import Annotated
 from typer import Option
 
 import lookalike
-from lookalike import ArgumentError, DuplicateGroup, Filter, GroupFile, StoreError
+from lookalike import ArgumentError, DuplicateGroup, Filter, GroupFile, StoreError, absolute_path
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask, refresh, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
-from lookalike.common.paths import absolute
-from lookalike.common.text import byte_size, counted
-from lookalike.drawing.tables import group_rows
+from lookalike.frontend.tables import group_rows
+from lookalike.frontend.wording import byte_size, counted
 
 
 class Kind(StrEnum):
@@ -83,7 +82,7 @@ def prepare_reference(
     """An empty answer must mean that nothing exists there, not that nothing was compared."""
     if not against:
         return
-    if add and (present := [folder for folder in against if os.path.isdir(absolute(folder))]):
+    if add and (present := [folder for folder in against if os.path.isdir(absolute_path(folder))]):
         refresh(index, present)
     for folder in against:
         if not index.folders(within=folder):

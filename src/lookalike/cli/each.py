@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -10,11 +11,10 @@ from typing import Annotated, Any
 from typer import Option
 
 import lookalike
-from lookalike import ArgumentError, PictureError
+from lookalike import ArgumentError, PictureError, absolute_path, printable
 from lookalike.cli.terminal import print_csv, print_json_line, say, warn
-from lookalike.common.paths import absolute
-from lookalike.common.text import printable
-from lookalike.common.threads import ordered_map
+
+_PICTURES_AT_ONCE = 500
 
 
 class OnError(StrEnum):
@@ -23,7 +23,7 @@ class OnError(StrEnum):
 
 
 EachOption = Annotated[
-    bool, Option("--each", help="Ask with every IMAGE in turn; one may be a folder. With --json, a line for each.")
+    bool, Option("--each", help="Ask with each IMAGE by itself; one may be a folder. With --json, a line for each.")
 ]
 OnErrorOption = Annotated[OnError, Option("--on-error", help="For --each: what a picture that cannot be used does.")]
 
@@ -42,7 +42,7 @@ def pictures_of(paths: Sequence[str], **others: object) -> list[Path]:
             raise ArgumentError(f"--{name} cannot be used with --each")
     pictures = [
         picture
-        for path in map(absolute, paths)
+        for path in map(absolute_path, paths)
         for picture in (lookalike.list_pictures(path) if os.path.isdir(path) else [path])
     ]
     if not pictures:
@@ -70,7 +70,7 @@ def ask_each(
             warn(f"skipped {picture}: {error.reason}")
             return _Answer(picture, [], error.reason)
 
-    answers = ordered_map(answer, pictures)
+    answers = _on_all_cores(answer, pictures)
     if rows:
         print_csv(_with_queries(answers, rows))
         return
@@ -80,6 +80,12 @@ def ask_each(
         elif not each.error:
             for text in (each.query, *(f"  {line(match)}" for match in each.matches)):
                 say(text)
+
+
+def _on_all_cores(answer: Callable[[Path], _Answer], pictures: Sequence[Path]) -> Iterator[_Answer]:
+    with ThreadPoolExecutor(lookalike.worker_count()) as pool:
+        for start in range(0, len(pictures), _PICTURES_AT_ONCE):
+            yield from pool.map(answer, pictures[start : start + _PICTURES_AT_ONCE])
 
 
 def _with_queries(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import lookalike
+from lookalike import printable
 from lookalike.cli import options
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, warn_of_skips
-from lookalike.common.text import printable
 
 if TYPE_CHECKING:
     from lookalike import ClassScores, EvaluationReport, MethodScores

@@ -6,12 +6,13 @@ from typing import Annotated
 
 from typer import Option
 
-from lookalike import Filter
+import lookalike
+from lookalike import Filter, printable
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, print_json_line, say
-from lookalike.common.text import counted, printable
+from lookalike.frontend.wording import counted
 
 
 def neighbours(
@@ -72,9 +73,7 @@ def export(
     Example:
       lookalike export --in ~/Pictures --out rows.npz
     """
-    from lookalike.drawing.output import check_output
-
-    target = check_output(out)
+    target = lookalike.check_output(out)
     with open_to_ask(index_path, method, folders, within) as (index, scope):
         count = index.export(target, within=scope, where=where)
     if as_json:

@@ -32,11 +32,9 @@ def explain(
     Example:
       lookalike explain photo.jpg match.jpg --out why.png
     """
-    from lookalike.drawing.output import check_drawing, write_picture
-
     parts = None if weights is None else options.parse_weights(weights)
     if out is not None:
-        check_drawing(out)
+        lookalike.check_output(out, drawing=True)
     if index_path is None or vocabulary is not None:
         found = lookalike.explain(first, second, method=method, vocabulary=vocabulary, weights=parts)
     else:
@@ -49,5 +47,5 @@ def explain(
         say(f"{found.macro:.3f}  macro: colour and smooth areas (weight {found.weights[0]:.2f})")
         say(f"{found.micro:.3f}  micro: edges and fine detail (weight {found.weights[1]:.2f})")
     if out is not None:
-        write_picture(out, found.image)
+        lookalike.save_drawing(out, found.image)
         warn(f"drew {out}")

@@ -8,7 +8,7 @@ from lookalike import ArgumentError
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
-from lookalike.common.text import counted
+from lookalike.frontend.wording import counted
 
 
 def forget(

@@ -6,13 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookalike import ArgumentError, IndexInfo
+from lookalike import ArgumentError, IndexInfo, absolute_path
 from lookalike.cli import options
 from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers, warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import print_json, say, warn, with_named_skips
-from lookalike.common.paths import absolute
-from lookalike.common.text import counted, os_reason
+from lookalike.frontend.wording import counted, os_reason
 
 
 def index(
@@ -126,6 +125,6 @@ def _check_first_paths(paths: list[str] | None) -> None:
         raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike index ~/Pictures`")
     for path in paths:
         try:
-            absolute(path).stat()
+            absolute_path(path).stat()
         except OSError as error:
             raise ArgumentError(f"cannot add {path}: {os_reason(error)}") from error

@@ -4,7 +4,7 @@ from lookalike import IndexInfo, StoreError
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing
 from lookalike.cli.terminal import print_json, say
-from lookalike.common.text import byte_size, counted
+from lookalike.frontend.wording import byte_size, counted
 
 
 def info(
@@ -39,7 +39,10 @@ def _lines(facts: IndexInfo) -> list[tuple[str, object]]:
         ("vocabulary", facts.vocabulary),
         ("model", facts.model and f"{facts.model} ({facts.model_digest})"),
         ("keypoints", keypoints),
-        ("words", facts.text_model and f"{facts.text_model}, for {'every picture' if facts.text else 'what is asked'}"),
+        (
+            "text search",
+            facts.text_model and f"{facts.text_model}, for {'every picture' if facts.text else 'what is asked'}",
+        ),
         ("holds", f"{counted(facts.files, 'file')}, {items}{counted(facts.pictures, 'distinct picture')}"),
         ("described", ", ".join(f"{count:,} for {name}" for name, count in facts.described.items())),
         *(("folder", f"{path}{' (offline)' if path in facts.offline_folders else ''}") for path in facts.folders),

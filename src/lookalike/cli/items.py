@@ -9,14 +9,13 @@ from typing import Annotated, Any, BinaryIO
 
 from typer import Argument, Option
 
-from lookalike import ArgumentError
+from lookalike import ArgumentError, absolute_path, printable
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing, open_index, summary
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn_of_skips
-from lookalike.common.paths import absolute
-from lookalike.common.text import counted, os_reason, printable
-from lookalike.common.typed import parse_attributes
+from lookalike.frontend.typed import parse_attributes
+from lookalike.frontend.wording import counted, os_reason
 
 _LINE = '{"key": "sku-1", "path": "shoe.jpg", "attributes": {"colour": "red"}}'
 
@@ -62,11 +61,11 @@ def put_many(
       lookalike put-many products.jsonl --index products.index
     """
     try:
-        opened = nullcontext(sys.stdin.buffer) if listing == "-" else absolute(listing).open("rb")
+        opened = nullcontext(sys.stdin.buffer) if listing == "-" else absolute_path(listing).open("rb")
     except OSError as error:
         raise ArgumentError(f"cannot read {listing}: {os_reason(error)}") from error
     with opened as lines, open_index(index_path, method, wait=wait) as index, progress_bar() as progress:
-        report = index.put_many(_items(lines, absolute(listing).parent), workers=workers, progress=progress)
+        report = index.put_many(_items(lines, absolute_path(listing).parent), workers=workers, progress=progress)
     warn_of_skips(report.skipped)
     if as_json:
         print_json({**vars(report), "skipped": [{"key": key, "reason": reason} for key, reason in report.skipped]})

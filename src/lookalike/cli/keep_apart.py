@@ -7,7 +7,7 @@ from typer import Argument, Option
 from lookalike.cli import options
 from lookalike.cli.opening import open_index
 from lookalike.cli.terminal import print_json, say
-from lookalike.common.text import counted
+from lookalike.frontend.wording import counted
 
 
 def keep_apart(

@@ -6,13 +6,14 @@ from typing import Annotated
 
 from typer import Argument, BadParameter
 
+import lookalike
 from lookalike import Filter, Location
 from lookalike.cli import options
 from lookalike.cli.each import EachOption, OnError, OnErrorOption, ask_each, pictures_of
 from lookalike.cli.opening import open_to_ask, warn_of_missing_keypoints
-from lookalike.cli.search import tile_of
+from lookalike.cli.sheets import draw_answer, tile_of
 from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
-from lookalike.drawing.tables import location_rows
+from lookalike.frontend.tables import location_rows
 
 
 def locate(
@@ -40,12 +41,10 @@ def locate(
     Example:
       lookalike locate crop.jpg --in ~/Pictures --sheet out.png
     """
-    from lookalike.drawing.output import check_drawing, write_picture
-
     check_one_format(as_json, as_csv)
     box = options.parse_region(region)
     if sheet is not None:
-        check_drawing(sheet)
+        lookalike.check_output(sheet, drawing=True)
     if each:
         pictures = pictures_of(images, region=region, sheet=sheet)
     elif len(images) > 1:
@@ -58,13 +57,10 @@ def locate(
             _show(found := ask(images[0]), as_json, as_csv)
         warn_of_missing_keypoints(index)
         if sheet is not None:
-            from lookalike.drawing.sheet import contact_sheet
-
             tiles = [
                 tile_of(index, hit, f"{n}.  {hit.kind}  {hit.score:.3f}", hit.box) for n, hit in enumerate(found, 1)
             ]
-            write_picture(sheet, contact_sheet([tile_of(index, images[0], "where is this?", box)], tiles))
-            warn(f"drew {sheet}")
+            draw_answer(sheet, [tile_of(index, images[0], "where is this?", box)], tiles)
 
 
 def _show(found: Sequence[Location], as_json: bool, as_csv: bool) -> None:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lookalike import LookalikeError
+from lookalike import LookalikeError, printable
 from lookalike.cli import options
 from lookalike.cli.opening import open_index, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn
-from lookalike.common.text import counted, printable
+from lookalike.frontend.wording import counted
 
 
 def new(

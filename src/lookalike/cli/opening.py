@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import lookalike
-from lookalike import AddReport, ArgumentError, IndexBusyError, StoreError
+from lookalike import AddReport, ArgumentError, IndexBusyError, StoreError, absolute_path
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import warn, warn_of_skips
-from lookalike.common.paths import absolute
-from lookalike.common.text import counted
+from lookalike.frontend.wording import counted
 
 _HOW_TO_FILL = "run `lookalike index FOLDER`, or give --in FOLDER"
 _NAMED_FOLDERS, _NAMED_KINDS = 3, 8
@@ -30,7 +29,7 @@ def open_index(path: str | None, method: str | None, **settings: Any) -> "lookal
 def open_existing(path: str | None, method: str | None, **settings: Any) -> "lookalike.Index":
     """Commands that only read never create an index."""
     if not index_exists(path, method):
-        folder = lookalike.Index.default_path(method) if path is None else absolute(path)
+        folder = lookalike.Index.default_path(method) if path is None else absolute_path(path)
         raise StoreError(f"there is no index at {folder} yet; {_HOW_TO_FILL}")
     return open_index(path, method, **settings)
 
@@ -51,11 +50,9 @@ def open_to_ask(
     `unlisted` gets the folders that could not be listed.
     """
     if folders:  # A slip should not have to wait for the indexing.
-        from lookalike.drawing.moments import decode_shown
-
         check_folders(folders)
         for number, query in enumerate(queries):
-            decode_shown(query, region=None if number else region)
+            lookalike.decode(query, region=None if number else region)
     scope = list(within or folders or ()) or None
     with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
@@ -70,7 +67,7 @@ def open_to_ask(
 
 def check_folders(folders: Sequence[str]) -> None:
     for folder in folders:
-        if not os.path.isdir(absolute(folder)):
+        if not os.path.isdir(absolute_path(folder)):
             raise ArgumentError(f"{folder} is not a folder; for an unplugged drive, use --within")
 
 
@@ -111,9 +108,7 @@ def warn_of_leftovers(report: AddReport) -> None:
 def warn_of_other_files(passed_over: Mapping[str, int]) -> None:
     if not (counts := Counter(passed_over).most_common()):
         return
-    from lookalike.files.formats import is_video_name
-
-    videos = [each for each in counts if is_video_name(os.fsencode(each[0]))]
+    videos = [each for each in counts if lookalike.is_video(f"file{each[0]}")]
     others = [each for each in counts if each not in videos]
     parts = [_kinds(videos) + " (--videos takes these, with the extra `video`)"] if videos else []
     parts += [_kinds(others[:_NAMED_KINDS])] if others else []

@@ -25,7 +25,7 @@ ModelOption = Annotated[
     str | None, Option("--model", metavar="NAME", help="For dino and hybrid: a DINOv2 model, by name or folder.")
 ]
 TextModelOption = Annotated[
-    str | None, Option("--text-model", metavar="NAME", help="For words: a SigLIP model, by name or folder.")
+    str | None, Option("--text-model", metavar="NAME", help="For text search: a SigLIP model, by name or folder.")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 JsonLinesOption = Annotated[bool, Option("--json", help="Print JSON, a line for each picture.")]
@@ -79,7 +79,7 @@ def parse_region(text: str | None) -> tuple[int, int, int, int] | None:
     try:
         x, y, width, height = map(int, text.split(","))
     except ValueError:
-        raise ArgumentError(f"--region takes four whole numbers, such as 40,30,200,150; got {text!r}") from None
+        raise ArgumentError(f"--region takes four integers, such as 40,30,200,150; got {text!r}") from None
     return x, y, width, height
 
 

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from lookalike import ArgumentError, Entry, Filter, Label, Match
+import lookalike
+from lookalike import ArgumentError, Entry, Filter, Match
 from lookalike.cli import options
 from lookalike.cli.each import EachOption, OnError, OnErrorOption, ask_each, pictures_of
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.progress import progress_bar
+from lookalike.cli.sheets import draw_matches
 from lookalike.cli.terminal import check_one_format, note_on, print_csv, print_json, say, warn
-from lookalike.common.text import counted
-from lookalike.drawing.tables import match_rows
+from lookalike.frontend.tables import match_rows
+from lookalike.frontend.wording import counted
 
 if TYPE_CHECKING:
     from lookalike import Index, TextMatches
-    from lookalike.drawing.sheet import Tile
 
 
 def search(
@@ -26,7 +26,7 @@ def search(
         list[str] | None, Argument(metavar="IMAGE", help="Several pictures make one combined query.")
     ] = None,
     text: Annotated[
-        str | None, Option("--text", metavar="WORDS", help="Search by words, alone or with pictures. Needs a model.")
+        str | None, Option("--text", metavar="TEXT", help="Search by text, alone or with pictures. Needs a model.")
     ] = None,
     budget: Annotated[
         int | None,
@@ -55,19 +55,17 @@ def search(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Find the pictures that look most like one or several, or that some words describe.
+    """Find the pictures that look most like one or several, or that a text describes.
 
     \b
     Example:
       lookalike search photo.jpg --in ~/Pictures --sheet out.png
       lookalike search --text "dog on a beach" --in ~/Pictures
     """
-    from lookalike.drawing.output import check_drawing
-
     check_one_format(as_json, as_csv)
     box, parts = options.parse_region(region), None if weights is None else options.parse_weights(weights)
     if sheet is not None:
-        check_drawing(sheet)
+        lookalike.check_output(sheet, drawing=True)
     like, unlike = images or [], unlike or []
     _check_question(bool(like or keys), text, weights=weights, budget=budget, text_model=text_model)
     if each:
@@ -98,7 +96,7 @@ def _check_question(
 ) -> None:
     """A slip should not have to wait for the indexing."""
     if text is None and not has_pictures:
-        raise BadParameter("give an IMAGE, or words with --text")
+        raise BadParameter("give an IMAGE, or --text")
     if text is None and (budget, text_model) != (None, None):
         raise ArgumentError("--budget and --text-model are for a search with --text")
     if text is not None and not text.strip():
@@ -136,34 +134,3 @@ def show_matches(matches: Sequence[Match], as_json: bool, as_csv: bool) -> None:
 
 def _line(match: Match) -> str:
     return f"{match.score:.3f}  {match.key}{note_on(match)}"
-
-
-def draw_matches(
-    sheet: str,
-    index: "Index",
-    like: Sequence[str | Entry],
-    matches: Sequence[Match],
-    region: tuple[int, int, int, int] | None = None,
-    unlike: Sequence[str] = (),
-    text: str | None = None,
-) -> None:
-    from lookalike.drawing.output import write_picture
-    from lookalike.drawing.sheet import Tile, contact_sheet
-
-    queries = [tile_of(index, each, "like this", region) for each in like]
-    queries += [Tile(Path(image), "unlike this") for image in unlike]
-    results = [tile_of(index, match, f"{rank}.  {match.score:.3f}") for rank, match in enumerate(matches, 1)]
-    write_picture(sheet, contact_sheet(queries, results, text))
-    warn(f"drew {sheet}")
-
-
-def tile_of(
-    index: "Index", shown: str | Entry | Match | Label, label: str, box: tuple[int, int, int, int] | None = None
-) -> "Tile":
-    """An item or an offline file is drawn from its stored thumbnail."""
-    from lookalike.drawing.sheet import Tile
-
-    if isinstance(shown, str):
-        return Tile(Path(shown), label, box)
-    stored = (shown.path or index.item(shown.key)) if shown.offline or not shown.path else None
-    return Tile.of(shown, label, box, index.thumbnail(stored) if stored else None)

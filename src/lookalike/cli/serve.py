@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from lookalike import ArgumentError, LookalikeError
+from lookalike import ArgumentError, LookalikeError, absolute_path
 from lookalike.cli import options
 from lookalike.cli.opening import index_exists, open_index, summary, warn_of_leftovers, warn_of_other_files
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import output_errors, say, warn
-from lookalike.common.paths import absolute
 
 if TYPE_CHECKING:
     from lookalike.web.library import Library
@@ -67,7 +66,7 @@ def serve(
     if not index_exists(index_path, method):  # A slip should leave no empty index behind.
         if folder is None and not allow_changes:
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
-        if folder is not None and not os.path.isdir(absolute(folder)):
+        if folder is not None and not os.path.isdir(absolute_path(folder)):
             raise ArgumentError(f"{folder} is not a folder")
     for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
         signal.signal(stop, signal.default_int_handler)

@@ -13,9 +13,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from lookalike import ArgumentError, GroupFile, Label, Match
-from lookalike.common.spreadsheet import csv_chunks
-from lookalike.common.text import counted, os_reason, printable
+from lookalike import ArgumentError, GroupFile, Label, Match, printable, to_csv
+from lookalike.frontend.wording import counted, os_reason
 
 
 class OutputError(Exception):
@@ -70,7 +69,7 @@ def print_json_line(value: object) -> None:
 
 
 def print_csv(rows: Iterable[Sequence[object]]) -> None:
-    for chunk in csv_chunks(rows):
+    for chunk in to_csv(rows):
         with output_errors():
             sys.stdout.flush()
             data = memoryview(chunk)
@@ -80,10 +79,7 @@ def print_csv(rows: Iterable[Sequence[object]]) -> None:
 
 def note_on(result: Match | GroupFile | Label) -> str:
     state = "item" if result.path is None else "offline" if result.offline else ""
-    if result.page is not None or result.time is not None:
-        from lookalike.drawing.moments import place_of
-
-        state = ", ".join(filter(None, (place_of(result), state)))
+    state = ", ".join(filter(None, (result.place, state)))
     return state and f"  ({state})"
 
 

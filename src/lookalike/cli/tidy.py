@@ -12,8 +12,8 @@ from lookalike.cli.duplicates import prepare_reference
 from lookalike.cli.opening import open_index, open_to_ask, warn_of_missing_keypoints
 from lookalike.cli.progress import progress_bar
 from lookalike.cli.terminal import check_one_format, print_csv, print_json, say
-from lookalike.common.text import byte_size, counted, os_reason
-from lookalike.drawing.tables import tidy_rows
+from lookalike.frontend.tables import tidy_rows
+from lookalike.frontend.wording import byte_size, counted, os_reason
 
 
 def tidy(

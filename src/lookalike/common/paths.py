@@ -29,6 +29,11 @@ def resolved(path: UserPath) -> bytes:
     return os.fsencode(_as_on_disk(Path(os.path.realpath(absolute(path)))))
 
 
+def absolute_path(path: UserPath, *, resolve: bool = False) -> Path:
+    """A path as every call takes it, with `~` expanded. With `resolve`, as an index has an added folder."""
+    return as_path(resolved(path)) if resolve else absolute(path)
+
+
 def spellings(path: UserPath) -> Iterator[bytes]:
     """The path with ever more of its start resolved.
 

@@ -12,13 +12,11 @@ _FORMULA = re.compile(r'(^|[;\r\n])(?=[\s"]*[=+\-@])')
 _ROWS_AT_ONCE = 1000
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 with a byte order mark, which Excel needs. Text that would be a formula gets an apostrophe before it."""
-    return b"".join(csv_chunks(rows))
+def to_csv(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """A CSV file, a part at a time: UTF-8 with a byte order mark, which Excel needs.
 
-
-def csv_chunks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """`as_csv`, a part at a time."""
+    Text that would be a formula gets an apostrophe before it.
+    """
     remaining, encoder = iter(rows), codecs.getincrementalencoder("utf-8-sig")("backslashreplace")
     while some := list(islice(remaining, _ROWS_AT_ONCE)):
         text = io.StringIO()

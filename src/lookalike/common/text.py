@@ -22,14 +22,6 @@ def listed(things: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def byte_size(size: float) -> str:
-    for unit in ("B", "kB", "MB", "GB"):
-        if size < 999.5:
-            return f"{size:.3g} {unit}"
-        size /= 1000
-    return f"{size:.3g} TB"
-
-
 def one_line(error: BaseException) -> str:
     """What another library's error says, however long."""
     return " ".join(str(error).split())[:200] or type(error).__name__

@@ -18,7 +18,7 @@ def worker_count(workers: int | None = None) -> int:
     if workers is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if not hasattr(workers, "__index__") or workers < 1:
-        raise ArgumentError(f"workers must be a whole number of at least 1, not {workers!r}")
+        raise ArgumentError(f"workers must be an integer of at least 1, not {workers!r}")
     return int(workers)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from lookalike.common.paths import as_path
 from lookalike.common.threads import ordered_map
-from lookalike.drawing.output import check_drawing, check_output, write_output, write_picture
+from lookalike.drawing.output import check_output, save_drawing, write_output
 from lookalike.errors import ArgumentError, PictureError, VocabularyError
 from lookalike.files.walk import find_pictures
 from lookalike.media.decode import decode
@@ -53,7 +53,7 @@ def train(
     The same pictures and `seed` give the same vocabulary. `sheet` names a PNG file to draw the words on.
     """
     target = check_output(out)
-    sheet_target = None if sheet is None else check_drawing(sheet)
+    sheet_target = None if sheet is None else check_output(sheet, drawing=True)
     shuffle = random.Random(seed)
     paths = list(
         map(as_path, heapq.nsmallest(_MOST_PICTURES, find_pictures(folder)[1], key=lambda _: shuffle.random()))
@@ -61,7 +61,7 @@ def train(
     vocabulary, skipped = train_vocabulary(method or DEFAULT_METHOD, paths, seed, workers, progress)
     write_output(target, vocabulary.to_bytes())
     if sheet_target:
-        write_picture(sheet_target, load_method(vocabulary.kind, vocabulary).draw_words())
+        save_drawing(sheet_target, load_method(vocabulary.kind, vocabulary).draw_words())
     return TrainReport(target, vocabulary.kind, vocabulary.digest, seed, dict(vocabulary.statistics), skipped)
 
 

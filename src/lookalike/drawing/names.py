@@ -36,13 +36,13 @@ def draw_name(
     _draw(draw, corner, (f"...{name[start:]}" if start else name for start in range(len(name))), colour, size, width)
 
 
-def draw_words(
-    draw: ImageDraw.ImageDraw, corner: tuple[int, int], words: str, colour: str, size: int, width: int
+def draw_text(
+    draw: ImageDraw.ImageDraw, corner: tuple[int, int], text: str, colour: str, size: int, width: int
 ) -> None:
     """Like `draw_name`, but the end is left out."""
-    words = unicodedata.normalize("NFC", printable(words[: width // 4]))
-    cuts = (f"{words[:end]}..." for end in reversed(range(len(words))))
-    _draw(draw, corner, chain([words], cuts), colour, size, width)
+    text = unicodedata.normalize("NFC", printable(text[: width // 4]))
+    cuts = (f"{text[:end]}..." for end in reversed(range(len(text))))
+    _draw(draw, corner, chain([text], cuts), colour, size, width)
 
 
 def _draw(

@@ -1,17 +1,16 @@
 """Results as thumbnails, in HTML that a notebook can save."""
 
 from collections.abc import Sequence
-from itertools import repeat
 
 import numpy as np
 
 from lookalike.common.text import counted, printable
 from lookalike.common.threads import ordered_map
-from lookalike.drawing.jpeg import as_data_url
+from lookalike.drawing.data_urls import as_data_url
 from lookalike.drawing.names import short_name
 from lookalike.drawing.sheet import Tile, tile_picture
 from lookalike.drawing.templates import render
-from lookalike.results import DuplicateGroup, GroupFile, Location, Match
+from lookalike.results import DuplicateGroup, Location, Match
 
 Row = tuple[list[dict[str, str]], str]
 """Some figures, and what is left out after them."""
@@ -42,9 +41,9 @@ def _match_tile(rank: int, match: Match) -> Tile:
 
 def _group(group: DuplicateGroup) -> Row:
     kinds = [f"{file.relation}, spare" if file.spare else file.relation for file in group.files]
-    labels = [f"{score:.3f} {kind}" for score, kind in zip(group.scores, kinds or repeat(group.kind), strict=False)]
+    labels = [f"{score:.3f} {kind}" for score, kind in zip(group.scores, kinds, strict=True)]
     labels[0] = "sharpest" if group.kind == "similar" else "best copy"
-    return _row(list(map(Tile.of, group.files or map(GroupFile, group.paths), labels)), _MOST_IN_GROUP, "file")
+    return _row(list(map(Tile.of, group.files, labels)), _MOST_IN_GROUP, "file")
 
 
 def _row(tiles: Sequence[Tile], most: int, noun: str) -> Row:

@@ -18,9 +18,11 @@ _SIGNATURE = "Drawn by Lookalike"
 _DRAWING_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
-def check_output(path: str | os.PathLike[str]) -> Path:
+def check_output(path: str | os.PathLike[str], *, drawing: bool = False) -> Path:
     """The absolute path, if it may be written. Call this before long work, so that a slip costs no time."""
     target = absolute(path)
+    if drawing and target.suffix.lower() not in _DRAWING_FORMATS:
+        raise ArgumentError(f"cannot draw to {os.fspath(path)}: the name must end in .png or .jpg")
     if os.path.isdir(target):
         raise ArgumentError(f"cannot write {target}: it is a folder")
     if not os.path.isdir(target.parent):
@@ -34,13 +36,6 @@ def check_output(path: str | os.PathLike[str]) -> Path:
     return target
 
 
-def check_drawing(path: str | os.PathLike[str]) -> Path:
-    """Like `check_output`, for a picture."""
-    if Path(path).suffix.lower() not in _DRAWING_FORMATS:
-        raise ArgumentError(f"cannot draw to {os.fspath(path)}: the name must end in .png or .jpg")
-    return check_output(path)
-
-
 def write_output(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,9 +44,9 @@ def write_output(path: Path, data: bytes) -> None:
         raise ArgumentError(f"cannot write {path}: {os_reason(error)}") from error
 
 
-def write_picture(path: str | os.PathLike[str], image: Image.Image) -> None:
+def save_drawing(path: str | os.PathLike[str], image: Image.Image) -> None:
     """Save a drawing, signed so that a later run may replace it."""
-    target = check_drawing(path)
+    target = check_output(path, drawing=True)
     signature = PngImagePlugin.PngInfo()
     signature.add_text("comment", _SIGNATURE)
     buffer = io.BytesIO()

@@ -1,4 +1,4 @@
-"""A contact sheet: the query, then the results."""
+"""A contact sheet: pictures in rows, under headings."""
 
 import math
 from collections.abc import Sequence
@@ -10,15 +10,14 @@ from typing import Self
 from PIL import Image, ImageDraw, ImageFont
 
 from lookalike.common.threads import ordered_map
-from lookalike.drawing.moments import decode_shown, place_of
-from lookalike.drawing.names import draw_name, draw_words
+from lookalike.drawing.names import draw_name, draw_text
 from lookalike.errors import PictureError
+from lookalike.media.decode import decode
 from lookalike.media.picture import Region
 from lookalike.results import Entry, GroupFile, Label, Match
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 
-_MOST_RESULTS = 200
 _COLUMNS = 5
 _PICTURE = (240, 180)
 _GAP = 16
@@ -28,6 +27,8 @@ _HEADING_HEIGHT = 30
 
 @dataclass(frozen=True)
 class Tile:
+    """One picture of a `contact_sheet`."""
+
     path: Path | str
     """Text is an item's key."""
     label: str
@@ -48,7 +49,7 @@ class Tile:
         box: Region | None = None,
         thumbnail: bytes | None = None,
     ) -> Self:
-        label = "  ".join(filter(None, (label, place_of(result))))
+        label = "  ".join(filter(None, (label, result.place)))
         if thumbnail:  # It is of the first picture, so a box on another would mislead.
             return cls(
                 result.path or result.key, label, None if result.page or result.time else box, thumbnail, result.width
@@ -56,21 +57,15 @@ class Tile:
         return cls(result.path or result.key, label, box, page=result.page, time=result.time)
 
 
-def contact_sheet(queries: Sequence[Tile], results: Sequence[Tile], words: str | None = None) -> Image.Image:
-    heading = "Results" if results else "No results"
-    if len(results) > _MOST_RESULTS:
-        heading = f"The first {_MOST_RESULTS} of {len(results):,} results"
-    return sheet_of([("Query" if words is None else f"Query: {words}", queries), (heading, results[:_MOST_RESULTS])])
-
-
-def sheet_of(sections: Sequence[tuple[str, Sequence[Tile]]]) -> Image.Image:
+def contact_sheet(sections: Sequence[tuple[str, Sequence[Tile]]]) -> Image.Image:
+    """Each section is a heading, and the tiles below it."""
     cell = (_PICTURE[0] + _GAP, _PICTURE[1] + _CAPTION_HEIGHT + _GAP)
     columns = min(_COLUMNS, max([2, *(len(tiles) for _, tiles in sections)]))
     heights = [_HEADING_HEIGHT + math.ceil(len(tiles) / columns) * cell[1] for _, tiles in sections]
     sheet = Image.new("RGB", (_GAP + columns * cell[0], _GAP + sum(heights)), PAPER)
     draw, top = ImageDraw.Draw(sheet), _GAP
     for (title, tiles), height in zip(sections, heights, strict=True):
-        draw_words(draw, (_GAP, top), title, INK, 18, sheet.width - 2 * _GAP)
+        draw_text(draw, (_GAP, top), title, INK, 18, sheet.width - 2 * _GAP)
         for number, (tile, picture) in enumerate(zip(tiles, ordered_map(tile_picture, tiles), strict=True)):
             x, y = _GAP + number % columns * cell[0], top + _HEADING_HEIGHT + number // columns * cell[1]
             sheet.paste(picture, (x, y))
@@ -84,7 +79,7 @@ def tile_picture(tile: Tile) -> Image.Image:
     well = Image.new("RGB", _PICTURE, WELL)
     source, picture = tile.thumbnail or (tile.path if isinstance(tile.path, Path) else None), None
     with suppress(PictureError):
-        picture = decode_shown(source, _PICTURE[0], tile.page, tile.time) if source else None
+        picture = decode(source, _PICTURE[0], page=tile.page, time=tile.time) if source else None
     if not picture:
         centre, why = (_PICTURE[0] / 2, _PICTURE[1] / 2), "offline or unreadable" if source else "an item"
         ImageDraw.Draw(well).text(centre, why, FAINT_INK, ImageFont.load_default(15), "mm")

@@ -109,8 +109,8 @@ def _video_groups(request: Request, index: OpenIndex) -> Groups:
         first, second = (contents.candidate(view, number) for number in pair)
         return compare(VideoComparator(view, frames, videos), request.cache, first, second)
 
-    def check_all(turn: int, pairs: Sequence[Pair]) -> Iterator[Verdict]:
-        return contents.each(f"comparing videos, round {turn}", check, pairs, 1)
+    def check_all(round_number: int, pairs: Sequence[Pair]) -> Iterator[Verdict]:
+        return contents.each(f"comparing videos, round {round_number}", check, pairs, 1)
 
     def rules(view: View, links: Links) -> Rules:
         return CopyRules(request, view, links, VideoComparator(view, frames, videos))

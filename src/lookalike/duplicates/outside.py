@@ -28,7 +28,7 @@ from lookalike.store.view import View
 _TRIED = 16  # Of the library's likeliest pictures.
 
 
-class Library:
+class ReferenceLibrary:
     """For any number of threads. `outside` is the folder of the files that are asked about."""
 
     def __init__(self, contents: Contents, reference: Scope, outside: bytes, companions: Companions) -> None:

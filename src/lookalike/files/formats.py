@@ -81,3 +81,8 @@ def lacks_extension(name: bytes) -> bool:
 def _extension(name: bytes) -> bytes:
     _, dot, extension = name.rpartition(b".")
     return extension.lower() if dot else b""
+
+
+def is_video(path: str | os.PathLike[str]) -> bool:
+    """Whether the name is that of a video. The file is not opened."""
+    return is_video_name(os.fsencode(path))

@@ -124,5 +124,5 @@ def _checked_limit(max_pixels: float | None) -> int | None:
     except (TypeError, ValueError, OverflowError):
         limit = 0
     if not 1 <= limit < 2**63:
-        raise ArgumentError(f"max_pixels must be a positive whole number, not {max_pixels!r}")
+        raise ArgumentError(f"max_pixels must be a positive integer, not {max_pixels!r}")
     return limit

@@ -161,7 +161,19 @@ def put_many(index: OpenIndex, items: Iterable[Item], workers: int | None, progr
     if backlog.error:
         raise backlog.error
     counts = backlog.counts
-    return AddReport(counts["added"], counts["updated"], 0, counts["unchanged"], 0, backlog.skipped)
+    return AddReport(
+        added=counts["added"],
+        updated=counts["updated"],
+        unchanged=counts["unchanged"],
+        skipped=backlog.skipped,
+        moved=0,
+        removed=0,
+        offline=0,
+        offline_folders=[],
+        in_cloud=0,
+        passed_over={},
+        partial=[],
+    )
 
 
 def delete(store: Store, keys: Sequence[str]) -> int:

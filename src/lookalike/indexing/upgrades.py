@@ -35,7 +35,7 @@ def begin_upgrade(index: OpenIndex) -> None:
 
 def checked_points(points: int) -> int:
     if not hasattr(points, "__index__") or not DEFAULT_POINTS <= points <= MOST_POINTS:
-        raise ArgumentError(f"points must be a whole number from {DEFAULT_POINTS} to {MOST_POINTS}, not {points!r}")
+        raise ArgumentError(f"points must be an integer from {DEFAULT_POINTS} to {MOST_POINTS}, not {points!r}")
     return operator.index(points)
 
 

@@ -1,6 +1,6 @@
 """Compiling on several cores. Numba compiles one kernel at a time, so other processes fill its cache meanwhile.
 
-Only the command line asks for this: a library must not start processes in its host.
+A program must ask for this: a library must not start processes in its host unasked.
 """
 
 import atexit
@@ -15,7 +15,8 @@ _LAST_NEEDED = ("keypoints", "ranking")
 _is_allowed = False
 
 
-def allow_helpers() -> None:
+def compile_on_all_cores() -> None:
+    """Let a first run, which has to compile the kernels, start helper processes for that."""
     global _is_allowed
     _is_allowed = True
 

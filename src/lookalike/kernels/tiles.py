@@ -1,4 +1,4 @@
-"""How matrices of 16-bit whole numbers are laid out for their products."""
+"""How matrices of 16-bit integers are laid out for their products."""
 
 from typing import Any
 

@@ -26,7 +26,7 @@ def entries(
     store: Store, within: Folders | None, where: Filter | None, after: Entry | None, limit: int | None, items: bool
 ) -> list[Entry]:
     if limit is not None and not (hasattr(limit, "__index__") and 0 <= limit < 2**63):
-        raise ArgumentError(f"limit must be a whole number that is not negative, not {limit!r}")
+        raise ArgumentError(f"limit must be an integer that is not negative, not {limit!r}")
     if not isinstance(after, Entry | None):
         raise ArgumentError(f"after must be an entry, not {type(after).__name__}")
     with store.read() as view:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from lookalike.common.paths import UserPath, absolute, as_path, spellings
-from lookalike.drawing.moments import decode_shown
 from lookalike.errors import PictureError
 from lookalike.files.reading import content_hash, is_encoded, open_source, rereadable
 from lookalike.files.stamps import current_stamp
@@ -105,7 +104,7 @@ def _matched(view: View, match: Match, region: Region | None, side: int) -> Exam
 def decoded(query: Query, side: int = DECODE_SIDE, region: Region | None = None) -> Picture:
     """A result gives the page or second that matched, and any other video its first frame."""
     page, time = (query.page, query.time) if isinstance(query, Entry | Match) else (None, None)
-    return decode_shown(source_of(query), side, page, time, region)
+    return decode(source_of(query), side, page=page, time=time, region=region)
 
 
 def as_frames(view: View, example: Example) -> list[Example]:

@@ -68,5 +68,5 @@ def resolve_scope(view: View, folders: Folders | None) -> Scope | None:
 
 def checked_top(top: int) -> int:
     if not hasattr(top, "__index__") or top < 1:
-        raise ArgumentError(f"top must be a whole number of at least 1, not {top!r}")
+        raise ArgumentError(f"top must be an integer of at least 1, not {top!r}")
     return operator.index(top)

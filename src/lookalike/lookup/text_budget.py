@@ -15,7 +15,7 @@ from lookalike.indexing.fill.gaps import within_reach
 from lookalike.indexing.fill.loop import fill
 from lookalike.indexing.fill.text import TEXT_STAGE, StoredPicture, TextRow, TextRows, may_be_unchanged
 from lookalike.indexing.fill.workers import Done, Workers
-from lookalike.lookup.text_rows import SeenRows
+from lookalike.lookup.text_rows import DescribedRows
 from lookalike.methods.neural.text import TextQuery
 from lookalike.methods.protocol import Method
 from lookalike.ranking.blocks import take_rows
@@ -39,7 +39,7 @@ class TextBudget(TextRows):
     stage = TEXT_STAGE
 
     def __init__(
-        self, store: Store, cheap: Method[Any], seen: SeenRows, query: TextQuery, cosines: Floats, budget: int
+        self, store: Store, cheap: Method[Any], seen: DescribedRows, query: TextQuery, cosines: Floats, budget: int
     ) -> None:
         self._cheap, self._seen, self._query, self._cosines = cheap, seen, query, cosines
         self._unseen = unseen = _describable(store, seen.pictures[np.isnan(cosines[seen.pictures])])
@@ -90,7 +90,7 @@ def _describable(store: Store, picture_ids: Ids) -> Ids:
         return np.union1d(picture_ids[has_thumbnail], within_reach(view, picture_ids[~has_thumbnail]))
 
 
-def _returned(store: Store, seen: SeenRows, cosines: Floats, most: int) -> Ids:
+def _returned(store: Store, seen: DescribedRows, cosines: Floats, most: int) -> Ids:
     """The best first."""
     back: list[int] = []
     if len(picture_ids := seen.only_as_thumbnails()):

@@ -12,7 +12,7 @@ from lookalike.store.store import Store
 from lookalike.store.view import View
 
 
-class SeenRows:
+class DescribedRows:
     """The stored rows at one commit, and those made since. A later row of a picture outdates an earlier one."""
 
     def __init__(self, store: Store, view: View, selection: Selection, model: TextModel) -> None:

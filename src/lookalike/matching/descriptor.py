@@ -1,4 +1,4 @@
-"""What surrounds a blob: its direction, and 4×4 cells of 8 gradient directions in a patch turned that way.
+"""What surrounds a blob: its direction, and 4×4 cells of 8 gradient directions in a patch rotated that way.
 
 This is a lighter form of SIFT's descriptor (Lowe, "Distinctive Image Features from Scale-Invariant Keypoints", 2004).
 """
@@ -30,8 +30,8 @@ _POOLING = (
 ).astype(np.float32)
 _across = np.arange(_COMPASS - 2) - (_COMPASS - 3) / 2
 _COMPASS_WINDOW = np.exp(-(_across**2 + _across[:, None] ** 2) / (2 * 2.0**2)).astype(np.float32)
-_turns = np.abs((np.arange(_BINS) - np.arange(_BINS)[:, None] + _BINS // 2) % _BINS - _BINS // 2)
-_BIN_SMOOTHING = (np.exp(-(_turns**2) / (2 * 1.5**2)) * (_turns < 6)).astype(np.float32)
+_rotations = np.abs((np.arange(_BINS) - np.arange(_BINS)[:, None] + _BINS // 2) % _BINS - _BINS // 2)
+_BIN_SMOOTHING = (np.exp(-(_rotations**2) / (2 * 1.5**2)) * (_rotations < 6)).astype(np.float32)
 
 
 def orient(pyramid: Pyramid, blobs: Floats, *, rivals: bool = False) -> Floats:

@@ -1,7 +1,7 @@
 """The inverted file: for each word, the pictures that have it. It proposes the pictures that are worth a check.
 
 A posting is 64 bits. From the top: 38 more bits of the point's code, its size (5), its angle (5), and the
-picture's place in the segment (16). Points vote for a picture only as far as they agree on one turn and one zoom,
+picture's place in the segment (16). Points vote for a picture only as far as they agree on one rotation and one zoom,
 which is the weak geometric consistency of Jégou, Douze and Schmid (2008).
 """
 
@@ -31,7 +31,7 @@ _LAYOUT_SIZE = _STEPS - 1  # The size that marks a code of the whole picture.
 _FARTHEST = 9
 _WEIGHTS = np.exp(-((np.arange(_FARTHEST + 1) / 7.0) ** 2)).astype(np.float32)
 _LAYOUT_WEIGHT = 3.0
-_TURNS, _ZOOMS = 16, 32
+_ROTATIONS, _ZOOMS = 16, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,11 +174,11 @@ def _vote(
             earlier[hits], strengths[hits], last_probes[hits], latest[place] = hit, 0, probe, hits
             hit, hits = hits, np.int32(hits + 1)
         if strength > strengths[hit]:
-            turn = ((np.int64(theirs) >> _ANGLE_SHIFT) - our_angle & 31) >> 1
+            rotation = ((np.int64(theirs) >> _ANGLE_SHIFT) - our_angle & 31) >> 1
             tally[place] += strength - strengths[hit]
             strengths[hit] = strength
-            poses[hit] = ((np.int64(ours) & 1) * _TURNS + turn) * _ZOOMS + (size - our_size + 31 >> 1)
-    bins = np.zeros(2 * _TURNS * _ZOOMS, np.float32)
+            poses[hit] = ((np.int64(ours) & 1) * _ROTATIONS + rotation) * _ZOOMS + (size - our_size + 31 >> 1)
+    bins = np.zeros(2 * _ROTATIONS * _ZOOMS, np.float32)
     for number in range(len(tally)):
         if tally[number] >= least:
             tally[number] = _best_pose(latest[number], earlier, poses, strengths, bins)
@@ -208,13 +208,13 @@ def _near_postings(starts: Starts, postings: Codes, words: NDArray[np.int64], wa
 def _best_pose(
     hit: int, earlier: NDArray[np.int32], poses: NDArray[np.int32], strengths: Floats, bins: Floats
 ) -> float:
-    """Each hit counts in two turns by two zooms, so that no true pose is split by the edge of a bin."""
+    """Each hit counts in two rotations by two zooms, so that no true pose is split by the edge of a bin."""
     bins[:] = 0
     best = np.float32(0)
     while hit >= 0:
-        side, pose = divmod(poses[hit], _TURNS * _ZOOMS)
+        side, pose = divmod(poses[hit], _ROTATIONS * _ZOOMS)
         for near in (0, 1, _ZOOMS, _ZOOMS + 1):
-            at = side * _TURNS * _ZOOMS + (pose + near) % (_TURNS * _ZOOMS)
+            at = side * _ROTATIONS * _ZOOMS + (pose + near) % (_ROTATIONS * _ZOOMS)
             bins[at] += strengths[hit]
             best = max(best, bins[at])
         hit = earlier[hit]

@@ -31,7 +31,7 @@ class Placement:
     """Above 0.5 for a copy, and below for an object."""
     box: Region
     copy: Copy | None = field(default=None, compare=False)
-    """If the copy was only cut, turned and toned."""
+    """If the copy was only cut, rotated and toned."""
     shown: Points | None = field(default=None, compare=False)
     """The outline of an object, in the picture's frame."""
     is_template: bool = False

@@ -40,7 +40,7 @@ class Alignment:
 
     @lazy_property
     def distortions(self) -> tuple[float, float]:
-        """The shear, and the turn away from a right angle, in units of what noise in the points could cause.
+        """The shear, and the rotation away from a right angle, in units of what noise in the points could cause.
 
         Editing leaves both below 1. A camera that is lifted for a second shot nearly always adds some.
         """
@@ -50,8 +50,8 @@ class Alignment:
         (xx, xy), (_, yy) = ((offsets.T * weights) @ offsets).tolist()
         precision = math.sqrt(max(0.0, (xx + yy) / 2 - math.hypot((xx - yy) / 2, xy)))
         (a, b), (c, d) = self.affine[:2, :2].tolist()
-        turn = min(max(abs(b), abs(c)), max(abs(a), abs(d))) / zoom(self.affine)
-        return abs(a * b + c * d) / zoom(self.affine) ** 2 * precision, turn * precision
+        rotation = min(max(abs(b), abs(c)), max(abs(a), abs(d))) / zoom(self.affine)
+        return abs(a * b + c * d) / zoom(self.affine) ** 2 * precision, rotation * precision
 
 
 def inverse(affine: Affine) -> Affine:
@@ -118,14 +118,14 @@ def nearest_pairs(first: Codes, second: Codes) -> NDArray[np.int64]:
 def _ransac(
     first: Floats, second: Floats, pairs: NDArray[np.int64], slack: float
 ) -> tuple[Affine, NDArray[np.int64], float]:
-    """One match fixes a shift, a turn and a zoom. Each of the best is tried, and grown by refitting."""
-    # Columns: x and y in the first, x and y in the second, size in the second, zoom × cos and zoom × sin of the turn.
+    """One match fixes a shift, a rotation and a zoom. Each of the best is tried, and grown by refitting."""
+    # Columns: x and y in the first, x and y in the second, size in the second, and the zoom times cos and sin.
     table = np.empty((len(pairs), 7))
     for row in range(len(pairs)):
         ours, theirs = first[pairs[row, 0]], second[pairs[row, 1]]
-        scale, turn = theirs[2] / ours[2], theirs[3] - ours[3]
+        scale, rotation = theirs[2] / ours[2], theirs[3] - ours[3]
         table[row, 0], table[row, 1], table[row, 2], table[row, 3] = ours[0], ours[1], theirs[0], theirs[1]
-        table[row, 4], table[row, 5], table[row, 6] = theirs[2], scale * math.cos(turn), scale * math.sin(turn)
+        table[row, 4], table[row, 5], table[row, 6] = theirs[2], scale * math.cos(rotation), scale * math.sin(rotation)
     affine, best_affine = np.eye(3), np.eye(3)
     rows, best_rows = np.empty(len(pairs), np.int64), np.empty(0, np.int64)
     explained, taken = np.zeros(len(pairs), np.bool_), np.empty(len(first) + len(second), np.bool_)

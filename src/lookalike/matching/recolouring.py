@@ -32,8 +32,8 @@ def is_recoloured(
     tones = np.vander(luma[:: 2 * stride, :: 2 * stride][counted] / 128 - 1, 3)
     ours, theirs = (chroma[::stride, ::stride][counted] for chroma in chromas)
     strengths = np.hypot(*ours.T), np.hypot(*theirs.T)
-    is_turned = (ours * theirs).sum(axis=1) < _OTHER_HUE * strengths[0] * strengths[1]
-    if np.count_nonzero(is_turned & (np.minimum(*strengths) > _MOST_TINT * 2 / 3)) > most:
+    is_other_hue = (ours * theirs).sum(axis=1) < _OTHER_HUE * strengths[0] * strengths[1]
+    if np.count_nonzero(is_other_hue & (np.minimum(*strengths) > _MOST_TINT * 2 / 3)) > most:
         return True
     to_tint = np.linalg.solve(tones.T @ tones + 1e-3 * np.eye(3), tones.T)
     for source, target in ((ours, theirs), (theirs, ours)):

@@ -32,7 +32,7 @@ class Copy:
     affine: Affine
     evidence: float
     is_square: bool
-    """Turned by right angles only, as far as the points can tell."""
+    """Rotated by right angles only, as far as the points can tell."""
     shared: tuple[float, float]
     overlap: Overlap
 
@@ -51,7 +51,7 @@ class Copy:
 
     @property
     def is_upright(self) -> bool:
-        """Neither mirrored nor turned on its side."""
+        """Neither mirrored nor rotated on its side."""
         return bool(min(self.affine[0, 0], self.affine[1, 1]) > abs(self.affine[0, 1]))
 
     @property
@@ -133,9 +133,9 @@ def _proposals(first: Features, second: Features, alignments: list[Alignment]) -
     ):
         yield edge_to_edge, 0.0, True
     for alignment in alignments:
-        shear, turn = alignment.distortions
+        shear, rotation = alignment.distortions
         if shear <= _MOST_DISTORTION:
-            yield alignment.affine, alignment.evidence, turn <= _MOST_DISTORTION
+            yield alignment.affine, alignment.evidence, rotation <= _MOST_DISTORTION
 
 
 def _edge_to_edge(first: Features, second: Features) -> Affine:

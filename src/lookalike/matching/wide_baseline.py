@@ -1,4 +1,4 @@
-"""Matching two views that differ by more than an editor's turn and zoom: another shot, a skew, a stretch.
+"""Matching two views that differ by more than an editor's rotation and zoom: another shot, a skew, a stretch.
 
 A query's points are compared before they are cut to bits, as in Jain, Jégou and Gros, "Asymmetric Hamming Embedding"
 (2011). Each stored point gets several partners, since façades repeat themselves.

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from numbers import Real
@@ -13,7 +14,7 @@ from PIL.ExifTags import Base
 
 from lookalike.errors import ArgumentError, PictureError
 from lookalike.files.errors import UnreachableError, check_size, decoder_errors
-from lookalike.files.formats import Name
+from lookalike.files.formats import Name, is_video
 from lookalike.files.reading import is_encoded, open_source
 from lookalike.media import memory
 from lookalike.media.codecs import deep_colour
@@ -29,9 +30,9 @@ from lookalike.media.video.reader import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
 
-_BYTES_PER_PIXEL = 12  # The decoded picture, the codec's own buffer, and one turned or converted copy.
+_BYTES_PER_PIXEL = 12  # The decoded picture, the codec's own buffer, and one rotated or converted copy.
 _COEFFICIENT_BYTES_PER_PIXEL = 6  # A progressive JPEG holds all its coefficients, at any scale.
-_TURNS = {
+_ROTATIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -53,15 +54,17 @@ def decode(
 ) -> Picture:
     """Upright sRGB pixels of a picture, or of a region of it, as a method gets them.
 
-    Large pictures are reduced by a whole factor, to a long side from `side` to twice that. `page` chooses a page or
-    an animation's frame, from 0. A video needs `time`, in seconds.
+    Large pictures are reduced by an integer factor, to a long side from `side` to twice that. `page` chooses a page or
+    an animation's frame, from 0. `time` chooses a video's frame, in seconds; by default it is the first.
     """
     if not hasattr(side, "__index__") or side < 1:
-        raise ArgumentError(f"side must be a whole number of at least 1, not {side!r}")
+        raise ArgumentError(f"side must be an integer of at least 1, not {side!r}")
     if page is not None and not (hasattr(page, "__index__") and page >= 0):
-        raise ArgumentError(f"page must be a whole number that is not negative, not {page!r}")
+        raise ArgumentError(f"page must be an integer that is not negative, not {page!r}")
     if time is not None and not (isinstance(time, Real) and 0 <= time < 1e9):
         raise ArgumentError(f"time must be a number of seconds that is not negative, not {time!r}")
+    if time is None and isinstance(picture, str | os.PathLike) and is_video(picture):
+        time = 0
     if page or time is not None:
         if not is_encoded(picture):
             raise ArgumentError("page and time are for a file, not for pixels")
@@ -183,7 +186,7 @@ def _develop(
         cost += math.prod(stored) * _COEFFICIENT_BYTES_PER_PIXEL
     with memory.reserve(cost):
         try:
-            # Loading a TIFF closes its EXIF to us, and turns it upright, which clears its orientation.
+            # Loading a TIFF closes its EXIF to us, and rotates it upright, which clears its orientation.
             tags = exif_tags(opened) if opened.format == "TIFF" else {}
             tags.pop(Base.Orientation, None)
             with decoder_errors():
@@ -211,8 +214,8 @@ def upright(
     """`image` is the original, of `size`, reduced by `scale`. It stays as it is."""
     width, height = size[::-1] if orientation >= 5 else size
     image = with_plain_mode(image)
-    if orientation in _TURNS:
-        image = image.transpose(_TURNS[orientation])
+    if orientation in _ROTATIONS:
+        image = image.transpose(_ROTATIONS[orientation])
     if region:
         image, width, height = _cropped(image, region, width, height, scale)
     if (factor := max(image.size) // side) > 1:
@@ -222,7 +225,7 @@ def upright(
 
 def orientation_of(tags: Tags) -> int:
     orientation = tags.get(Base.Orientation)
-    return int(orientation) if orientation in list(_TURNS) else 1
+    return int(orientation) if orientation in list(_ROTATIONS) else 1
 
 
 def _draft(image: Image.Image, factor: int) -> int:
@@ -241,7 +244,7 @@ def _checked_region(region: Region | None) -> Region | None:
     try:
         x, y, width, height = map(operator.index, region)
     except (TypeError, ValueError):
-        raise ArgumentError(f"a region is four whole numbers (x, y, width, height), not {region!r}") from None
+        raise ArgumentError(f"a region is four integers (x, y, width, height), not {region!r}") from None
     if width < 1 or height < 1:
         raise ArgumentError(f"the region {x},{y},{width},{height} is empty")
     return x, y, width, height

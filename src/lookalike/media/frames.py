@@ -25,7 +25,7 @@ from lookalike.media.metadata.segments import embedded_extras
 from lookalike.media.picture import Picture
 
 FULL_SIDE = 6144
-"""Pictures of twice this or more are reduced by a whole factor."""
+"""Pictures of twice this or more are reduced by an integer factor."""
 
 _LOSSLESS_FORMATS = ("PNG", "TIFF", "BMP", "PPM")
 _HIDDEN_RANGE = 16  # Levels. Below this, what lies under the transparency is one plain colour.

@@ -10,7 +10,7 @@ BUDGET_BYTES = 2**29
 
 class _Budget:
     def __init__(self) -> None:
-        self.turn = threading.Lock()
+        self.queue = threading.Lock()
         self.released = threading.Condition()
         self.shares: dict[int, int] = {}
         """By thread."""
@@ -31,8 +31,8 @@ def reserve(size: int) -> Iterator[None]:
     if thread in _budget.shares:
         yield
         return
-    # Holding the turn while waiting keeps small pictures from starving a large one.
-    with _budget.turn, _budget.released:
+    # Holding the head of the queue while waiting keeps small pictures from starving a large one.
+    with _budget.queue, _budget.released:
         _budget.released.wait_for(lambda: sum(_budget.shares.values()) + size <= BUDGET_BYTES)
         _budget.shares[thread] = size
     try:

@@ -1,5 +1,6 @@
 """A decoded picture."""
 
+import io
 import os
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Literal
@@ -30,6 +31,12 @@ class Picture:
     pixels: Pixels
     width: int
     height: int
+
+    def as_jpeg(self, long_side: int, *, faithful: bool = False) -> bytes:
+        """No larger than `long_side`. A faithful one adds no flaws of its own to those that someone compares."""
+        buffer, options = io.BytesIO(), {"quality": 99, "subsampling": 0} if faithful else {"quality": 85}
+        Image.fromarray(shrink(self.pixels, long_side)).save(buffer, "JPEG", **options)
+        return buffer.getvalue()
 
 
 def shrink(pixels: Pixels, long_side: int) -> Pixels:

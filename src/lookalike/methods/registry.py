@@ -105,5 +105,5 @@ def _checked(cls: object) -> type[Method[Any]]:
     if not _NAME.fullmatch(cls.name) or cls.name in _RESERVED:
         raise ValueError(f"the name {cls.name!r} is taken, or has more than letters, digits, dots and dashes")
     if not isinstance(cls.version, int):
-        raise TypeError("its version is not a whole number")
+        raise TypeError("its version is not an integer")
     return cls

@@ -88,7 +88,7 @@ class CompactLayout:
         return CompactQuery(_joined(parts, weights)[0], tuple(weights), codes, factors, self._widths)
 
     def score(self, query: CompactQuery, rows: Codes) -> Scores:
-        """(1 + the weighted cosine) / 2 for each row. Sums are whole numbers, so no score depends on its position."""
+        """(1 + the weighted cosine) / 2 for each row. Sums are integers, so no score depends on its position."""
         scores = np.empty(len(rows), np.float32)
         rows = rows.view()
         rows.flags.writeable = False  # One compiled kernel then serves rows in memory and rows on disk.
@@ -115,7 +115,7 @@ def _joined(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:
 
 
 def _quantised(vectors: Floats, largest: int) -> tuple[NDArray[np.float64], Floats]:
-    """Whole numbers up to `largest`, and a column of the factors that give them unit length."""
+    """integers up to `largest`, and a column of the factors that give them unit length."""
     peaks = np.abs(vectors).max(axis=1, keepdims=True).astype(np.float64)
     codes = np.rint(vectors * (largest / np.maximum(peaks, 1e-30)))
     norms = np.sqrt(np.square(codes).sum(axis=1, keepdims=True))

@@ -17,7 +17,7 @@ from lookalike.lookup.examples import Query, decoded, resolve_example
 from lookalike.lookup.facts import facts_of
 from lookalike.lookup.selection import checked_top, select
 from lookalike.lookup.text_budget import TextBudget
-from lookalike.lookup.text_rows import SeenRows
+from lookalike.lookup.text_rows import DescribedRows
 from lookalike.media.picture import Picture, Region
 from lookalike.methods.neural.text import TextModel
 from lookalike.ranking.compact import Floats
@@ -55,9 +55,9 @@ def search_text(
     with store.read() as view:
         selection, cheap = select(view, within, where), index.method(view.sets.search)
         model = index.text_extractor(view.sets.find(TEXT_ROLE)).model
-        words, seen = model.embed_text(text), SeenRows(store, view, selection, model)
+        vector, seen = model.embed_text(text), DescribedRows(store, view, selection, model)
         liked, unliked = _rows(store, view, model, like, region), _rows(store, view, model, unlike)
-    query = model.ask(words, liked)
+    query = model.ask(vector, liked)
     cosines = seen.cosines(query)
     is_kept = not budget or TextBudget(store, cheap, seen, query, cosines, budget).spend(progress)
     if len(unliked) and len(best := _best(cosines, _FEEDBACK_PICTURES)):
@@ -82,7 +82,7 @@ def _checked_budget(budget: int | None) -> int:
     if budget is None:
         return DEFAULT_BUDGET
     if not hasattr(budget, "__index__") or budget < 0:
-        raise ArgumentError(f"budget must be a whole number that is not negative, not {budget!r}")
+        raise ArgumentError(f"budget must be an integer that is not negative, not {budget!r}")
     return min(operator.index(budget), 2**40)
 
 

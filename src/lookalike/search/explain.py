@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from PIL import Image
 
 from lookalike.common.paths import UserPath, absolute
-from lookalike.drawing.explanation import draw_explanation
+from lookalike.drawing.explanation import CAPTIONS, draw_explanation
 from lookalike.drawing.panels import Panels, draw_panels
 from lookalike.errors import ArgumentError
 from lookalike.lookup.examples import Query, decoded, source_of
@@ -32,8 +32,10 @@ class Explanation:
     """(macro, micro), summing to 1."""
     image: Image.Image = field(repr=False, compare=False)
     """Both pictures, and the places in them that the scores come from."""
-    panels: dict[str, tuple[Image.Image, Image.Image]] = field(default_factory=dict, repr=False, compare=False)
+    panels: dict[str, tuple[Image.Image, Image.Image]] = field(repr=False, compare=False)
     """The parts of `image` by name, each for both pictures."""
+    captions: ClassVar[dict[str, tuple[str, str]]] = {"picture": ("The pictures", ""), **CAPTIONS}
+    """A title and a note for each of `panels`."""
 
     def _repr_png_(self) -> bytes | None:
         return self.image._repr_png_()
@@ -51,9 +53,9 @@ def explain(
 
     A picture is a path, bytes, an open file, a PIL image, an RGB array or a result. `weights` is (macro, micro).
     """
-    words = None if vocabulary is None else Vocabulary.read(absolute(vocabulary))
-    name = method or (words.kind if words else DEFAULT_METHOD)
-    return explain_with(load_method(name, words), first, second, weights)
+    loaded = None if vocabulary is None else Vocabulary.read(absolute(vocabulary))
+    name = method or (loaded.kind if loaded else DEFAULT_METHOD)
+    return explain_with(load_method(name, loaded), first, second, weights)
 
 
 def explain_with(method: Method[Any], first: Query, second: Query, weights: Sequence[float] | None) -> Explanation:

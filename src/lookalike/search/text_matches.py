@@ -1,4 +1,4 @@
-"""What a search by words returns."""
+"""What a text search returns."""
 
 from lookalike.drawing.result_list import ResultList
 from lookalike.results import Match

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _WRITER_LOCK = "writer.lock"
 _PROBE_SECONDS = 0.2
-"""A writer waits so long in any case, since a search by words or a `delete` holds the lock for a moment."""
+"""A writer waits so long in any case, since a text search or a `delete` holds the lock for a moment."""
 _CREATION_SECONDS = 30
 _MOST_FREE_SHARE = 0.3
 """Until this much of the file is free, it is left for new pictures. Vacuuming writes all the rest anew."""

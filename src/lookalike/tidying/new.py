@@ -10,7 +10,7 @@ from lookalike.common.threads import worker_count
 from lookalike.duplicates.candidates.contents import Contents
 from lookalike.duplicates.compare.pictures import MOST_THREADS
 from lookalike.duplicates.held import why_not_held
-from lookalike.duplicates.outside import Library
+from lookalike.duplicates.outside import ReferenceLibrary
 from lookalike.duplicates.verdict import IDENTICAL
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.companions import Companions
@@ -38,7 +38,7 @@ def new(
     reference = _refreshed(index, against, card, progress)
     companions = Companions(Scope.of([card, *reference.directories]))
     contents = Contents(index.store, Selection(reference, None), None, progress)
-    library, digests = Library(contents, reference, card, companions), dict[bytes, bytes]()
+    library, digests = ReferenceLibrary(contents, reference, card, companions), dict[bytes, bytes]()
     paths, unread = _files_on(card, reference)
 
     def why_lacking(view: View, path: bytes) -> str | None:

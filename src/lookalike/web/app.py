@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException as Refusal
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from lookalike import ArgumentError, LookalikeError, PictureError
-from lookalike.common.text import os_reason, printable
+from lookalike import ArgumentError, LookalikeError, PictureError, printable
+from lookalike.frontend.wording import os_reason
 from lookalike.web import browsing_routes, duplicate_routes, finding_routes, item_routes
 from lookalike.web.guard import Access, Guard
 from lookalike.web.library import Library

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from lookalike import Entry
-from lookalike.common.text import printable
+from lookalike import Entry, printable
 from lookalike.web import bodies
 from lookalike.web.guard import access_of
 from lookalike.web.parameters import (
@@ -59,7 +58,6 @@ def status(library: Served, request: Request) -> Status:
         state=state,
         index=printable(library.index.path),
         allows_changes=allows_changes,
-        may_change=allows_changes,
         can_undo=library.tidier.can_undo,
     )
 

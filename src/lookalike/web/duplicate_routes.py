@@ -6,10 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from lookalike import DuplicateGroup
-from lookalike.common.spreadsheet import as_csv
-from lookalike.drawing.tables import group_rows
-from lookalike.web.duplicates import Job, Question
+from lookalike import DuplicateGroup, to_csv
+from lookalike.frontend.tables import group_rows
+from lookalike.web.duplicates import DuplicateQuery, Job
 from lookalike.web.guard import CHANGES
 from lookalike.web.library import Library
 from lookalike.web.parameters import MOST_RESULTS, Count, EntryId, Filtering, FolderId, Served
@@ -33,7 +32,7 @@ def duplicates(
     similar: _Similar = False,
 ) -> Duplicates:
     """Groups of files that show the same picture."""
-    job = library.duplicates.job(Question(library.within(folder), where, similar), renew=offset == 0)
+    job = library.duplicates.job(DuplicateQuery(library.within(folder), where, similar), renew=offset == 0)
     if (groups := _soon(job, response)) is None:
         return Duplicates(progress=job.progress)
     return Duplicates(
@@ -48,7 +47,7 @@ def duplicates(
 @router.get("/duplicates/elsewhere", responses={202: {"model": Elsewhere, "description": "Not done yet; ask again."}})
 def elsewhere(library: Served, response: Response, where: Filtering, folder: FolderId = None) -> Elsewhere:
     """How many files of a folder have a copy outside it."""
-    within, job = library.within(folder), library.duplicates.job(Question(library.folder, where), renew=True)
+    within, job = library.within(folder), library.duplicates.job(DuplicateQuery(library.folder, where), renew=True)
     if (groups := _soon(job, response)) is None:
         return Elsewhere(progress=job.progress)
     sides = (
@@ -60,16 +59,16 @@ def elsewhere(library: Served, response: Response, where: Filtering, folder: Fol
 @router.get("/duplicates.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
 def duplicates_csv(library: Served, where: Filtering, folder: FolderId = None, similar: _Similar = False) -> Response:
     """Every group, with a line for each file. This waits until they are found."""
-    groups = _current(library, Question(library.within(folder), where, similar))
+    groups = _current(library, DuplicateQuery(library.within(folder), where, similar))
     headers = {"Content-Disposition": 'attachment; filename="duplicates.csv"'}
     # This name for the encoding has HTTP clients drop the byte order mark, as browsers do.
-    return Response(as_csv(group_rows(groups)), headers=headers, media_type="text/csv; charset=utf-8-sig")
+    return Response(b"".join(to_csv(group_rows(groups))), headers=headers, media_type="text/csv; charset=utf-8-sig")
 
 
 @router.get("/tidy")
 def plan_to_tidy(library: Served, where: Filtering, folder: FolderId = None, keep: _Ids = []) -> Tidying:  # noqa: B006
     """What tidying would move. The files in `keep` stay, and lead if they are as good. This changes nothing."""
-    groups = _current(library, Question(within := library.within(folder), where))
+    groups = _current(library, DuplicateQuery(within := library.within(folder), where))
     among = [file.path for group in groups for file in group.files if file.path]
     plan, report = library.tidier.plan(within, among, [_path(library, each) for each in keep])
     return Tidying.of(report, library.tidier.move_to, plan)
@@ -115,10 +114,10 @@ def _soon(job: Job, response: Response) -> list[DuplicateGroup] | None:
     return job.groups.result()
 
 
-def _current(library: Library, question: Question) -> list[DuplicateGroup]:
+def _current(library: Library, query: DuplicateQuery) -> list[DuplicateGroup]:
     """The first job may have been waiting unseen since before a change."""
     for _ in range(2):
-        wait([(job := library.duplicates.job(question, renew=True)).groups])
+        wait([(job := library.duplicates.job(query, renew=True)).groups])
         job.was_shown = True
     return job.groups.result()
 

@@ -15,7 +15,7 @@ from lookalike import DuplicateGroup, Filter, Index, Progress
 _KEPT_JOBS = 6
 
 
-class Question(NamedTuple):
+class DuplicateQuery(NamedTuple):
     within: Path | None
     where: Filter | None
     similar: bool = False
@@ -36,21 +36,21 @@ class DuplicateFinder:
         self._index = index
         self.decisions = 0
         """To be raised when files are kept apart, which does not change the index."""
-        self._running: dict[Question, Job] = {}
-        self._jobs: LRUCache[Question, Job] = LRUCache(_KEPT_JOBS)
+        self._running: dict[DuplicateQuery, Job] = {}
+        self._jobs: LRUCache[DuplicateQuery, Job] = LRUCache(_KEPT_JOBS)
         self._lock = threading.Lock()
-        self._turn = threading.Lock()
+        self._one_at_a_time = threading.Lock()
 
-    def job(self, question: Question, *, renew: bool) -> Job:
-        """The latest for a question. With `renew`, one that is out of date is run again."""
+    def job(self, query: DuplicateQuery, *, renew: bool) -> Job:
+        """The latest for a query. With `renew`, one that is out of date is run again."""
         with self._lock:
-            job = self._running.get(question) or self._jobs.get(question)
+            job = self._running.get(query) or self._jobs.get(query)
         is_outdated = job and renew and job.was_shown and not self.is_current(job)
         with self._lock:
-            latest = self._running.get(question) or self._jobs.get(question)
+            latest = self._running.get(query) or self._jobs.get(query)
             if not latest or (is_outdated and latest is job):
-                latest = self._running[question] = Job(self._revision())
-                threading.Thread(target=self._run, args=[latest, question], daemon=True).start()
+                latest = self._running[query] = Job(self._revision())
+                threading.Thread(target=self._run, args=[latest, query], daemon=True).start()
         return latest
 
     def is_current(self, job: Job) -> bool:
@@ -63,18 +63,18 @@ class DuplicateFinder:
     def _revision(self) -> tuple[int, int]:
         return self._index.revision, self.decisions
 
-    def _run(self, job: Job, question: Question) -> None:
+    def _run(self, job: Job, query: DuplicateQuery) -> None:
         def note(progress: Progress) -> None:
             job.progress = progress
 
-        within, where, similar = question
+        within, where, similar = query
         try:
-            with self._turn:
+            with self._one_at_a_time:
                 job.revision = self._revision()
                 groups = self._index.duplicates(within=within, where=where, similar=similar, progress=note)
                 job.groups.set_result([group for group in groups if (group.kind == "similar") == similar])
         except Exception as error:
             job.groups.set_exception(error)
         with self._lock:
-            if self._running.get(question) is job:
-                self._jobs[question] = self._running.pop(question)
+            if self._running.get(query) is job:
+                self._jobs[query] = self._running.pop(query)

@@ -1,5 +1,6 @@
 """The routes that ask the index a question."""
 
+import base64
 import threading
 from pathlib import Path
 from typing import Annotated, cast
@@ -7,11 +8,10 @@ from typing import Annotated, cast
 import numpy as np
 from fastapi import APIRouter, Query
 from numpy.typing import NDArray
+from PIL.Image import Image
 
-from lookalike import Entry, Filter
+from lookalike import Entry, Filter, Picture
 from lookalike import Match as Found
-from lookalike.drawing.explanation import CAPTIONS
-from lookalike.drawing.jpeg import as_data_url
 from lookalike.web.library import Library, Region
 from lookalike.web.parameters import (
     BODY_IS_A_PICTURE,
@@ -88,7 +88,7 @@ def words(
     top: Count = 10,
     budget: Annotated[int, Query(ge=0, le=_MOST_BUDGET, description="How many more pictures the model looks at.")] = 0,
 ) -> WordMatches:
-    """The pictures that some words describe, of those that the model has seen. Ask again to have it see more."""
+    """The pictures that a text describes, of those that the model has seen. Ask again to have it see more."""
     with _model:
         found = library.index.search_text(text, top=top, within=library.within(folder), where=where, budget=budget)
     return WordMatches(pictures=_matches(library, found), seen=found.seen, total=found.pictures, kept=found.kept)
@@ -135,10 +135,15 @@ def explain(
         pair = library.pixels(first, region, moment), library.pixels(second, None, Moment(second_page, second_time))
         found = library.index.explain(*pair, weights=weights)
     panels = []
-    for kind, (title, note) in {"picture": ("The pictures", ""), **CAPTIONS}.items():
-        one, other = (as_data_url(np.asarray(image), max(image.size)) for image in found.panels[kind])
+    for kind, (title, note) in found.captions.items():
+        one, other = map(_data_url, found.panels[kind])
         panels.append(Panel.model_validate({"kind": kind, "title": title, "note": note, "images": (one, other)}))
     return Explanation(score=found.score, macro=found.macro, micro=found.micro, weights=found.weights, panels=panels)
+
+
+def _data_url(image: Image) -> str:
+    jpeg = Picture(np.asarray(image), *image.size).as_jpeg(max(image.size))
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _matches(library: Library, found: list[Found]) -> list[Match]:

@@ -3,13 +3,13 @@
 import os
 from collections import Counter
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from blake3 import blake3
 
 from lookalike import Index
-from lookalike.common.paths import Scope, as_directory, as_path, enclosing, path_order
 
 
 class Branch(NamedTuple):
@@ -34,17 +34,18 @@ class FolderTree:
     @classmethod
     def read(cls, index: Index, served: Path | None) -> Self:
         revision, info = index.revision, index.info(check=False)
-        own = {as_directory(os.fsencode(path)): count for path, count in index.folders(within=served).items()}
-        roots = Scope.of([os.fsencode(served)] if served else [*map(os.fsencode, info.folders), *own])
-        totals: Counter[bytes] = Counter()
+        own = index.folders(within=served)
+        roots = {served} if served else {*info.folders, *own}
+        totals: Counter[Path] = Counter()
         depths = {}
         for directory, count in own.items():
-            for depth, folder in enumerate(reversed([each for each in enclosing(directory) if each in roots])):
+            downwards = dropwhile(lambda folder: folder not in roots, [*reversed(directory.parents), directory])
+            for depth, folder in enumerate(downwards):
                 totals[folder] += count
                 depths[folder] = depth
         branches = {
-            blake3(folder).hexdigest(8): Branch(as_path(folder), depths[folder], totals[folder])
-            for folder in sorted(totals, key=path_order)
+            blake3(os.fsencode(os.path.join(folder, ""))).hexdigest(8): Branch(folder, depths[folder], totals[folder])
+            for folder in sorted(totals, key=lambda folder: os.path.normcase(folder).split(os.sep))
         }
         pictures = sum(own.values()) + (0 if served else info.items)
         added = [served] if served else info.folders
@@ -56,3 +57,12 @@ class FolderTree:
             not info.keypoints or info.pictures_without_keypoints > 0,
             branches,
         )
+
+
+def inode_of(folder: Path) -> tuple[int, int] | None:
+    """It changes when a drive comes or goes."""
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from lookalike import Entry, PictureError
-from lookalike.common.typed import parse_attributes
+from lookalike.frontend.typed import parse_attributes
 from lookalike.web.guard import CHANGES
 from lookalike.web.library import Library
 from lookalike.web.parameters import BODY_IS_A_PICTURE, Body, Served, cores

@@ -13,13 +13,10 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 from numpy.typing import NDArray
 
-from lookalike import Entry, Filter, GroupFile, Index, Match, Picture
-from lookalike.common.paths import UserPath, as_path, identity, resolved
-from lookalike.drawing.moments import decode_shown
-from lookalike.files.formats import is_video_name
+from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, absolute_path, decode, is_video
 from lookalike.web.bodies import Bodies
 from lookalike.web.duplicates import DuplicateFinder
-from lookalike.web.folders import FolderTree
+from lookalike.web.folders import FolderTree, inode_of
 from lookalike.web.thumbnails import Moment, Thumbnails
 from lookalike.web.tidier import DEFAULT_FOLDER, Tidier
 from lookalike.web.updater import Updater
@@ -35,16 +32,16 @@ _FIRST = Moment()
 class Library:
     """Every id that a request names is looked up here, so nothing outside the served folder can be reached."""
 
-    def __init__(self, index: Index, folder: UserPath | None = None, move_to: UserPath | None = None) -> None:
+    def __init__(self, index: Index, folder: str | Path | None = None, move_to: str | Path | None = None) -> None:
         self.index, self.method = index, index.method
         index.entries(within=folder, limit=0)  # It refuses what is no folder.
-        self.folder = None if folder is None else as_path(resolved(folder))
+        self.folder = None if folder is None else absolute_path(folder, resolve=True)
         self._tree: FolderTree | None = None
         self._tree_lock = threading.Lock()
         self.updater = Updater(index, self.folder)
         self.duplicates = DuplicateFinder(index)
         default_target = next((root / DEFAULT_FOLDER for root in self.tree().roots), None)
-        self.tidier = Tidier(index, default_target if move_to is None else as_path(resolved(move_to)))
+        self.tidier = Tidier(index, default_target if move_to is None else absolute_path(move_to, resolve=True))
         self.id = blake3(self.tree().identity.encode() + os.fsencode(self.folder or "")).hexdigest(4)
         self._cursors: LRUCache[int, Entry] = LRUCache(_KEPT_CURSORS)
         """The last entries of pages, so that the next page follows even if one has gone since."""
@@ -76,7 +73,7 @@ class Library:
     def state(self) -> str:
         """It changes whenever any answer may: with the index, with what is plugged in, and with what is kept apart."""
         tree = self.tree()
-        roots = [identity(os.fsencode(root)) for root in tree.roots[:_WATCHED_ROOTS]]
+        roots = [inode_of(root) for root in tree.roots[:_WATCHED_ROOTS]]
         return blake3(
             repr((self.id, tree.revision, roots, self.updater.reach, self.duplicates.decisions)).encode()
         ).hexdigest(8)
@@ -126,7 +123,7 @@ class Library:
         if not region and not any(moment):
             if entry := item if isinstance(item, Entry) else self.index.entry(item.path.read_bytes()):
                 return entry
-            if item.path and is_video_name(os.fsencode(item.path)):
+            if item.path and is_video(item.path):
                 return item.path
         return self.pixels(picture_id, region, moment)
 
@@ -148,4 +145,4 @@ def _decode(file: Path, region: Region | None, moment: Moment, version: str | No
     """`version` only keeps the cache from answering for a file that was edited since."""
     if not os.path.exists(file):
         raise HTTPException(409, f"{file.name} is offline, and this needs the picture itself")
-    return decode_shown(file, page=moment.page, time=moment.time, region=region)
+    return decode(file, page=moment.page, time=moment.time, region=region)

@@ -8,9 +8,8 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Path, Query, Request
 from pydantic import Field, StringConstraints
 
-from lookalike import Filter
-from lookalike.common.threads import worker_count
-from lookalike.common.typed import parse_filter
+from lookalike import Filter, worker_count
+from lookalike.frontend.typed import parse_filter
 from lookalike.web.library import Library, Region
 from lookalike.web.thumbnails import Moment
 

@@ -6,9 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from lookalike import Entry, Progress, TidyReport
+from lookalike import Entry, Progress, TidyReport, printable
 from lookalike import Match as Found
-from lookalike.common.text import printable
 from lookalike.web.uploads import Upload
 
 PREFIX = "/api/v1"
@@ -36,23 +35,18 @@ class Picture(Model):
     name: str
     path: str | None = None
     """None for an upload or an item. Control characters and bytes that are not UTF-8 are written as escapes."""
-    size: int
-    """In bytes."""
+    bytes: int
     width: int
     """Of the upright original, as is the height."""
     height: int
     modified: datetime | None = None
-    captured: datetime | None = None
+    taken: datetime | None = None
     """By the camera's clock."""
     offline: bool = False
     thumbnail: str
     """The address of a small JPEG. Add `&size=large` for a large one."""
     key: str | None = None
     """An item's key, exactly as it was put; for a file, its path."""
-    bytes: int
-    """The same as `size`."""
-    taken: datetime | None = None
-    """The same as `captured`."""
     camera: str | None = None
     attributes: dict[str, str | int | float | bool] = {}
     page: int | None = None
@@ -63,7 +57,7 @@ class Picture(Model):
     def of(cls, item: Entry | Upload, found: Found | None = None, **more: Any) -> Self:
         """`found` says which page or frame of it is meant."""
         facts = {"id": str(item.id), "thumbnail": f"{PREFIX}/pictures/{item.id}/thumbnail?v={version_of(item)}", **more}
-        facts |= {"width": item.width, "height": item.height, "size": item.bytes or 0, "bytes": item.bytes or 0}
+        facts |= {"width": item.width, "height": item.height, "bytes": item.bytes or 0}
         if isinstance(item, Upload):
             return cls(name=printable(item.name), **facts)
         texts = {"name": item.path.name if item.path else item.key, "path": item.path, "camera": item.camera}
@@ -73,7 +67,7 @@ class Picture(Model):
         facts |= {name: getattr(found or item, name) for name in ("page", "time", "width", "height")}
         facts["thumbnail"] += "".join(f"&{name}={facts[name]}" for name in ("page", "time") if facts[name])
         facts["thumbnail"] += "&offline" * item.offline  # Or a browser would go on showing the stand-in.
-        return cls(captured=item.taken, **facts)
+        return cls(**facts)
 
 
 class Page(Model):
@@ -202,8 +196,6 @@ class Status(Model):
     index: str
     """Where the index lies, for commands."""
     allows_changes: bool
-    may_change: bool
-    """The same as `allows_changes`."""
     can_undo: bool
 
 

@@ -13,7 +13,7 @@ import ifaddr
 import uvicorn
 
 from lookalike import ArgumentError
-from lookalike.common.text import os_reason
+from lookalike.frontend.wording import os_reason
 from lookalike.web.app import create_app
 from lookalike.web.guard import Access
 from lookalike.web.library import Library

@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from lookalike import Entry, Index, PictureError
-from lookalike.common.threads import worker_count
-from lookalike.drawing.jpeg import as_jpeg
-from lookalike.drawing.moments import decode_shown
+from lookalike import Entry, Index, PictureError, decode, worker_count
 from lookalike.web.uploads import Upload
 
 SIDES = {"small": 480, "large": 1920, "full": 8192}
@@ -49,7 +46,8 @@ class Thumbnails:
         if not item.path:
             raise PictureError("an item has a thumbnail only in an index with keypoints")
         with self._decoders:
-            return as_jpeg(decode_shown(item.path, side, *moment).pixels, side, is_faithful=side == SIDES["full"])
+            picture = decode(item.path, side, page=moment.page, time=moment.time)
+            return picture.as_jpeg(side, faithful=side == SIDES["full"])
 
 
 def _has_changed(entry: Entry) -> bool:

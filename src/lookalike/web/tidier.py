@@ -27,11 +27,11 @@ class Tidier:
         self.can_undo = False
         """The user's last tidy may be of another library, so only this server's own is offered."""
         self._plans: LRUCache[str, _Plan] = LRUCache(_KEPT_PLANS)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def plan(self, within: Path | None, among: Sequence[Path], keep: Sequence[Path]) -> tuple[str, TidyReport]:
         """Of the files `among`, none in `keep` moves, and those lead if they are as good as the rest."""
-        with self._turn:
+        with self._lock:
             report = self._index.tidy(within=within, prefer=keep, only=among, move_to=self.move_to)
             plan_id = secrets.token_hex(8)
             self._plans[plan_id] = _Plan(within, keep, [move.source for move in report.moves])
@@ -39,7 +39,7 @@ class Tidier:
 
     def apply(self, plan_id: str) -> TidyReport:
         """Every file is compared again, and nothing moves that the plan did not name."""
-        with self._turn:
+        with self._lock:
             if not (plan := self._plans.pop(plan_id, None)):
                 raise HTTPException(404, "that plan is no longer kept; ask for it again")
             if not self.move_to:
@@ -51,7 +51,7 @@ class Tidier:
         return report
 
     def undo(self) -> TidyReport:
-        with self._turn:
+        with self._lock:
             if not self.can_undo:
                 raise HTTPException(409, "this server has moved nothing; `lookalike undo` puts back an earlier tidy")
             report, self.can_undo = self._index.undo(), False

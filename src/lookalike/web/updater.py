@@ -12,7 +12,7 @@ from typing import Any
 import watchfiles
 
 from lookalike import AddReport, Index, IndexBusyError, LookalikeError, Progress
-from lookalike.common.paths import identity
+from lookalike.web.folders import inode_of
 
 log = logging.getLogger(__name__)
 
@@ -42,10 +42,10 @@ class Updater:
         return len(self._skipped)
 
     def run(self, progress: Callable[[Progress], object] = lambda step: None, *, quietly: bool = False) -> AddReport:
-        """Looks at the whole folder. It waits for its turn if another writer holds the index."""
+        """Looks at the whole folder. It waits if another writer holds the index."""
         started, folders = time.monotonic(), [self._folder] if self._folder else []
         try:
-            report = self._in_turn(lambda note: self._index.add(*folders, progress=note), progress, quietly)
+            report = self._when_free(lambda note: self._index.add(*folders, progress=note), progress, quietly)
         finally:
             now = time.monotonic()
             self._rescan_due = now + min(max(_RESCAN_SECONDS, (now - started) / _RESCAN_SHARE), 10 * _RESCAN_SECONDS)
@@ -57,16 +57,16 @@ class Updater:
     def follow(self, first_look: Callable[[], object]) -> None:
         """Until `stop`. The watch begins before `first_look`, so that no change falls between the two."""
         assert self._folder
-        folder, is_first = os.fsencode(self._folder), True
+        folder, is_first = self._folder, True
         while not self.stop.is_set():
-            watched = identity(folder)
+            watched = inode_of(folder)
             changes: Any = self._changes(self._folder)
             with closing(changes):
                 next(changes, None)
                 (first_look if is_first else self._rescan)()
                 is_first = False
                 for changed in changes:
-                    if identity(folder) != watched:  # A drive has gone or come, and a watch does not outlive that.
+                    if inode_of(folder) != watched:  # A drive has gone or come, and a watch does not outlive that.
                         break
                     if changed:
                         self._refresh(changed)
@@ -107,12 +107,12 @@ class Updater:
 
     def _refresh(self, changed: Set[str]) -> None:
         with suppress(LookalikeError):
-            report = self._in_turn(lambda note: self._index.refresh(changed, progress=note), lambda step: None, True)
+            report = self._when_free(lambda note: self._index.refresh(changed, progress=note), lambda step: None, True)
             self._skipped = (self._skipped - {*map(Path, changed)}) | {path for path, _ in report.skipped}
             self.reach += bool(report.offline or self._offline)
             self._offline = max(self._offline, report.offline)
 
-    def _in_turn(
+    def _when_free(
         self,
         job: Callable[[Callable[[Progress], None]], AddReport],
         progress: Callable[[Progress], object],

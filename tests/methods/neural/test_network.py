@@ -10,6 +10,7 @@ from PIL import Image
 from samples import scene
 
 from lookalike.errors import UnavailableError
+from lookalike.methods.neural.dino import _load_network
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.neural.embedder import Embedder
@@ -36,9 +37,9 @@ def embed(model, precision="float32", group=None):
     from lookalike.methods.neural.checkpoint import open_checkpoint
     from lookalike.methods.neural.dinov2.network import Network
 
-    return Network(open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group).embed(
-        PICTURES
-    )
+    return Network(
+        open_checkpoint(model, Dinov2, _load_network), torch.device("cpu"), getattr(torch, precision), group
+    ).embed(PICTURES)
 
 
 def assert_agrees(model, reference):
@@ -76,7 +77,7 @@ def test_the_padded_groups_of_a_gpu_give_the_same_vectors(tiny_model):
 def test_threads_get_the_same_bits_and_leave_the_callers_thread_count(tiny_model):
     import torch
 
-    embedder, before = Embedder(Model(str(tiny_model)), Dinov2), torch.get_num_threads()
+    embedder, before = Embedder(Model(str(tiny_model)), Dinov2, _load_network), torch.get_num_threads()
     torch.set_num_threads(3)
     try:
         with ThreadPoolExecutor(4) as pool:
@@ -93,7 +94,7 @@ def test_threads_get_the_same_bits_and_leave_the_callers_thread_count(tiny_model
 def test_a_device_that_cannot_be_used_is_named(tiny_model, monkeypatch, device):
     monkeypatch.setenv("LOOKALIKE_DEVICE", device)
     with pytest.raises(UnavailableError, match=f"{device}.*LOOKALIKE_DEVICE=cpu"):
-        Embedder(Model(str(tiny_model)), Dinov2).embed(PICTURES)
+        Embedder(Model(str(tiny_model)), Dinov2, _load_network).embed(PICTURES)
 
 
 def test_a_full_device_gets_advice(transformers):

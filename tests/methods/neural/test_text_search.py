@@ -1,4 +1,4 @@
-"""Search by words, in an index."""
+"""Search by text, in an index."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from samples import STORED, copy_stored_index, save_scene, save_scenes
 
 from lookalike import ArgumentError, Index, PictureError, StoreError, UnavailableError
 
-PHOTOS = resources.files("lookalike.demo") / "photos"
+PHOTOS = resources.files("lookalike.cli.demo") / "photos"
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.common.paths import UserPath, absolute
-from lookalike.common.spreadsheet import as_csv
+from lookalike.common.spreadsheet import to_csv
 from lookalike.common.text import printable
 from lookalike.common.threads import ordered_map
 from lookalike.datasets.audit.results import AuditReport
 from lookalike.datasets.classification.model import Neighbourhood
-from lookalike.drawing.jpeg import as_data_url
+from lookalike.drawing.data_urls import as_data_url
 from lookalike.drawing.output import write_output
 from lookalike.drawing.templates import render
 from lookalike.errors import ArgumentError, PictureError
@@ -103,7 +103,7 @@ def write_report(folder: Path, found: AuditReport, evidence: Evidence) -> Path:
     write_output(folder / _PAGE, page.lstrip().encode(errors="backslashreplace"))
     for table, rows in zip(_TABLES, _tables(found, evidence), strict=True):
         cells = ([each if isinstance(each, int | float | None) else printable(each) for each in row] for row in rows)
-        write_output(folder / f"{table}.csv", as_csv(cells))
+        write_output(folder / f"{table}.csv", b"".join(to_csv(cells)))
     return folder / _PAGE
 
 

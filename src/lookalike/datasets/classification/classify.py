@@ -1,4 +1,4 @@
-"""Giving every picture a class, from examples or from words."""
+"""Giving every picture a class, from examples or from the classes' names."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -108,11 +108,11 @@ def _by_examples(
 def _by_text(index: OpenIndex, selection: Selection, classes: Sequence[str], progress: ProgressCallback) -> Parts:
     """The model looks at every picture that it has not seen."""
     from lookalike.lookup.text_budget import TextBudget
-    from lookalike.lookup.text_rows import SeenRows
+    from lookalike.lookup.text_rows import DescribedRows
 
     with index.store.read() as view:
         cheap, method = index.method(view.sets.search), index.text_extractor(view.sets.find(TEXT_ROLE)).model
-        seen = SeenRows(index.store, view, selection, method)
+        seen = DescribedRows(index.store, view, selection, method)
     queries = [method.ask(method.embed_text(_CAPTION.format(name.replace("_", " ")))) for name in classes]
     cosines = seen.cosines(queries[0])
     TextBudget(index.store, cheap, seen, queries[0], cosines, len(seen.pictures)).spend(progress)

@@ -1,6 +1,6 @@
 """What `evaluate` returns. These classes may gain fields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 
@@ -31,10 +31,10 @@ class MethodScores:
     """The vocabulary's digest."""
     vocabulary_source: str | None
     """One of "built-in", "file" and "trained"."""
-    reranked: bool = field(default=False, compare=False)
-    accuracy: float | None = field(default=None, compare=False)
+    reranked: bool
+    accuracy: float | None
     """Of sorting the pictures from a few examples of each class, if that was asked for."""
-    variant: str = field(default="", compare=False)
+    variant: str
     """It is "re-ranked" or "plain", if the method is scored both ways."""
 
     @property
@@ -54,7 +54,7 @@ class EvaluationReport:
     """Each loose or unreadable file, with the reason. They count in no class."""
     page: Path | None
     """The HTML page, if a report was asked for."""
-    queries: int = field(default=0, compare=False)
+    queries: int
 
 
 def ratio(weights: tuple[float, ...] | None) -> str:

@@ -122,7 +122,7 @@ def evaluate(
 def _check_protocol(truth: UserPath | None, queries: int | None, classify: int | None, rerank: str | None) -> None:
     for name, count in {"queries": queries, "classify": classify}.items():
         if count is not None and not (hasattr(count, "__index__") and count >= 1):
-            raise ArgumentError(f"{name} must be a whole number of at least 1, not {count!r}")
+            raise ArgumentError(f"{name} must be an integer of at least 1, not {count!r}")
     if classify and truth is not None:
         raise ArgumentError("sorting is measured on class folders, and not on a truth file")
     if rerank not in (None, *_RERANKING):

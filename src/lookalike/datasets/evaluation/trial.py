@@ -117,7 +117,8 @@ def _summary(entrant: Entrant, way: Way, protocol: Protocol, per_query: NDArray[
     asked = zip(folder.classes, by_class, strict=False) if folder.has_classes else ()
     classes = {name: ClassScores(len(rows), *_means(rows)) for name, rows in asked if len(rows)}
     digest, source = vocabulary.digest if vocabulary else None, entrant.vocabulary_source
-    return MethodScores(entrant.name, way.weights, *_means(per_query), classes, digest, source, way.is_reranked)
+    means = _means(per_query)
+    return MethodScores(entrant.name, way.weights, *means, classes, digest, source, way.is_reranked, None, "")
 
 
 def _means(per_query: NDArray[np.float64]) -> tuple[float, float, float | None, float | None]:

@@ -35,7 +35,7 @@ def link(proposals: NDArray[np.int32], check: Callable[[int, Sequence[Pair]], It
         parents[root(picture)] = root(other)
         links[picture][other], links[other][picture] = verdict, verdict.reversed()
 
-    for turn, column in enumerate(proposals.T, 1):
+    for round_number, column in enumerate(proposals.T, 1):
         pairs: dict[Pair, Pair] = {}
         askers = np.flatnonzero((column >= 0) & (failures < _PATIENCE))
         for picture, other in zip(askers.tolist(), column[askers].tolist(), strict=True):
@@ -43,7 +43,7 @@ def link(proposals: NDArray[np.int32], check: Callable[[int, Sequence[Pair]], It
                 failures[picture] += 1
             elif (ours := root(picture)) != (theirs := root(other)):
                 pairs.setdefault((min(ours, theirs), max(ours, theirs)), (picture, other))
-        for (picture, other), verdict in zip(pairs.values(), check(turn, list(pairs.values())), strict=True):
+        for (picture, other), verdict in zip(pairs.values(), check(round_number, list(pairs.values())), strict=True):
             if verdict and not verdict.needs_confirming:
                 join(picture, other, verdict)
                 continue

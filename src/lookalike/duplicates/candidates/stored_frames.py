@@ -32,7 +32,7 @@ class Hints(NamedTuple):
     offsets: Sequence[float]
     """Where it may start in the longer one."""
     orientations: Sequence[Orientation]
-    """What may turn it to match the longer one, likeliest first."""
+    """What may rotate it to match the longer one, likeliest first."""
 
 
 class _Frame(NamedTuple):
@@ -108,7 +108,7 @@ class StoredFrames:
 
 
 def _common_view(view: View, first: int, second: int) -> Orientation | None:
-    """What turns the first to match the second, if they show one view. Without keypoints, they may."""
+    """What rotates the first to match the second, if they show one view. Without keypoints, they may."""
     records = [record for each in (first, second) if (record := view.descriptors.get(view.sets.keypoints, each))]
     if len(records) < 2:
         return UPRIGHT

@@ -50,7 +50,7 @@ def _seams(original: Original) -> float:
     jpeg, pixels = original.inventory.jpeg, original.first_page().colours.pixels
     colours = cv2.cvtColor(np.ascontiguousarray(jpeg.as_stored(pixels) if jpeg else pixels), cv2.COLOR_RGB2YCrCb)
     total = 0.0
-    for turned in (colours, colours.swapaxes(0, 1)):
-        a, b, c, d = (turned[start : len(turned) - 9 + start : 8].astype(np.float32) for start in (6, 7, 8, 9))
+    for rows in (colours, colours.swapaxes(0, 1)):
+        a, b, c, d = (rows[start : len(rows) - 9 + start : 8].astype(np.float32) for start in (6, 7, 8, 9))
         total += float(np.log1p(np.square(c - b - (b - a + d - c) / 2)).sum(dtype=np.float64))
     return total

@@ -53,7 +53,7 @@ def open_float_tiff(file: BinaryIO, max_pixels: int) -> Image.Image:
 
 
 def _read_with_opencv(file: BinaryIO, most_bytes: int) -> Image.Image:
-    """Like Pillow, this turns a TIFF upright and leaves a PNG as it is stored."""
+    """Like Pillow, this rotates a TIFF upright and leaves a PNG as it is stored."""
     if file.seek(0, 2) > max(most_bytes, READ_WHOLE_BYTES):
         raise PictureError("too large: the file holds far more than its first picture, which has deep colour")
     file.seek(0)

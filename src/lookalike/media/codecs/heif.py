@@ -19,7 +19,7 @@ class HeifFile(ImageFile.ImageFile):
         self._heif = pillow_heif.open_heif(self.fp, remove_stride=False)
         self._size, self._mode = self._heif.size, self._heif.mode
         self.info = {name: value for name, value in self._heif.info.items() if isinstance(name, str) and value}
-        pillow_heif.set_orientation(self.info)  # libheif turns the picture, so the tag must not turn it again.
+        pillow_heif.set_orientation(self.info)  # libheif rotates the picture, so the tag must not rotate it again.
         if nclx := self.info.get("nclx_profile"):
             self.info["nclx"] = nclx["color_primaries"], nclx["transfer_characteristics"]
         self.info.pop("depth_images", None)  # They would keep the whole file in memory.

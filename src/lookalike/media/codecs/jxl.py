@@ -59,7 +59,7 @@ def open_jxl(file: BinaryIO, max_pixels: int, stack: ExitStack) -> Image.Image:
     if start := _TIFF_START.search(exif := contents.get(b"Exif", b"")):
         image.info["exif"] = exif[start.start() :]
         with decoder_errors():
-            image.getexif().pop(Base.Orientation, None)  # libjxl has turned the picture.
+            image.getexif().pop(Base.Orientation, None)  # libjxl has rotated the picture.
     return image
 
 

@@ -29,7 +29,7 @@ class Raw(NamedTuple):
     """Not yet decoded, if it is a JPEG."""
     orientation: int
     size: tuple[int, int]
-    """Of the developed picture, before it is turned."""
+    """Of the developed picture, before it is rotated."""
     metadata: Metadata
 
 

@@ -1,4 +1,4 @@
-"""Macro and micro samples, taken at every cell. Mirroring a picture gives the same samples, and turning it nearly."""
+"""Macro and micro samples, taken at every cell. Mirroring a picture gives the same samples, and rotating it nearly."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, 
 from lookalike.ranking.compact import Floats
 
 _UNIT = np.float32(1024)
-"""Samples are whole numbers: their measures times this."""
+"""Samples are integers: their measures times this."""
 MACRO_NUMBERS, UPRIGHT_NUMBERS = 12, 2
 TEXTURE_CHANNELS = COLOUR_SLOPE - SLOPES
 TEXTURE_NUMBERS = 4 * TEXTURE_CHANNELS

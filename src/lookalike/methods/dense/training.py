@@ -120,9 +120,9 @@ def _part(codebook: Codebook, profiles: Floats, rng: np.random.Generator) -> Par
     basis = rng.standard_normal((profiles.shape[1], size + _SPARE_AXES), np.float32)
     for _ in range(_POWER_ROUNDS):
         basis = np.linalg.qr(profiles.T @ (profiles @ basis))[0].astype(np.float32)
-    _, strengths, turn = np.linalg.svd(profiles @ basis, full_matrices=False)
+    _, strengths, rotation = np.linalg.svd(profiles @ basis, full_matrices=False)
     strengths = np.maximum(strengths[:size], 0.01 * strengths[0])
-    components = (turn[:size] @ basis.T) * strengths[:, None] ** -_WHITENING
+    components = (rotation[:size] @ basis.T) * strengths[:, None] ** -_WHITENING
     # A random rotation changes no cosine, but evens out the numbers, so that 8 bits serve them all equally well.
     projection = np.linalg.qr(rng.standard_normal((size, size)))[0] @ components
     return Part(codebook, mean, np.rint(projection * (127 / np.abs(projection).max())).astype(np.int8))

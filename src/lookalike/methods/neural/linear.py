@@ -1,4 +1,4 @@
-"""A network's matrix products, in floats or in 8-bit whole numbers."""
+"""A network's matrix products, in floats or in 8-bit integers."""
 
 from collections.abc import Callable
 from functools import partial

@@ -57,7 +57,7 @@ def _quantise(vectors: Floats, codes: NDArray[np.uint8], steps: Floats) -> None:
     for row in range(len(vectors)):
         _turn(vectors[row], spare, values)
         largest = np.int32(1)
-        for place in range(len(bits)):  # Whole numbers order as their floats do, and their maximum is vectorised.
+        for place in range(len(bits)):  # integers order as their floats do, and their maximum is vectorised.
             largest = max(largest, np.int32(bits[place] & 0x7FFFFFFF))
         steps[row] = max(np.int32(largest).view(np.float32), np.float32(1e-20)) / np.float32(_LARGEST)
         factor, own = np.float32(1) / steps[row], codes[row]

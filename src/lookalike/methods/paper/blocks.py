@@ -68,7 +68,7 @@ def _split(pixels: Pixels, values: Pixels, is_macro: Mask) -> None:
         for column in range(columns):
             largest = 0
             for lane in range(3 * column, 3 * column + 3):
-                # Sums in place of means keep Eq. 1 in whole numbers: this is (2V)².
+                # Sums in place of means keep Eq. 1 in integers: this is (2V)².
                 low = np.int32(values[0, lane]) + np.int32(values[1, lane])
                 mid = np.int32(values[7, lane]) + np.int32(values[8, lane])
                 high = np.int32(values[14, lane]) + np.int32(values[15, lane])

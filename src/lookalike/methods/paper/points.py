@@ -67,7 +67,7 @@ def _count_votes(pixels: Pixels, grey: Pixels, points: Points, counts: NDArray[n
                 dy = np.int32(grey[min(y + 1, height - 1), x]) - np.int32(grey[max(y - 1, 0), x])
                 if dx == 0 and dy == 0:
                     continue
-                # ⌈angle / 45°⌉ − 1, by turning the gradient back into (0°, 90°]: exact on the bins' borders.
+                # ⌈angle / 45°⌉ − 1, by rotating the gradient back into (0°, 90°]: exact on the bins' borders.
                 direction = 0
                 if dy < 0 or (dy == 0 and dx > 0):
                     direction, dx, dy = 4, -dx, -dy

@@ -74,7 +74,7 @@ function showSide(side, group, picture) {
   const { label, why } = standing(group, picture);
   $(`${side}-facts`).replaceChildren(
     element("b", {}, picture.path ?? picture.name),
-    element("span", {}, [label, dimensions(picture), byteSize(picture.size)].filter(Boolean).join(" · ")),
+    element("span", {}, [label, dimensions(picture), byteSize(picture.bytes)].filter(Boolean).join(" · ")),
     element("span", {}, why),
   );
   $(`keep-${side}`).hidden = group.kind === "similar" || !picture.path;

@@ -58,14 +58,14 @@ export function groupsView(route) {
 
     heading(result) {
       const { count, total, spare_bytes, elsewhere, isUpdating } = result ?? {};
-      const { indexing, can_undo, may_change } = server.status ?? {};
+      const { indexing, can_undo, allows_changes } = server.status ?? {};
       const sentences = [
         count && `${counted(total, "group")}${indexing ? " so far" : ""}.`,
         count && (similar ? "Bursts, retakes and variants; none is spare." : `${byteSize(spare_bytes)} is spare.`),
         elsewhere && `${counted(elsewhere, "file")} here ${elsewhere === 1 ? "has" : "have"} a copy in another folder.`,
         count && isUpdating && "Looking again…",
       ];
-      const mayUndo = !similar && can_undo && may_change;
+      const mayUndo = !similar && can_undo && allows_changes;
       const actions = [
         keypointWarning(),
         elsewhere && widen,

@@ -49,7 +49,7 @@ export async function keepApart(id) {
   const { pictures } = groupOf(id);
   const picture = pictures.find((each) => each.id === id);
   const others = picture.relation === "identical" ? [pictures[0]] : pictures.filter((each) => each !== picture);
-  if (!server.status.may_change) {
+  if (!server.status.allows_changes) {
     const words = ["--index", server.status.index, picture.path, others[0].path].map(shellWord).join(" ");
     return toast("warning", `${NO_CHANGES} Run: `, element("code", {}, `lookalike keep-apart ${words}`));
   }
@@ -91,7 +91,7 @@ export function groupCard(group) {
       { class: "facts", title: path },
       element("b", {}, ...marked(names[place])),
       element("span", { class: "place" }, ...marked(folders[place])),
-      element("span", {}, `${dimensions(picture)} · ${byteSize(picture.size)}`),
+      element("span", {}, `${dimensions(picture)} · ${byteSize(picture.bytes)}`),
       element("span", { class: "reason" }, why),
     );
     return tile(picture, { badges, tools, caption });

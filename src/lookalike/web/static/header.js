@@ -1,4 +1,4 @@
-// The header: the views, the box for words, the folder and the filters.
+// The header: the views, the box for text search, the folder and the filters.
 
 import { ask } from "./api.js";
 import { $, element } from "./dom.js";
@@ -12,7 +12,7 @@ let shownAddress;
 
 export function startHeader() {
   $("folder").addEventListener("change", ({ target }) => change({ folder: target.value || null }));
-  $("words").addEventListener("submit", (event) => {
+  $("text-search").addEventListener("submit", (event) => {
     event.preventDefault();
     go({ text: $("text").value.trim() || null, ...scopeOf(currentRoute()) });
   });

@@ -14,13 +14,13 @@ import { server, watchServer } from "./status.js";
 import { startTidy } from "./tidy.js";
 import { startUploads } from "./upload.js";
 import { showViewer, startViewer } from "./viewer.js";
-import { wordsView } from "./words.js";
+import { textView } from "./text.js";
 
 let listed;
 
 function viewOf(route) {
   if (showsGroups(route)) return groupsView(route);
-  return route.like.length ? searchView(route) : route.text ? wordsView(route) : browseView(route);
+  return route.like.length ? searchView(route) : route.text ? textView(route) : browseView(route);
 }
 
 function show() {

@@ -26,7 +26,7 @@ let nudged = Promise.withResolvers();
 export const askStatusNow = () => nudged.resolve();
 
 const summary = (status) =>
-  JSON.stringify([status.state, status.pictures, status.skipped, status.may_change, status.can_undo, !status.indexing]);
+  JSON.stringify([status.state, status.pictures, status.skipped, status.allows_changes, status.can_undo, !status.indexing]);
 
 /** Calls `onChange` whenever what the page shows may be out of date; with true for the answer that it starts with. */
 export async function watchServer(onChange) {

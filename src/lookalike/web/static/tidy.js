@@ -65,7 +65,7 @@ function planParts(plan, route, kept) {
     { class: "primary", onclick: () => carryOut(plan) },
     `Move ${counted(moves.length, "file")}`,
   );
-  return [summary, ...(server.status.may_change && move_to ? [apply] : command(move_to, route, kept)), moving, staying];
+  return [summary, ...(server.status.allows_changes && move_to ? [apply] : command(move_to, route, kept)), moving, staying];
 }
 
 function command(target, route, kept) {
@@ -76,7 +76,7 @@ function command(target, route, kept) {
     kept.flatMap(({ path }) => ["--prefer", path]),
     ["--move-to", target ?? "FOLDER", "--apply"],
   ];
-  const why = server.status.may_change ? "The server was started without --move-to." : NO_CHANGES;
+  const why = server.status.allows_changes ? "The server was started without --move-to." : NO_CHANGES;
   const scope = hasFilters(route) ? ", which takes no filters and so may move more" : "";
   return [
     element("p", {}, `${why} You can run this instead${scope}:`),

@@ -94,7 +94,7 @@ async function showScene(route, explaining) {
 }
 
 function showDetails() {
-  const { name, path, score, size, captured, modified, offline, attributes, camera, page, time } = picture;
+  const { name, path, score, bytes, taken, modified, offline, attributes, camera, page, time } = picture;
   const group = groupOf(picture.id);
   const { label, why } = group ? standing(group, picture) : {};
   const facts = {
@@ -106,8 +106,8 @@ function showDetails() {
     Score: score?.toFixed(3),
     Page: page !== null && `${page + 1}`,
     Frame: time !== null && clock(time),
-    Size: `${dimensions(picture)}${size ? ` · ${byteSize(size)}` : ""}`,
-    Taken: captured && date(captured),
+    Size: `${dimensions(picture)}${size ? ` · ${byteSize(bytes)}` : ""}`,
+    Taken: taken && date(taken),
     Camera: camera,
     Modified: modified && date(modified),
     Offline: offline && "The file cannot be reached now. Is its drive plugged in?",

@@ -9,7 +9,7 @@ import numpy as np
 
 from lookalike.datasets.evaluation.measures import RECALL_STEPS
 from lookalike.datasets.evaluation.trial import Trial
-from lookalike.drawing.jpeg import data_url
+from lookalike.drawing.data_urls import data_url
 
 # The picture is transparent, so these read on both a light and a dark page.
 _COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#3d6fe0", "#d55e00", "#8c8c8c")

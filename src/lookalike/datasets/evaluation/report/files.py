@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lookalike.common.paths import absolute
-from lookalike.common.spreadsheet import as_csv
+from lookalike.common.spreadsheet import to_csv
 from lookalike.common.text import os_reason
 from lookalike.datasets.evaluation.measures import Measures
 from lookalike.datasets.evaluation.report.page import render_page
@@ -68,7 +68,7 @@ def _query_rows(run: Run) -> Iterator[Sequence[Cell]]:
 
 def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     """Plain ASCII needs no byte order mark, and scripts that read these tables may not expect one."""
-    data = as_csv([_rounded(cell) for cell in row] for row in rows)
+    data = b"".join(to_csv([_rounded(cell) for cell in row] for row in rows))
     return plain if (plain := data.removeprefix(codecs.BOM_UTF8)).isascii() else data
 
 

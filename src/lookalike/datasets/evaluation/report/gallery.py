@@ -10,7 +10,7 @@ from lookalike.datasets.evaluation.labelled import LabelledFolder
 from lookalike.datasets.evaluation.measures import Measures
 from lookalike.datasets.evaluation.protocol import Protocol
 from lookalike.datasets.evaluation.trial import Trial
-from lookalike.drawing.jpeg import as_data_url
+from lookalike.drawing.data_urls import as_data_url
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 

@@ -52,8 +52,8 @@ def find_marks(overlay: Overlay) -> Marks | None:
     (left, top, width, height), margin = cv2.boundingRect(marked), RING[1]
     box = np.s_[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
     across, down = (int(np.count_nonzero(marked[box].any(axis=axis))) for axis in (0, 1))
-    is_turned = abs(overlay.to_fine[0, 1]) > abs(overlay.to_fine[0, 0])
-    is_a_line = across >= _LINE_SHAPE * down or bool(is_turned and down >= _LINE_SHAPE * across)
+    is_rotated = abs(overlay.to_fine[0, 1]) > abs(overlay.to_fine[0, 0])
+    is_a_line = across >= _LINE_SHAPE * down or bool(is_rotated and down >= _LINE_SHAPE * across)
     extent = max(across, down) / max(marked.shape[:2])
     side = marked_side(fine[box], coarse[box], marked[box], is_a_line, is_a_word=extent < _LONGEST_WORD)
     return Marks(extent, side, is_a_line, is_document, marked)

@@ -75,8 +75,8 @@ def _sloping_points(target: Floats, source: Floats, to_source: Affine) -> tuple[
 
 def _sampled(source: Floats, to_source: Affine, points: Floats) -> Floats:
     """Shape (taps, points)."""
-    turn, shift = to_source[:2, :2].astype(np.float32), to_source[:2, 2].astype(np.float32)
-    places, taps = turn @ points.T + shift[:, None], turn @ _TAPS.T
+    linear, shift = to_source[:2, :2].astype(np.float32), to_source[:2, 2].astype(np.float32)
+    places, taps = linear @ points.T + shift[:, None], linear @ _TAPS.T
     x, y = taps[:, :, None] + places[:, None]
     return np.asarray(cv2.remap(source, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.float32)
 
@@ -84,11 +84,11 @@ def _sampled(source: Floats, to_source: Affine, points: Floats) -> Floats:
 def _robust_fit(terms: Floats, values: Floats) -> list[float]:
     """Least squares with Cauchy's weights."""
     weighted = terms
-    for turn in range(_REWEIGHTINGS):
+    for attempt in range(_REWEIGHTINGS):
         normal = (weighted @ terms.T).astype(np.float64)
         normal += _DAMPING * np.diag(1 + np.r_[0, 0, np.full(len(terms) - 2, normal.diagonal()[2:].mean())])
         solution = np.linalg.solve(normal, weighted @ values)
-        if turn + 1 < _REWEIGHTINGS:
+        if attempt + 1 < _REWEIGHTINGS:
             errors = np.square(solution.astype(np.float32) @ terms - values)
             weighted = terms / (1 + errors / (4 * np.partition(errors, len(errors) // 2)[len(errors) // 2] + 0.1))
     return list(solution.tolist())

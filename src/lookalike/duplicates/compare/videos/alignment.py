@@ -51,14 +51,14 @@ def align(longer: Footage, shorter: Footage, hints: Hints) -> Alignment | None:
     upright = [_Window(start, shorter.between(start, start + length)) for start in _starts(shorter, length, hints)]
     upright.sort(key=lambda window: -float(window.frames.std(axis=0).mean()))
     for orientation in hints.orientations:
-        turned, tried = replace(shorter, orientation=orientation), set()
+        rotated, tried = replace(shorter, orientation=orientation), set()
         windows = [_Window(start, orientation.apply(frames)) for start, frames in upright]
-        for offset, fit in _placings(longer, turned, windows, hints):
+        for offset, fit in _placings(longer, rotated, windows, hints):
             overlap = min(longer.moments, offset + shorter.moments) - max(offset, 0)
             if (offset, fit) in tried or overlap < _LEAST_OVERLAP * shorter.moments:
                 continue
             tried.add((offset, fit))
-            if alignment := _verified(longer, turned, windows, offset, fit):
+            if alignment := _verified(longer, rotated, windows, offset, fit):
                 return alignment
     return None
 

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from lookalike.errors import ArgumentError
-from lookalike.filters import Filter, Value
+from lookalike import ArgumentError, Filter
+
+Value = str | int | float | bool
 
 _JSON_VALUE = re.compile(r'true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?|"([^"\\\x00-\x1f]|\\["\\nt])*"')
 

@@ -7,11 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import lookalike
 from lookalike.cli import options
-from lookalike.cli.opening import open_to_ask
-from lookalike.cli.search import draw_matches, show_matches
+from lookalike.cli.opening import open_index, open_to_ask
+from lookalike.cli.search import show_matches
+from lookalike.cli.sheets import draw_matches
 from lookalike.cli.terminal import check_one_format, warn
-from lookalike.common.user_folders import data_folder, make_private_folder
 
 _CANDIDATES = 5000
 
@@ -30,17 +31,16 @@ def demo(
       lookalike demo
       lookalike demo ~/Pictures
     """
-    from lookalike import Index
-    from lookalike.demo import QUERY, write_library
-    from lookalike.drawing.output import check_drawing
+    from lookalike.cli.demo.library import QUERY, write_library
 
     check_one_format(as_json, as_csv)
-    check_drawing(sheet)
-    index_path = str(data_folder() / "demo" / f"{Index.default_path(method).name}.index")
+    lookalike.check_output(sheet, drawing=True)
+    usual = lookalike.Index.default_path(method)
+    index_path = str(usual.parent / "demo" / f"{usual.name}.index")
     query = None
     if folder is None:
-        library = data_folder() / "demo" / "pictures"
-        make_private_folder(library)
+        open_index(index_path, method).close()  # It makes the folders above it, for their owner alone.
+        library = usual.parent / "demo" / "pictures"
         photos, edits = write_library(library)
         folder, query = str(library), str(library / QUERY)
         warn(f"The demo has {photos} free photos, and {edits} seeded crops and edits that it derived from them.")

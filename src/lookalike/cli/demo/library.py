@@ -8,8 +8,6 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from lookalike.drawing.output import write_output
-
 QUERY = "coffee/original.jpg"
 
 
@@ -38,7 +36,7 @@ EDITS: dict[str, Callable[[Image.Image, random.Random], Image.Image]] = {
 
 def write_library(folder: Path) -> tuple[int, int]:
     """Put each photo and its edits into a subfolder. Returns the numbers of photos and of edits."""
-    photos = [file for file in (resources.files(__name__) / "photos").iterdir() if file.name.endswith(".jpg")]
+    photos = [file for file in (resources.files(__package__) / "photos").iterdir() if file.name.endswith(".jpg")]
     for photo in photos:
         subfolder, original = folder / Path(photo.name).stem, photo.read_bytes()
         _write_if_new(subfolder / "original.jpg", original)
@@ -52,4 +50,5 @@ def write_library(folder: Path) -> tuple[int, int]:
 
 def _write_if_new(path: Path, data: bytes) -> None:
     if not (path.is_file() and path.read_bytes() == data):
-        write_output(path, data)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)

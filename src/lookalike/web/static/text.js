@@ -1,4 +1,4 @@
-// The view of a search by words, whose results improve as the model looks at more pictures.
+// The view of a search by text, whose results improve as the model looks at more pictures.
 
 import { ask } from "./api.js";
 import { element } from "./dom.js";
@@ -14,7 +14,7 @@ import { showProgress } from "./status.js";
 const ROUND = 24;
 const BUDGET = 400;
 
-export function wordsView(route) {
+export function textView(route) {
   let [allowance, hasStarted] = [BUDGET, false];
   const bar = element("progress", { "aria-label": "How much of the library the model has seen" });
   const lookFurther = () => {
@@ -25,7 +25,7 @@ export function wordsView(route) {
   const waiting = notice(
     "busy",
     "Starting the model…",
-    "The very first search by words downloads it, which is 813 MB.",
+    "The very first search by text downloads it, which is 813 MB.",
   );
   return {
     nodes: grid(),

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from lookalike.common.text import printable
-from lookalike.results import DuplicateGroup, Facts, Label, Location, Match, TidyReport
+from lookalike import DuplicateGroup, GroupFile, Label, Location, Match, TidyReport, printable
 
 Row = Sequence[object]
 
@@ -46,7 +45,7 @@ def tidy_rows(report: TidyReport) -> Iterator[Row]:
         yield "stays", printable(path), "", printable(reason)
 
 
-def _facts(result: Facts) -> Iterator[object]:
+def _facts(result: Match | Label | GroupFile) -> Iterator[object]:
     attributes = json.dumps(dict(result.attributes), ensure_ascii=False) if result.attributes else None
     values = (*(getattr(result, name) for name in _FACTS[:-1]), attributes)
     return (printable(value) if isinstance(value, str) else value for value in values)

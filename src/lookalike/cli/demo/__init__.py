@@ -1,0 +1,1 @@
+"""`lookalike demo`, and the pictures that it searches."""

@@ -1,0 +1,1 @@
+"""What the command line and the web page share. Like them, it uses only what `lookalike` exports."""
