@@ -38,7 +38,7 @@ def embed(model, precision="float32", group=None):
     from lookalike.methods.neural.dinov2.network import Network
 
     return Network(
-        open_checkpoint(model, Dinov2, _load_network), torch.device("cpu"), getattr(torch, precision), group
+        open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group
     ).embed(PICTURES)
 
 

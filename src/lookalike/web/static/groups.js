@@ -69,7 +69,7 @@ export const NO_CHANGES = "This page changes nothing, unless the server is start
 export function groupCard(group) {
   const { kind, pictures } = group;
   const kept = keptOf(group);
-  const spare = pictures.filter((each) => each.spare).reduce((sum, { size }) => sum + size, 0);
+  const spare = pictures.filter((each) => each.spare).reduce((sum, { bytes }) => sum + bytes, 0);
   const noun = { identical: "identical files", copy: "versions of one picture", similar: "shots of one view" }[kind];
   const gain =
     kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} can be freed` : "nothing is spare");

@@ -106,7 +106,7 @@ function showDetails() {
     Score: score?.toFixed(3),
     Page: page !== null && `${page + 1}`,
     Frame: time !== null && clock(time),
-    Size: `${dimensions(picture)}${size ? ` · ${byteSize(bytes)}` : ""}`,
+    Size: `${dimensions(picture)}${bytes ? ` · ${byteSize(bytes)}` : ""}`,
     Taken: taken && date(taken),
     Camera: camera,
     Modified: modified && date(modified),
