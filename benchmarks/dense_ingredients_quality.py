@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-import numba
 from harness import picture_set, scratch_folder
 from quality import MEASURES, figures
 
 import lookalike
-from lookalike.methods.dense import canvas, part, samples, training, words
+from lookalike.methods.dense import canvas, samples, training, words
 from lookalike.methods.dense.method import Dense
 
 
@@ -20,13 +19,6 @@ def without_centre_weight() -> Iterator[None]:
     with patch.object(samples, "_CENTRE_PULL", 0):
         yield
     samples._place_weights.cache_clear()
-
-
-@contextmanager
-def profile_with(**constants: float) -> Iterator[None]:
-    """A kernel has its constants built in, so it is compiled again."""
-    with patch.multiple(words, **constants), patch.object(part, "profile", numba.njit(words.profile.py_func)):
-        yield
 
 
 def show(title: str, **options: object) -> None:
@@ -41,9 +33,9 @@ if __name__ == "__main__":
     with patch.object(Dense, "shortlist", 0):
         show("no re-ranking")
     for title, change in {
-        "word counts alone": profile_with(SHIFTS=0.0, SPREADS=0.0),
-        "no spreads": profile_with(SPREADS=0.0),
-        "words count by their use": profile_with(EVENNESS=0.0),
+        "word counts alone": patch.multiple(words, SHIFTS=0.0, SPREADS=0.0),
+        "no spreads": patch.multiple(words, SPREADS=0.0),
+        "words count by their use": patch.multiple(words, EVENNESS=0.0),
         "one size": patch.object(canvas, "LEVELS", 1),
         "no weight on the centre": without_centre_weight(),
         "no whitening": patch.object(training, "_WHITENING", 0),

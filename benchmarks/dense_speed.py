@@ -22,8 +22,6 @@ from peers import PEERS
 from synthetic import grow
 
 from lookalike import Index
-from lookalike.methods.dense.borders import inside_borders
-from lookalike.methods.dense.samples import measure
 from lookalike.methods.registry import load_method
 from lookalike.ranking import first_pass
 from lookalike.ranking.compact import unit
@@ -49,8 +47,7 @@ def agreement() -> None:
     """The vectors before they are cut to 8 bits, against the scan."""
     method = load_method("dense")
     pictures = map(plain_decode, photos(picture_set("corel5k")))
-    levels = (measure(pixels[inside_borders(pixels)], method.recipe.area) for pixels in pictures)
-    vectors = np.array([[part.shorten(part.codebook.word(each)) for part in method._parts] for each in levels])
+    vectors = np.array([np.vstack(method.vectors([pixels])) for pixels in pictures])
     rows = method.layout.pack(*vectors.swapaxes(0, 1))
     floats = (unit(vectors) * np.sqrt(method.default_weights)[:, None]).reshape(len(rows), -1)
     shared = []

@@ -4,7 +4,7 @@
 
 Each picture is compared with a warped and degraded copy of itself. The directions kept are those in which
 descriptors differ most between points and least between two views of one point. Codes made with another projection
-do not match stored ones: raise `keypoints.VERSION` with it.
+do not match stored ones: raise `KEYPOINTS_VERSION` with it.
 """
 
 import argparse
@@ -14,13 +14,14 @@ import cv2
 import numpy as np
 
 from lookalike.matching import descriptor, detector, hamming_embedding
+from lookalike.matching.pyramid import build_pyramid
 from lookalike.media.decode import decode
 
 POINTS = 300
 
 
 def described(grey):
-    pyramid = detector.build_pyramid(grey)
+    pyramid = build_pyramid(grey)
     points = descriptor.orient(pyramid, detector.detect(pyramid, POINTS))
     return points, descriptor.describe(pyramid, points)
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Shorts, Sums, tiled
+from lookalike.kernels.vectors import greatest_of, load, store
 
 _TILE = TILE_ROWS * TILE_COLUMNS
 _IS_X86 = get_process_triple().startswith("x86")
@@ -69,17 +70,13 @@ def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: An
 def multiply(left: Shorts, right: Shorts, shift: int) -> Shorts:
     """The product of each row of `left` with each of the `tiled` vectors, divided by 2 ** `shift` and rounded."""
     product = np.empty((len(left), len(right) * TILE_COLUMNS), np.int16)
-    tile, shorts = np.empty(_TILE, np.int32), np.empty(_TILE, np.int16)
-    half = np.int32(1 << (shift - 1))
+    tile = np.empty(_TILE, np.int32)
     for row in range(0, len(left), TILE_ROWS):
         for block in range(len(right)):
             _multiply_tile(left, row, right, block, tile)
-            for place in range(_TILE):
-                shorts[place] = np.int32(tile[place] + half) >> np.int32(shift & 31)
             for offset in range(TILE_ROWS):
-                line, start = np.uint64(row + offset), np.uint64(block * TILE_COLUMNS)
-                for column in range(TILE_COLUMNS):
-                    product[line, start + np.uint64(column)] = shorts[offset * TILE_COLUMNS + column]
+                rounded = (load(tile, offset * TILE_COLUMNS) + (1 << (shift - 1))) >> shift
+                store(product, (row + offset) * product.shape[1] + block * TILE_COLUMNS, rounded)
     return product
 
 
@@ -88,17 +85,15 @@ def _nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8
     labels = np.empty(len(samples), np.uint8)
     tile, best = np.empty(_TILE, np.int32), np.empty(_TILE, np.int32)
     for row in range(0, len(samples), TILE_ROWS):
-        for place in range(_TILE):
-            best[place] = -(2**31)
+        for place in range(0, _TILE, TILE_COLUMNS):
+            store(best, place, -(2**31))
         for block in range(len(vectors)):
             _multiply_tile(samples, row, vectors, block, tile)
-            for place in range(_TILE):
-                best[place] = max(best[place], np.int32(np.int32(tile[place] & -MOST_CHOICES) + biases[block, place]))
+            bias = load(biases, block * TILE_COLUMNS)
+            for place in range(0, _TILE, TILE_COLUMNS):
+                store(best, place, max(load(best, place), (load(tile, place) & -MOST_CHOICES) + bias))
         for offset in range(TILE_ROWS):
-            greatest = best[offset * TILE_COLUMNS]
-            for column in range(TILE_COLUMNS):
-                greatest = max(greatest, best[offset * TILE_COLUMNS + column])
-            labels[row + offset] = greatest & (MOST_CHOICES - 1)
+            labels[row + offset] = greatest_of(load(best, offset * TILE_COLUMNS)) & (MOST_CHOICES - 1)
     return labels
 
 
@@ -110,7 +105,7 @@ class Choices:
         # The nearest has the greatest x·w − |w|²/2. With its number in the low bits, one maximum finds both.
         halves = np.square(vectors, dtype=np.int64).sum(axis=1) // 2
         biases = np.arange(len(vectors)) - halves // MOST_CHOICES * MOST_CHOICES
-        self._biases = np.tile(biases.astype(np.int32).reshape(-1, TILE_COLUMNS), TILE_ROWS)
+        self._biases = biases.astype(np.int32)
 
     def nearest(self, samples: Shorts) -> NDArray[np.uint8]:
         """For each sample, the number of the nearest vector, to within 4 × `MOST_CHOICES` in squared distance."""

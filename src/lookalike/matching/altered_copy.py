@@ -10,10 +10,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lookalike.matching.detector import Floats
 from lookalike.matching.homography import Homography, Points, area, common_part, jacobian, mapped, outline
 from lookalike.matching.keypoints import Features
 from lookalike.matching.overlap import to_thumbnail
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.subject import Laid, lay
 
 _SOME, _SOME_CLOSELY, _WITHOUT_PARALLAX = (0.25, 0.88), (0.25, 0.95), (0.75, 0.975)

@@ -13,8 +13,9 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.matching.detector import Floats
-from lookalike.matching.small_product import small_product
+from lookalike.kernels.compiled import kernel
+from lookalike.kernels.vectors import LANES, bits_of, load, store
+from lookalike.matching.pyramid import Floats
 
 Codes = NDArray[np.uint64]
 
@@ -26,12 +27,44 @@ MIRROR = np.uint64(0xAAAA_AAAA_AAAA_AAAA)
 
 def project(descriptors: Floats) -> Floats:
     """Shape (points, `BITS`). The nearer a value is to zero, the less sure its bit."""
-    projection = _projection()
-    return np.asarray(small_product(descriptors, projection[:-1]) + projection[-1])
+    return projected(descriptors, _projection())
 
 
+@kernel(fastmath={"contract"})
+def projected(vectors: Floats, projection: Floats) -> Floats:
+    """`vectors @ projection[:-1] + projection[-1]`, with a multiple of `BITS` columns. BLAS would wake its threads."""
+    count, numbers, width = len(vectors), vectors.shape[1], projection.shape[1]
+    values = np.empty((count, width), np.float32)
+    for column in range(0, width, 2 * LANES):
+        for first in range(0, count, 4):  # Eight sums at once keep the multipliers busy.
+            second, third, fourth = min(first + 1, count - 1), min(first + 2, count - 1), min(first + 3, count - 1)
+            a = b = c = d = load(projection, numbers * width + column)
+            e = f = g = h = load(projection, numbers * width + column + LANES)
+            for number in range(numbers):
+                left, right = (
+                    load(projection, number * width + column),
+                    load(projection, number * width + column + LANES),
+                )
+                a, e = a + vectors[first, number] * left, e + vectors[first, number] * right
+                b, f = b + vectors[second, number] * left, f + vectors[second, number] * right
+                c, g = c + vectors[third, number] * left, g + vectors[third, number] * right
+                d, h = d + vectors[fourth, number] * left, h + vectors[fourth, number] * right
+            for row, left, right in ((first, a, e), (second, b, f), (third, c, g), (fourth, d, h)):
+                store(values, row * width + column, left)
+                store(values, row * width + column + LANES, right)
+    return values
+
+
+@kernel()
 def to_codes(values: Floats) -> Codes:
-    return np.packbits(np.ascontiguousarray(values > 0), axis=1, bitorder="little").view("<u8").ravel()
+    """One for each `BITS` values."""
+    codes = np.empty(values.size // BITS, np.uint64)
+    for place in range(len(codes)):
+        code = 0
+        for bit in range(0, BITS, LANES):
+            code |= bits_of(load(values, place * BITS + bit) > 0) << bit
+        codes[place] = code
+    return codes
 
 
 def likely_codes(values: Floats, doubts: int) -> Codes:
@@ -46,4 +79,4 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
 def _projection() -> Floats:
     """One row for each number of a descriptor, then the offsets; from scripts/train_keypoint_codes.py."""
     with (resources.files("lookalike.matching") / "projection.npy").open("rb") as file:
-        return np.asarray(np.load(file), np.float32)
+        return np.ascontiguousarray(np.load(file), np.float32)

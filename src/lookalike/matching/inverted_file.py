@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.bits import count_bits
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import MIRROR, WORD_BITS, WORDS, Codes
 from lookalike.matching.keypoints import LAYOUTS, Features
+from lookalike.matching.pyramid import Floats
 
 Ids = NDArray[np.int64]
 Starts = NDArray[np.uint32]

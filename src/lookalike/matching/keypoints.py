@@ -12,9 +12,10 @@ from blake3 import blake3
 from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
+from lookalike.kernels.compiled import kernel
 from lookalike.matching import DEFAULT_POINTS, descriptor, detector, hamming_embedding, thumbnail
-from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import Codes
+from lookalike.matching.pyramid import Floats, build_pyramid
 from lookalike.media.picture import Picture, Pixels
 from lookalike.media.video.timeline import Moment, with_moments
 
@@ -34,7 +35,7 @@ _PHOTO_BYTES = 9480
 _GRAPHIC_BYTES = 12200
 _FRAME_BYTES = 4640
 _POINTS_A_FRAME_LACKS = 192
-_MINIATURE = 8
+_MINIATURE, _LAYOUT_OFFSET = 8, 32
 _HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
 HEADER_BYTES = _HEADER.size
 """Two records that agree this far are of the same pixels."""
@@ -145,15 +146,12 @@ def _features(
 ) -> tuple[Features, Pixels]:
     """Features that still lack their JPEG, and the thumbnail."""
     searched = thumbnail.resized(grey, side)
-    pyramid = detector.build_pyramid(searched)
+    pyramid = build_pyramid(searched)
     points = descriptor.orient(pyramid, detector.detect(pyramid, count), rivals=rivals)
     values = hamming_embedding.project(descriptor.describe(pyramid, points))
     to_frame = FRAME / max(picture.width, picture.height)
-    geometry = np.empty(len(points), _GEOMETRY)
-    geometry["x"] = np.rint((points[:, 0] + 0.5) * (picture.width / searched.shape[1] * to_frame * _PLACE_STEPS))
-    geometry["y"] = np.rint((points[:, 1] + 0.5) * (picture.height / searched.shape[0] * to_frame * _PLACE_STEPS))
-    geometry["size"] = np.rint((np.log2(points[:, 2] * (FRAME / side)) + 2) * _SIZE_STEPS)
-    geometry["angle"] = np.rint(points[:, 3] * (256 / math.tau)).astype(np.int64) % 256
+    scales = picture.width / searched.shape[1] * to_frame, picture.height / searched.shape[0] * to_frame, FRAME / side
+    geometry = _quantised(points, *scales).view(_GEOMETRY)
     graphic = thumbnail.flatness(grey) > _GRAPHIC_FLATNESS
     small = thumbnail.reduce(picture.pixels, graphic=graphic)
     features = Features(
@@ -171,18 +169,43 @@ def _features(
     return features, small
 
 
+@kernel()
+def _quantised(points: Floats, across: float, down: float, zoom: float) -> NDArray[np.uint16]:
+    """The points in the frame, laid out as `_GEOMETRY`."""
+    geometry = np.empty(3 * len(points), np.uint16)
+    for point in range(len(points)):
+        geometry[3 * point] = np.rint((points[point, 0] + 0.5) * across * _PLACE_STEPS)
+        geometry[3 * point + 1] = np.rint((points[point, 1] + 0.5) * down * _PLACE_STEPS)
+        size = int(np.rint((math.log2(points[point, 2] * zoom) + 2) * _SIZE_STEPS))
+        geometry[3 * point + 2] = (size & 255) | (int(np.rint(points[point, 3] * (256 / math.tau))) & 255) << 8
+    return geometry
+
+
 def _layout_codes(pixels: Pixels) -> Codes:
     """Signs of random projections of an 8×8 miniature: pictures that look alike from afar share most of them."""
     miniature = cv2.resize(thumbnail.resized(pixels, 32), (_MINIATURE,) * 2, interpolation=cv2.INTER_AREA)
-    mean = miniature.mean(axis=(0, 1))
-    # The mean colour counts for little, but is all that a plain picture has.
-    values = np.concatenate([(miniature - mean).ravel(), (mean - 128) / 2, [32]])
-    projected = np.einsum("i,ij->j", values, _layout_projection())
-    return hamming_embedding.to_codes(projected.astype(np.float32).reshape(LAYOUTS, hamming_embedding.BITS))
+    centred = _centred(np.asarray(miniature, np.uint8).reshape(-1, 3))
+    return hamming_embedding.to_codes(hamming_embedding.projected(centred, _layout_projection()))
+
+
+@kernel()
+def _centred(colours: NDArray[np.uint8]) -> Floats:
+    """The colours less their mean, then the mean. It counts for little, but is all that a plain picture has."""
+    values = np.empty((1, colours.size + 3), np.float32)
+    for channel in range(3):
+        mean = 0.0
+        for place in range(len(colours)):
+            mean += colours[place, channel] / len(colours)
+        for place in range(len(colours)):
+            values[0, 3 * place + channel] = colours[place, channel] - mean
+        values[0, colours.size + channel] = (mean - 128) / 2
+    return values
 
 
 @cache
-def _layout_projection() -> NDArray[np.float64]:
+def _layout_projection() -> Floats:
     # Drawn from a hash, since NumPy does not promise the same random numbers in every version.
     shape = (3 * _MINIATURE**2 + 4, LAYOUTS * hamming_embedding.BITS)
-    return np.frombuffer(blake3(b"layout").digest(math.prod(shape)), np.int8).reshape(shape) + np.float64(0.5)
+    projection = np.frombuffer(blake3(b"layout").digest(math.prod(shape)), np.int8).reshape(shape) + np.float32(0.5)
+    projection[-1] *= _LAYOUT_OFFSET
+    return projection

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.tones import Mask
 
 BLANK_CONTRAST = 8

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
 from lookalike.matching.keypoints import Features
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import Affine, inverse, zoom
 from lookalike.matching.tones import Mask, equally_exposed, match_tones
 from lookalike.media.picture import Pixels

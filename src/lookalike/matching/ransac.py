@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from lookalike.common.lazy import lazy_property
 from lookalike.kernels.bits import count_bits
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
 from lookalike.matching.hamming_embedding import MIRROR, Codes
 from lookalike.matching.keypoints import Features
+from lookalike.matching.pyramid import Floats
 
 Affine = NDArray[np.float64]
 """Shape (3, 3), from one picture's frame to another's."""

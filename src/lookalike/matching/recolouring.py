@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.tones import Mask
 
 _SAMPLES = 4000

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.matching.detector import Floats
 from lookalike.matching.homography import Homography, common_part, jacobian, mapped, outline
 from lookalike.matching.keypoints import Features
 from lookalike.matching.marks import (
@@ -21,6 +20,7 @@ from lookalike.matching.marks import (
     visible_differences,
 )
 from lookalike.matching.overlap import to_thumbnail
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import inverse
 from lookalike.matching.recolouring import is_recoloured
 from lookalike.matching.tones import Mask, match_tones

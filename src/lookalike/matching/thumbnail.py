@@ -19,9 +19,9 @@ def resized(pixels: NDArray[np.uint8], long_side: float) -> NDArray[np.uint8]:
     """Scale to `long_side` without aliasing. Exact halvings are several times quicker than one averaging step."""
     height, width = pixels.shape[:2]
     scale = long_side / max(height, width)
-    size = np.maximum(1, np.rint([width * scale, height * scale])).astype(int)
+    width, height = max(1, round(width * scale)), max(1, round(height * scale))
     for halvings in range(max(0, math.ceil(-math.log2(scale) - 0.4)), -1, -1):
-        step = tuple((size << halvings).tolist())
+        step = width << halvings, height << halvings
         if step != pixels.shape[1::-1]:
             pixels = np.asarray(cv2.resize(pixels, step, interpolation=cv2.INTER_LINEAR), np.uint8)
     return pixels
@@ -51,9 +51,16 @@ def decode(data: bytes) -> Pixels:
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb), np.uint8)
 
 
+@kernel()
 def flatness(grey: NDArray[np.uint8]) -> float:
     """The share of pixels that equal their neighbour two to the right and two down."""
-    return float(np.mean(grey[:-2:4, :-2] == grey[2::4, 2:])) if min(grey.shape) > 2 else 1.0
+    equal = count = 0
+    for y in range(0, len(grey) - 2, 4):
+        row, later = grey[y], grey[y + 2][2:]
+        for x in range(len(later)):
+            equal += row[x] == later[x]
+        count += len(later)
+    return equal / count if count else 1.0
 
 
 @kernel()

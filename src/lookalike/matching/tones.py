@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.media.picture import Pixels
 
 Mask = NDArray[np.uint8]

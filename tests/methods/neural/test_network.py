@@ -37,9 +37,9 @@ def embed(model, precision="float32", group=None):
     from lookalike.methods.neural.checkpoint import open_checkpoint
     from lookalike.methods.neural.dinov2.network import Network
 
-    return Network(
-        open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group
-    ).embed(PICTURES)
+    return Network(open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group).embed(
+        PICTURES
+    )
 
 
 def assert_agrees(model, reference):

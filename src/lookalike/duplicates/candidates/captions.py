@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from lookalike.duplicates.candidates.detail import log_roughness
-from lookalike.matching.detector import Floats
 from lookalike.matching.overlap import Overlap
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.verification import Copy
 
 _VISIBLE = 18  # Levels.

@@ -69,6 +69,6 @@ def _count_plain(lines: Pixels, colour: Colour) -> int:
             for channel in range(3):
                 differs |= abs(np.int64(lines[line, place, channel]) - colour[channel]) > _TOLERANCE
             differing += differs
-        if differing / lines.shape[1] > _STRAY_SHARE:
-            return line
+            if differs and differing / lines.shape[1] > _STRAY_SHARE:
+                return line
     return int(lines.shape[0])

@@ -1,12 +1,16 @@
 """From pixels to Lab planes of a standard area, at three sizes."""
 
 import math
+from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
+from lookalike.kernels.scratch import scratch
+from lookalike.kernels.vectors import LANES, deinterleave, gather, load, load_triples, store
 from lookalike.media.picture import Pixels
 from lookalike.ranking.compact import Floats
 
@@ -35,12 +39,31 @@ def _cube_roots() -> Floats:
 _LINEAR_LIGHT, _CUBE_ROOTS = _linear_light(), _cube_roots()
 
 
-def pyramid(pixels: Pixels, area: int) -> list[Floats]:
-    """For each size, L, a and b as (3, height + 2, width + 2): the outermost pixels are repeated."""
-    levels = [_lab_planes(_resized(pixels, area), _LINEAR_LIGHT, _CUBE_ROOTS)]
-    while len(levels) < LEVELS:
-        levels.append(_halved(levels[-1]))
-    return levels
+class Canvas(NamedTuple):
+    """For each size, the planes L, a and b, end to end. Around each, its outermost pixels are repeated."""
+
+    values: Floats
+    levels: NDArray[np.int64]
+    """For each size: the place of L's first pixel, height, width, and the steps to the next row and the next plane."""
+
+
+def pyramid(pixels: Pixels, area: int) -> Canvas:
+    """It is valid until the thread makes the next."""
+    pixels = _resized(pixels, area)
+    levels, size = _lay_out(*pixels.shape[:2], LEVELS)
+    canvas = Canvas(scratch("canvas", size), levels)
+    _fill_planes(pixels, *canvas, _LINEAR_LIGHT, _CUBE_ROOTS)
+    return canvas
+
+
+@cache
+def _lay_out(height: int, width: int, count: int) -> tuple[NDArray[np.int64], int]:
+    levels, size = [], LANES
+    for _ in range(count):
+        stride = (width // LANES + 2) * LANES
+        levels.append((size + stride, height, width, stride, (height + 2) * stride))
+        size, height, width = size + 3 * (height + 2) * stride, height // 2, width // 2
+    return np.array(levels, np.int64), size
 
 
 def as_rgb(colours: Floats) -> Pixels:
@@ -60,49 +83,40 @@ def _resized(pixels: Pixels, area: int) -> Pixels:
         width = width // 2 if width > 2 * new_width else width
         height = height // 2 if height > 2 * new_height else height
         pixels = np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR), np.uint8)
-    return np.asarray(cv2.resize(pixels, (new_width, new_height), interpolation=cv2.INTER_LINEAR), np.uint8)
+    return np.ascontiguousarray(cv2.resize(pixels, (new_width, new_height), interpolation=cv2.INTER_LINEAR), np.uint8)
 
 
-@kernel(fastmath=True)
-def _lab_planes(pixels: Pixels, linear_light: NDArray[np.int32], cube_roots: Floats) -> Floats:
-    height, width = pixels.shape[:2]
-    planes = np.empty((3, height + 2, width + 2), np.float32)
+@kernel(fastmath={"contract"})
+def _fill_planes(
+    pixels: Pixels, values: Floats, levels: NDArray[np.int64], linear_light: NDArray[np.int32], cube_roots: Floats
+) -> None:
+    start, height, width, stride, step = levels[0, 0], levels[0, 1], levels[0, 2], levels[0, 3], levels[0, 4]
     for y in range(height):
-        lightness, green_red, blue_yellow = planes[0, y + 1, 1:], planes[1, y + 1, 1:], planes[2, y + 1, 1:]
-        for x in range(width):
-            red = linear_light[pixels[y, x, 0]]
-            green = linear_light[pixels[y, x, 1]]
-            blue = linear_light[pixels[y, x, 2]]
+        for x in range(0, width, LANES):
+            red, green, blue = load_triples(pixels, 3 * (y * width + x))
+            red, green, blue = gather(linear_light, red), gather(linear_light, green), gather(linear_light, blue)
             # Each row of sRGB's matrix, over the white point, sums to exactly 4096: grey then has no colour at all.
-            root_x = cube_roots[np.uint32((1777 * red + 1541 * green + 778 * blue) >> _MIX_BITS)]
-            root_y = cube_roots[np.uint32((871 * red + 2929 * green + 296 * blue) >> _MIX_BITS)]
-            root_z = cube_roots[np.uint32((73 * red + 448 * green + 3575 * blue) >> _MIX_BITS)]
-            lightness[x] = np.float32(116 * _LIGHTNESS_SCALE) * root_y - np.float32(
-                16 * _LIGHTNESS_SCALE + _MID_LIGHTNESS
-            )
-            green_red[x] = np.float32(500) * (root_x - root_y)
-            blue_yellow[x] = np.float32(200) * (root_y - root_z)
-    _repeat_edges(planes)
-    return planes
-
-
-@kernel(fastmath=True)
-def _halved(planes: Floats) -> Floats:
-    height, width = planes.shape[1] // 2 - 1, planes.shape[2] // 2 - 1
-    halved = np.empty((3, height + 2, width + 2), np.float32)
-    for plane in range(3):
-        for y in range(height):
-            upper, lower, out = planes[plane, 2 * y + 1, 1:], planes[plane, 2 * y + 2, 1:], halved[plane, y + 1, 1:]
-            for x in range(width):
-                out[x] = np.float32(0.25) * (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1])
-    _repeat_edges(halved)
-    return halved
-
-
-@kernel()
-def _repeat_edges(planes: Floats) -> None:
-    for plane in planes:
-        for row in plane[1:-1]:
-            row[0], row[-1] = row[1], row[-2]
-        for x in range(plane.shape[1]):
-            plane[0, x], plane[-1, x] = plane[1, x], plane[-2, x]
+            root_x = gather(cube_roots, (1777 * red + 1541 * green + 778 * blue) >> _MIX_BITS)
+            root_y = gather(cube_roots, (871 * red + 2929 * green + 296 * blue) >> _MIX_BITS)
+            root_z = gather(cube_roots, (73 * red + 448 * green + 3575 * blue) >> _MIX_BITS)
+            at = start + y * stride + x
+            store(values, at, 116 * _LIGHTNESS_SCALE * root_y - (16 * _LIGHTNESS_SCALE + _MID_LIGHTNESS))
+            store(values, at + step, 500 * (root_x - root_y))
+            store(values, at + 2 * step, 200 * (root_y - root_z))
+    for level in range(len(levels)):
+        height, width, stride = levels[level, 1], levels[level, 2], levels[level, 3]
+        for plane in range(3):
+            start = levels[level, 0] + plane * levels[level, 4]
+            for y in range(height):
+                row = start + y * stride
+                for x in range(0, width if level else 0, LANES):
+                    upper = levels[level - 1, 0] + plane * levels[level - 1, 4] + 2 * (y * levels[level - 1, 3] + x)
+                    lower = upper + levels[level - 1, 3]
+                    left, right = deinterleave(
+                        load(values, upper) + load(values, lower),
+                        load(values, upper + LANES) + load(values, lower + LANES),
+                    )
+                    store(values, row + x, 0.25 * (left + right))
+                values[row - 1], values[row + width] = values[row], values[row + width - 1]
+            for x in range(start - 1, start + width + 1):
+                values[x - stride], values[x + height * stride] = values[x], values[x + (height - 1) * stride]

@@ -1,9 +1,14 @@
 """What is measured in each cell of 4 × 4 pixels."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
-from lookalike.methods.dense.canvas import LONGEST_SIDE
+from lookalike.kernels.vectors import LANES, deinterleave, floats, load, store
+from lookalike.methods.dense.canvas import LONGEST_SIDE, Canvas
 from lookalike.ranking.compact import Floats
 
 CELL = 4
@@ -23,74 +28,115 @@ COLOUR_SLOPE = 22
 """How fast a and b change, in any direction."""
 CHANNELS = 23
 
-# With a constant distance between channels, the compiler sees that they cannot overlap, and vectorises.
-_STRIDE = LONGEST_SIDE + 8
-_ZERO = np.float32(0)
-_ROOT_2 = np.float32(2**0.5)
+_LINE = LONGEST_SIDE + CELL * LANES
 
 
-@kernel(fastmath=True)
-def measure_cells(planes: Floats) -> Floats:
-    """(rows, columns, `CHANNELS`) from one level of the pyramid."""
-    rows, columns = (planes.shape[1] - 2) // CELL, (planes.shape[2] - 2) // CELL
-    cells = np.empty((rows, columns, CHANNELS), np.float32)
-    sums = np.empty(CHANNELS * _STRIDE, np.float32)
-    for row in range(rows):
-        sums[:] = 0
-        for y in range(CELL * row, CELL * row + CELL):
-            _add_lightness(planes[0, y], planes[0, y + 1], planes[0, y + 2], sums)
-            for colour in range(2):
-                plane = planes[1 + colour]
-                _add_colour(plane[y], plane[y + 1], plane[y + 2], planes[0, y + 1], colour, sums)
-        for channel in range(CHANNELS):
-            line = sums[channel * _STRIDE :]
-            for column in range(columns):
-                total = line[4 * column] + line[4 * column + 1] + line[4 * column + 2] + line[4 * column + 3]
-                cells[row, column, channel] = total * np.float32(1 / CELL**2)
-        for column in range(columns):
-            cell = cells[row, column]
-            for plane in range(3):
-                cell[SPREAD + plane] = np.sqrt(max(cell[SPREAD + plane] - cell[plane] * cell[plane], _ZERO))
-            for colour in range(2):
-                covariance = cell[TINT + colour] - cell[MEAN] * cell[MEAN + 1 + colour]
-                cell[TINT + colour] = covariance / (cell[SPREAD] + np.float32(2))
+class Cells(NamedTuple):
+    """Those of all levels, finest first and each row by row."""
+
+    values: Floats
+    """Shape (`CHANNELS`, cells and some room)."""
+    grids: tuple[tuple[int, int], ...]
+    """Each level's rows and columns."""
+
+    def level(self, number: int) -> Floats:
+        """Shape (rows, columns, `CHANNELS`)."""
+        start, (rows, columns) = sum(map(math.prod, self.grids[:number])), self.grids[number]
+        return self.values[:, start : start + rows * columns].T.reshape(rows, columns, CHANNELS)
+
+
+def measure_cells(canvas: Canvas) -> Cells:
+    grids = tuple((height // CELL, width // CELL) for _, height, width, _, _ in canvas.levels.tolist())
+    return Cells(_measure(*canvas, sum(map(math.prod, grids))), grids)
+
+
+@kernel(fastmath={"contract"})
+def _measure(planes: Floats, levels: NDArray[np.int64], count: int) -> Floats:
+    room = (count // LANES + 3) * LANES
+    cells, sums, first = np.zeros((CHANNELS, room), np.float32), np.zeros((CHANNELS, _LINE), np.float32), 0
+    for level in range(len(levels)):
+        width, stride, step = levels[level, 2], levels[level, 3], levels[level, 4]
+        for top in range(levels[level, 0], levels[level, 0] + levels[level, 1] * stride, CELL * stride):
+            _sum_slopes(planes, top, width, stride, sums)
+            _sum_curves(planes, top, width, stride, sums)
+            _sum_colours(planes, top, width, stride, step, sums)
+            for channel in range(CHANNELS):
+                for x in range(0, width, CELL * LANES):
+                    at = channel * _LINE + x
+                    a, b = deinterleave(load(sums, at), load(sums, at + LANES))
+                    c, d = deinterleave(load(sums, at + 2 * LANES), load(sums, at + 3 * LANES))
+                    left, right = deinterleave(a + b, c + d)
+                    store(cells, channel * room + first + x // CELL, (left + right) * (1 / CELL**2))
+            first += width // CELL
+    for at in range(0, count, LANES):
+        for plane in range(3):
+            mean, square = load(cells, (MEAN + plane) * room + at), load(cells, (SPREAD + plane) * room + at)
+            store(cells, (SPREAD + plane) * room + at, math.sqrt(max(square - mean * mean, 0)))
+        for colour in range(2):
+            product = load(cells, (TINT + colour) * room + at)
+            covariance = product - load(cells, MEAN * room + at) * load(cells, (MEAN + 1 + colour) * room + at)
+            store(cells, (TINT + colour) * room + at, covariance / (load(cells, SPREAD * room + at) + 2))
     return cells
 
 
-@kernel(fastmath=True)
-def _add_lightness(above: Floats, line: Floats, below: Floats, sums: Floats) -> None:
-    for x in range(len(line) - 2):
-        centre = line[x + 1]
-        across, down = line[x + 2] - line[x], below[x + 1] - above[x + 1]
-        along_x = line[x] + line[x + 2] - centre - centre
-        along_y = above[x + 1] + below[x + 1] - centre - centre
-        twist = np.float32(0.5) * (above[x] + below[x + 2] - above[x + 2] - below[x])
-        sums[MEAN * _STRIDE + x] += centre
-        sums[SPREAD * _STRIDE + x] += centre * centre
-        # A gradient is the sum of one part along an axis and one along a diagonal, so no angle is needed.
-        sums[SLOPES * _STRIDE + x] += max(across - abs(down), _ZERO)
-        sums[(SLOPES + 1) * _STRIDE + x] += max(min(across, down), _ZERO) * _ROOT_2
-        sums[(SLOPES + 2) * _STRIDE + x] += max(down - abs(across), _ZERO)
-        sums[(SLOPES + 3) * _STRIDE + x] += max(min(-across, down), _ZERO) * _ROOT_2
-        sums[(SLOPES + 4) * _STRIDE + x] += max(-across - abs(down), _ZERO)
-        sums[(SLOPES + 5) * _STRIDE + x] += max(min(-across, -down), _ZERO) * _ROOT_2
-        sums[(SLOPES + 6) * _STRIDE + x] += max(-down - abs(across), _ZERO)
-        sums[(SLOPES + 7) * _STRIDE + x] += max(min(across, -down), _ZERO) * _ROOT_2
-        sums[CURVES * _STRIDE + x] += max(along_x, _ZERO)
-        sums[(CURVES + 1) * _STRIDE + x] += max(-along_x, _ZERO)
-        sums[(CURVES + 2) * _STRIDE + x] += max(along_y, _ZERO)
-        sums[(CURVES + 3) * _STRIDE + x] += max(-along_y, _ZERO)
-        sums[(CURVES + 4) * _STRIDE + x] += max(twist, _ZERO)
-        sums[(CURVES + 5) * _STRIDE + x] += max(-twist, _ZERO)
+@kernel(fastmath={"contract"})
+def _sum_slopes(planes: Floats, top: int, width: int, stride: int, sums: Floats) -> None:
+    """Down each column of one row of cells, as the next two do.
+
+    A gradient is the sum of one part along an axis and one along a diagonal, so no angle is needed.
+    """
+    for x in range(0, width, LANES):
+        east = south_east = south = south_west = west = north_west = north = north_east = floats(0)
+        for y in range(CELL):
+            at = top + y * stride + x
+            across = load(planes, at + 1) - load(planes, at - 1)
+            down = load(planes, at + stride) - load(planes, at - stride)
+            east, west = east + max(across - abs(down), 0), west + max(-across - abs(down), 0)
+            south, north = south + max(down - abs(across), 0), north + max(-down - abs(across), 0)
+            south_east, south_west = south_east + max(min(across, down), 0), south_west + max(min(-across, down), 0)
+            north_west, north_east = north_west + max(min(-across, -down), 0), north_east + max(min(across, -down), 0)
+        straight, diagonal = (east, south, west, north), (south_east, south_west, north_west, north_east)
+        for quarter in range(4):
+            store(sums, (SLOPES + 2 * quarter) * _LINE + x, straight[quarter])
+            store(sums, (SLOPES + 2 * quarter + 1) * _LINE + x, diagonal[quarter] * math.sqrt(2))
 
 
-@kernel(fastmath=True)
-def _add_colour(above: Floats, line: Floats, below: Floats, lightness: Floats, colour: int, sums: Floats) -> None:
-    moments, slopes = sums[colour * _STRIDE :], sums[COLOUR_SLOPE * _STRIDE :]
-    for x in range(len(line) - 2):
-        centre = line[x + 1]
-        moments[(MEAN + 1) * _STRIDE + x] += centre
-        moments[(SPREAD + 1) * _STRIDE + x] += centre * centre
-        moments[TINT * _STRIDE + x] += centre * lightness[x + 1]
-    for x in range(len(line) - 2):
-        slopes[x] += abs(line[x + 2] - line[x]) + abs(below[x + 1] - above[x + 1])
+@kernel(fastmath={"contract"})
+def _sum_curves(planes: Floats, top: int, width: int, stride: int, sums: Floats) -> None:
+    for x in range(0, width, LANES):
+        x_up = x_down = y_up = y_down = twist_up = twist_down = floats(0)
+        for y in range(CELL):
+            at = top + y * stride + x
+            above, below, twice = at - stride, at + stride, 2 * load(planes, at)
+            along_x = load(planes, at - 1) + load(planes, at + 1) - twice
+            along_y = load(planes, above) + load(planes, below) - twice
+            twist = (
+                load(planes, above - 1) + load(planes, below + 1) - load(planes, above + 1) - load(planes, below - 1)
+            )
+            x_up, x_down = x_up + max(along_x, 0), x_down - min(along_x, 0)
+            y_up, y_down = y_up + max(along_y, 0), y_down - min(along_y, 0)
+            twist_up, twist_down = twist_up + max(twist, 0), twist_down - min(twist, 0)
+        curves = x_up, x_down, y_up, y_down, 0.5 * twist_up, 0.5 * twist_down
+        for curve in range(6):
+            store(sums, (CURVES + curve) * _LINE + x, curves[curve])
+
+
+@kernel(fastmath={"contract"})
+def _sum_colours(planes: Floats, top: int, width: int, stride: int, step: int, sums: Floats) -> None:
+    for x in range(0, width, LANES):
+        slopes = floats(0)
+        for plane in range(3):
+            values = squares = products = floats(0)
+            for y in range(CELL):
+                at = top + plane * step + y * stride + x
+                centre = load(planes, at)
+                values, squares = values + centre, squares + centre * centre
+                if plane:
+                    products += centre * load(planes, at - plane * step)
+                    slopes += abs(load(planes, at + 1) - load(planes, at - 1))
+                    slopes += abs(load(planes, at + stride) - load(planes, at - stride))
+            store(sums, (MEAN + plane) * _LINE + x, values)
+            store(sums, (SPREAD + plane) * _LINE + x, squares)
+            if plane:
+                store(sums, (TINT + plane - 1) * _LINE + x, products)
+        store(sums, COLOUR_SLOPE * _LINE + x, slopes)

@@ -1,8 +1,9 @@
 """The sizes of each version of the method, which no training changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from lookalike.methods.dense.cells import Cells
 from lookalike.methods.dense.samples import (
     MACRO_NUMBERS,
     MICRO_NUMBERS,
@@ -11,7 +12,6 @@ from lookalike.methods.dense.samples import (
     macro_samples,
     micro_samples,
 )
-from lookalike.ranking.compact import Floats
 
 KIND = "dense"
 
@@ -21,14 +21,14 @@ class Design:
     """Of one part."""
 
     name: str
-    sampler: Callable[[Sequence[Floats], int], Samples]
+    sampler: Callable[[Cells, int], Samples]
     sample_numbers: int
     word_numbers: int
     words: int
     row_numbers: int
 
-    def sample(self, levels: Sequence[Floats]) -> Samples:
-        return self.sampler(levels, self.sample_numbers)
+    def sample(self, cells: Cells) -> Samples:
+        return self.sampler(cells, self.sample_numbers)
 
     @property
     def reduces(self) -> bool:

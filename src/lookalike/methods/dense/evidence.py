@@ -21,15 +21,15 @@ def trace(
 ) -> Evidence:
     """The evidence in `pixels`, given each part's vector of the other picture and its score for the pair."""
     inside = inside_borders(pixels)
-    levels = measure(pixels[inside], area)
-    grid = levels[0].shape[0], levels[0].shape[1]
+    measured = measure(pixels[inside], area)
+    grid = measured.grids[0]
     margins = [_margins(span, side, cells) for span, side, cells in zip(inside, pixels.shape, grid, strict=False)]
-    wordings = [part.codebook.word(levels) for part in parts]
+    wordings = [part.codebook.word(measured) for part in parts]
     macro_shares, micro_shares = (
         np.pad(score * _share_map(wording, _word_gains(part, wording, other), grid), margins)
         for part, wording, other, score in zip(parts, wordings, others, scores, strict=True)
     )
-    is_macro = levels[0][:, :, SPREAD] <= _SMOOTH_SPREAD
+    is_macro = measured.level(0)[:, :, SPREAD] <= _SMOOTH_SPREAD
     labels = wordings[0].labels[: is_macro.size].reshape(grid)
     redrawn = np.where(is_macro[..., None], macro_colours(parts[0].codebook.looks)[labels], np.uint8(255))
     redrawn = np.pad(redrawn, [*margins, (0, 0)], constant_values=255).repeat(CELL, axis=0).repeat(CELL, axis=1)
@@ -44,7 +44,7 @@ def _margins(inside: slice, side: int, cells: int) -> tuple[int, int]:
 
 def _word_gains(part: Part, wording: Wording, other: Floats) -> Floats:
     """Each word's term of the cosine. The projection is linear, so the terms add up to it exactly."""
-    pull = unit(other) @ part.projection / np.linalg.norm(part.shorten(wording))
+    pull = unit(other) @ part.projection / np.linalg.norm(part.shorten([wording.profile]))
     terms = (wording.profile.ravel() - part.mean) * pull
     return np.asarray(terms.reshape(wording.profile.shape).sum(axis=1), np.float32)
 

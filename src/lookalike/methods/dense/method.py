@@ -15,7 +15,7 @@ from lookalike.methods.dense.samples import measure
 from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
 from lookalike.methods.protocol import Model, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.ranking.compact import CompactQuery
+from lookalike.ranking.compact import CompactQuery, Floats
 from lookalike.ranking.diffusion import Diffusion
 from lookalike.ranking.rows import Rows, Signs
 from lookalike.ranking.signs import agreement
@@ -46,12 +46,13 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
         return agreement(query.planes, signs)
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
-        vectors = [np.empty((len(batch), design.row_numbers), np.float32) for design in self.recipe.designs]
-        for number, pixels in enumerate(batch):
-            levels = measure(pixels[inside_borders(pixels)], self.recipe.area)
-            for part, vector in zip(self._parts, vectors, strict=True):
-                vector[number] = part.shorten(part.codebook.word(levels))
-        return self.layout.pack(*vectors)
+        return self.layout.pack(*self.vectors(batch))
+
+    def vectors(self, batch: Sequence[Pixels]) -> list[Floats]:
+        """For each part, before they are cut to 8 bits."""
+        measured = (measure(pixels[inside_borders(pixels)], self.recipe.area) for pixels in batch)
+        profiles = [[part.codebook.word(cells).profile for part in self._parts] for cells in measured]
+        return [part.shorten([each[number] for each in profiles]) for number, part in enumerate(self._parts)]
 
     @classmethod
     def train(cls, pictures: TrainingPictures, seed: int) -> Vocabulary:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,6 +12,8 @@ from lookalike.errors import VocabularyError
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.products import Choices, multiply
 from lookalike.kernels.tiles import Shorts, as_shorts, tiled
+from lookalike.kernels.vectors import LANES, floats, load, sum_of
+from lookalike.methods.dense.cells import Cells
 from lookalike.methods.dense.design import KIND, Design
 from lookalike.methods.dense.samples import Samples
 from lookalike.methods.dense.words import Labels, profile
@@ -21,8 +23,7 @@ from lookalike.ranking.compact import Codes, Floats
 AXIS_BITS = 14
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     """A picture in one part's words."""
 
     samples: Samples
@@ -43,8 +44,8 @@ class Codebook:
     looks: Floats
     """The mean of each word's training samples before reducing, for drawing it."""
 
-    def word(self, levels: Sequence[Floats]) -> Wording:
-        samples = self.design.sample(levels)
+    def word(self, cells: Cells) -> Wording:
+        samples = self.design.sample(cells)
         reduced = samples.values if self.axes is None else multiply(samples.values, self._tiled_axes, AXIS_BITS)
         labels = self._choices.nearest(reduced)[: len(samples.weights)]
         return Wording(samples, labels, profile(reduced, samples.weights, labels, self.words, self.deviations))
@@ -91,16 +92,33 @@ class Part:
         arrays |= {"looks": book.looks, "mean": self.mean, "projection": self.projection}
         return {f"{book.design.name}_{name}": array for name, array in arrays.items() if array is not None}
 
-    def shorten(self, wording: Wording) -> Floats:
-        return _project(self.projection, wording.profile.ravel() - self.mean)
+    def shorten(self, profiles: Sequence[Floats]) -> Floats:
+        """One row for each."""
+        return _project(self.projection, np.reshape(profiles, (len(profiles), len(self.mean))) - self.mean)
 
 
-@kernel(fastmath=True)
-def _project(projection: Codes, vector: Floats) -> Floats:
-    projected = np.empty(len(projection), np.float32)
-    for row in range(len(projection)):
-        total = np.float32(0)
-        for number in range(len(vector)):
-            total += np.float32(projection[row, number]) * vector[number]
-        projected[row] = total
+@kernel(fastmath={"contract"})
+def _project(projection: Codes, vectors: Floats) -> Floats:
+    """Two rows by four vectors at a time, since reading the projection costs more than multiplying."""
+    count, numbers = vectors.shape
+    projected = np.empty((count, len(projection)), np.float32)
+    for first in range(0, count, 4):
+        second, third, fourth = min(first + 1, count - 1), min(first + 2, count - 1), min(first + 3, count - 1)
+        for row in range(0, len(projection), 2):
+            a = b = c = d = e = f = g = h = floats(0)
+            for at in range(0, numbers, LANES):
+                upper, lower = (
+                    floats(load(projection, row * numbers + at)),
+                    floats(load(projection, (row + 1) * numbers + at)),
+                )
+                vector = load(vectors, first * numbers + at)
+                a, e = a + upper * vector, e + lower * vector
+                vector = load(vectors, second * numbers + at)
+                b, f = b + upper * vector, f + lower * vector
+                vector = load(vectors, third * numbers + at)
+                c, g = c + upper * vector, g + lower * vector
+                vector = load(vectors, fourth * numbers + at)
+                d, h = d + upper * vector, h + lower * vector
+            for place, upper, lower in ((first, a, e), (second, b, f), (third, c, g), (fourth, d, h)):
+                projected[place, row], projected[place, row + 1] = sum_of(upper), sum_of(lower)
     return projected

@@ -1,17 +1,18 @@
 """Macro and micro samples, taken at every cell. Mirroring a picture gives the same samples, and rotating it nearly."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.tiles import Shorts, whole_tiles
+from lookalike.kernels.vectors import LANES, Vector, floats, integers, load, store, transpose, where
 from lookalike.media.picture import Pixels
 from lookalike.methods.dense.canvas import as_rgb, pyramid
-from lookalike.methods.dense.cells import CHANNELS, COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, measure_cells
+from lookalike.methods.dense.cells import COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, Cells, measure_cells
 from lookalike.ranking.compact import Floats
 
 _UNIT = np.float32(1024)
@@ -33,42 +34,36 @@ _LEVEL_GAIN = 1.5
 _FAINT = np.float32(1)  # Contrast below this is mostly noise, and is not scaled up.
 
 
-@dataclass(frozen=True)
-class Samples:
+Pairs = NDArray[np.int32]
+"""Rows of 16-bit integers, two to a number."""
+
+
+class Samples(NamedTuple):
     """The samples of all levels, finest first and each row by row."""
 
     values: Shorts
-    """With rows of zeros at the end, up to whole tiles."""
+    """With rows of any value at the end, up to whole tiles."""
     weights: Floats
-    grids: list[tuple[int, int]]
+    grids: tuple[tuple[int, int], ...]
     """Each level's rows and columns of samples."""
 
 
-def measure(pixels: Pixels, area: int) -> list[Floats]:
-    """The cells of each level."""
-    return [measure_cells(planes) for planes in pyramid(pixels, area)]
+def measure(pixels: Pixels, area: int) -> Cells:
+    return measure_cells(pyramid(pixels, area))
 
 
-def macro_samples(levels: Sequence[Floats], numbers: int) -> Samples:
+def macro_samples(cells: Cells, numbers: int) -> Samples:
     """One for each cell: its colour, how that varies, the kind of grain, and, if there is room, how that lies."""
-    cells = np.concatenate([level.reshape(-1, CHANNELS) for level in levels])
-    grids = [(level.shape[0], level.shape[1]) for level in levels]
-    values = np.zeros((whole_tiles(len(cells)), numbers), np.int16)
-    _fill_macro(cells, values)
-    return Samples(values, _place_weights(*grids), grids)
+    weights = _place_weights(cells.grids)
+    pairs = _fill_macro(cells.values, len(weights), numbers)
+    return Samples(pairs.view(np.int16)[: whole_tiles(len(weights))], weights, cells.grids)
 
 
-def micro_samples(levels: Sequence[Floats], numbers: int) -> Samples:
+def micro_samples(cells: Cells, numbers: int) -> Samples:
     """One for each 2 × 2 cells: their texture in a standard pose. It has no colour, so a grey copy keeps it."""
-    grids = [(level.shape[0] - 1, level.shape[1] - 1) for level in levels]
-    weights = _place_weights(*grids).copy()
-    values = np.empty((whole_tiles(len(weights)), numbers), np.int16)
-    values[len(weights) :] = 0
-    start = 0
-    for level, (rows, columns) in zip(levels, grids, strict=True):
-        _fill_micro(level, _poses(level.shape[1]), values[start:], weights[start:])
-        start += rows * columns
-    return Samples(values, weights, grids)
+    grids = tuple((rows - 1, columns - 1) for rows, columns in cells.grids)
+    pairs, weights = _fill_micro(cells.values, np.array(cells.grids), _place_weights(grids), _REFLECTIONS)
+    return Samples(pairs.view(np.int16)[: whole_tiles(len(weights))], weights, grids)
 
 
 def macro_colours(samples: Floats, spreads: float = 0) -> Pixels:
@@ -88,7 +83,7 @@ def _signed_square(values: Floats) -> Floats:
 
 
 @cache
-def _place_weights(*grids: tuple[int, int]) -> Floats:
+def _place_weights(grids: tuple[tuple[int, int], ...]) -> Floats:
     """Subjects tend to lie in the middle, and a coarse sample covers more than a fine one."""
     weights = []
     for level, grid in enumerate(grids):
@@ -97,89 +92,137 @@ def _place_weights(*grids: tuple[int, int]) -> Floats:
     return np.concatenate(weights).astype(np.float32)
 
 
-@cache
-def _poses(columns: int) -> NDArray[np.uint32]:
-    """For each way to mirror and transpose 2 × 2 cells, where the numbers of the standard pose are found."""
-    offsets = np.empty((2, 2, 2, 2, 2, TEXTURE_CHANNELS), np.uint32)
-    for transposed, flip_y, flip_x, y, x in np.ndindex(2, 2, 2, 2, 2):
-        directions = np.arange(8)
-        directions = 2 - directions if transposed else directions
-        directions = 4 - directions if flip_x else directions
-        directions = -directions if flip_y else directions
-        channels = np.concatenate(
-            [
-                SLOPES + directions % 8,
-                CURVES + (np.arange(4) ^ 2 * transposed),
-                CURVES + 4 + (np.arange(2) ^ flip_x ^ flip_y),
-            ]
-        )
-        row, column = (x, y) if transposed else (y, x)
-        offsets[transposed, flip_y, flip_x, y, x] = ((row ^ flip_y) * columns + (column ^ flip_x)) * CHANNELS + channels
-    return offsets.reshape(8, TEXTURE_NUMBERS)
+def _reflection(*, flip_x: int = 0, flip_y: int = 0, transposed: int = 0) -> NDArray[np.int64]:
+    """Where each number of the texture of 2 × 2 cells comes from, when they are mirrored or transposed."""
+    directions = np.arange(8)
+    directions = 2 - directions if transposed else 4 - directions if flip_x else -directions
+    curves = np.r_[np.arange(4) ^ 2 * transposed, 4 + (np.arange(2) ^ flip_x ^ flip_y)]
+    corners = np.array([0, 2, 1, 3]) if transposed else np.arange(4) ^ flip_x ^ 2 * flip_y
+    return np.add.outer(corners * TEXTURE_CHANNELS, np.r_[directions % 8, CURVES - SLOPES + curves]).ravel()
 
 
-@kernel(fastmath=True, inline="always")
-def _signed_root(value: np.float32) -> np.float32:
-    return np.float32(np.copysign(np.sqrt(abs(value)), value))
+_REFLECTIONS = np.array([_reflection(flip_x=1), _reflection(flip_y=1), _reflection(transposed=1)])
 
 
-@kernel(fastmath=True)
-def _fill_macro(cells: Floats, values: Shorts) -> None:
-    for place in range(len(cells)):
-        cell, value = cells[place], values[place]
-        value[0] = _MACRO_LIGHTNESS * cell[MEAN]
-        value[3] = _MACRO_SPREAD * np.sqrt(cell[SPREAD])
+@kernel(inline="always")
+def _signed_root(values: Vector) -> Vector:
+    roots = math.sqrt(abs(values))
+    return where(values < 0, -roots, roots)
+
+
+@kernel()
+def _store_rows(numbers: Floats, pairs: Pairs, first: int, square: Pairs) -> None:
+    """Write `LANES` samples, from one lane each, into the rows from `first` on. The row after them is spoilt."""
+    width = pairs.shape[1]
+    for start in range((width - 1) // LANES * LANES, -1, -LANES):  # Backwards, since the last part overruns its row.
+        for pair in range(min(LANES, width - start)):
+            at = 2 * (start + pair) * LANES
+            store(
+                square, pair * LANES, integers(load(numbers, at)) & 0xFFFF | integers(load(numbers, at + LANES)) << 16
+            )
+        transpose(square)
+        for lane in range(LANES):
+            store(pairs, (first + lane) * width + start, load(square, lane * LANES))
+
+
+@kernel(fastmath={"contract"})
+def _fill_macro(cells: Floats, count: int, numbers: int) -> Pairs:
+    pairs, square = np.zeros((count + 2 * LANES, numbers // 2), np.int32), np.zeros((LANES, LANES), np.int32)
+    sample, room = np.empty((MACRO_NUMBERS + UPRIGHT_NUMBERS, LANES), np.float32), cells.shape[1]
+    for at in range(0, count, LANES):
+        store(sample, 0, _MACRO_LIGHTNESS * load(cells, MEAN * room + at))
+        store(sample, 3 * LANES, _MACRO_SPREAD * math.sqrt(load(cells, SPREAD * room + at)))
         for colour in range(2):
-            value[1 + colour] = _MACRO_COLOUR * _signed_root(cell[MEAN + 1 + colour])
-            value[4 + colour] = _MACRO_COLOUR_SPREAD * np.sqrt(cell[SPREAD + 1 + colour])
-            value[6 + colour] = _MACRO_TINT * _signed_root(cell[TINT + colour])
-        contrast = _FAINT
-        for direction in range(8):
-            contrast += cell[SLOPES + direction]
-        straight = cell[SLOPES] + cell[SLOPES + 4] - cell[SLOPES + 2] - cell[SLOPES + 6]
-        slanted = cell[SLOPES + 1] + cell[SLOPES + 5] - cell[SLOPES + 3] - cell[SLOPES + 7]
-        grain = _MACRO_GRAIN / contrast
-        value[8] = min(grain * (cell[CURVES] + cell[CURVES + 2]), _MOST_GRAIN)  # Dark specks and lines.
-        value[9] = min(grain * (cell[CURVES + 1] + cell[CURVES + 3]), _MOST_GRAIN)  # Light ones.
-        value[10] = grain * np.sqrt(straight * straight + slanted * slanted)  # How far one direction leads.
-        value[11] = _MACRO_COLOUR_SLOPE * np.sqrt(cell[COLOUR_SLOPE])
-        if len(value) > MACRO_NUMBERS:
-            value[12] = _UPRIGHT * grain * straight  # Upright edges against level ones.
-            value[13] = _UPRIGHT * grain * (cell[SLOPES + 2] - cell[SLOPES + 6])  # Lighter below or above.
+            here = colour * room + at
+            store(sample, (1 + colour) * LANES, _MACRO_COLOUR * _signed_root(load(cells, (MEAN + 1) * room + here)))
+            store(
+                sample, (4 + colour) * LANES, _MACRO_COLOUR_SPREAD * math.sqrt(load(cells, (SPREAD + 1) * room + here))
+            )
+            store(sample, (6 + colour) * LANES, _MACRO_TINT * _signed_root(load(cells, TINT * room + here)))
+        east, south_east, south, south_west, west, north_west, north, north_east = _slopes(
+            cells, SLOPES * room + at, room
+        )
+        grain = _MACRO_GRAIN / (
+            _FAINT + east + south_east + south + south_west + west + north_west + north + north_east
+        )
+        straight, slanted = east + west - south - north, south_east + north_west - south_west - north_east
+        for side in range(2):  # Dark specks and lines, then light ones.
+            specks = load(cells, (CURVES + side) * room + at) + load(cells, (CURVES + 2 + side) * room + at)
+            store(sample, (8 + side) * LANES, min(grain * specks, _MOST_GRAIN))
+        store(sample, 10 * LANES, grain * math.sqrt(straight * straight + slanted * slanted))  # One direction leads.
+        store(sample, 11 * LANES, _MACRO_COLOUR_SLOPE * math.sqrt(load(cells, COLOUR_SLOPE * room + at)))
+        store(sample, 12 * LANES, _UPRIGHT * grain * straight)  # Upright edges against level ones.
+        store(sample, 13 * LANES, _UPRIGHT * grain * (south - north))  # Lighter below or above.
+        _store_rows(sample, pairs, at, square)
+    return pairs
 
 
-@kernel(fastmath=True)
-def _fill_micro(cells: Floats, poses: NDArray[np.uint32], values: Shorts, weights: Floats) -> None:
-    rows, columns = cells.shape[:2]
-    flat = cells.ravel()
-    roots = np.empty_like(flat)
-    for number in range(len(flat)):
-        roots[number] = np.sqrt(abs(flat[number]))
-    means = np.empty((columns - 1) * CHANNELS, np.float32)
-    for row in range(rows - 1):
-        upper, lower = flat[row * columns * CHANNELS :], flat[(row + 1) * columns * CHANNELS :]
-        for number in range(len(means)):
-            total = (upper[number] + lower[number]) + (upper[number + CHANNELS] + lower[number + CHANNELS])
-            means[number] = np.float32(0.25) * total
-        for column in range(columns - 1):
-            place = row * (columns - 1) + column
-            mean, value = means[column * CHANNELS :], values[place]
-            contrast = np.float32(0)
-            for channel in range(SLOPES, COLOUR_SLOPE):
-                contrast += mean[channel]
-            scale = _MICRO_TEXTURE / np.sqrt(contrast + _FAINT)
-            window, offsets = roots[(row * columns + column) * CHANNELS :], poses[_pose(mean[SLOPES:])]
-            for number in range(TEXTURE_NUMBERS):
-                value[number] = scale * window[offsets[number]]
-            value[TEXTURE_NUMBERS] = _MICRO_LIGHTNESS * mean[MEAN]
-            value[TEXTURE_NUMBERS + 1] = _MICRO_CONTRAST * np.sqrt(contrast)
-            weights[place] *= np.sqrt(contrast + _FAINT)
+@kernel(fastmath={"contract"})
+def _fill_micro(
+    cells: Floats, grids: NDArray[np.int64], places: Floats, reflections: NDArray[np.int64]
+) -> tuple[Pairs, Floats]:
+    pairs = np.zeros((len(places) + 2 * LANES, MICRO_NUMBERS // 2), np.int32)
+    weights, square = np.empty(len(places) + LANES, np.float32), np.zeros((LANES, LANES), np.int32)
+    room, means = cells.shape[1], np.empty((TEXTURE_CHANNELS, LANES), np.float32)
+    roots = np.empty((TEXTURE_CHANNELS, room), np.float32)
+    for at in range(0, roots.size, LANES):
+        store(roots, at, math.sqrt(abs(load(cells, SLOPES * room + at))))
+    sample, before = np.empty((MICRO_NUMBERS, LANES), np.float32), np.empty((TEXTURE_NUMBERS, LANES), np.float32)
+    cell = first = 0
+    for level in range(len(grids)):
+        rows, columns = grids[level, 0], grids[level, 1]
+        for row in range(rows - 1):
+            for column in range(0, columns - 1, LANES):
+                at, contrast = cell + row * columns + column, floats(0)
+                for channel in range(TEXTURE_CHANNELS):
+                    mean = _mean_of_four(cells, (SLOPES + channel) * room + at, columns)
+                    store(means, channel * LANES, mean)
+                    contrast += mean
+                strength = math.sqrt(contrast + _FAINT)
+                scale = _MICRO_TEXTURE / strength
+                for corner in range(4):
+                    for channel in range(TEXTURE_CHANNELS):
+                        root = load(roots, channel * room + at + corner // 2 * columns + corner % 2)
+                        store(sample, (corner * TEXTURE_CHANNELS + channel) * LANES, scale * root)
+                wanted = _reflections_to_standard_pose(means)
+                for step in range(3):
+                    for number in range(0, TEXTURE_NUMBERS * LANES, LANES):
+                        store(before, number, load(sample, number))
+                    for number in range(TEXTURE_NUMBERS):
+                        reflected = load(before, reflections[step, number] * LANES)
+                        store(sample, number * LANES, where(wanted[step], reflected, load(before, number * LANES)))
+                store(
+                    sample, TEXTURE_NUMBERS * LANES, _MICRO_LIGHTNESS * _mean_of_four(cells, MEAN * room + at, columns)
+                )
+                store(sample, (TEXTURE_NUMBERS + 1) * LANES, _MICRO_CONTRAST * math.sqrt(contrast))
+                store(weights, first + column, strength)
+                _store_rows(sample, pairs, first + column, square)
+            first += columns - 1
+        cell += rows * columns
+    for place in range(len(places)):
+        weights[place] *= places[place]
+    return pairs, weights[: len(places)]
 
 
-@kernel(fastmath=True, inline="always")
-def _pose(slopes: Floats) -> int:
-    """Which of `_poses` makes the cells grow lighter to the right and downwards, with more edges upright than level."""
-    falling, rising = slopes[1] - slopes[5], slopes[7] - slopes[3]
-    across = slopes[0] - slopes[4] + np.float32(0.5**0.5) * (falling + rising)
-    down = slopes[2] - slopes[6] + np.float32(0.5**0.5) * (falling - rising)
-    return int(across < 0) + 2 * int(down < 0) + 4 * int(slopes[2] + slopes[6] > slopes[0] + slopes[4])
+@kernel(inline="always")
+def _mean_of_four(cells: Floats, at: int, columns: int) -> Vector:
+    return 0.25 * (
+        (load(cells, at) + load(cells, at + columns)) + (load(cells, at + 1) + load(cells, at + columns + 1))
+    )
+
+
+@kernel(inline="always")
+def _slopes(values: Floats, at: int, step: int) -> tuple[Vector, ...]:
+    first = load(values, at), load(values, at + step), load(values, at + 2 * step), load(values, at + 3 * step)
+    at += 4 * step
+    return (*first, load(values, at), load(values, at + step), load(values, at + 2 * step), load(values, at + 3 * step))
+
+
+@kernel(inline="always")
+def _reflections_to_standard_pose(means: Floats) -> tuple[Vector, Vector, Vector]:
+    """In that pose the cells grow lighter to the right and downwards, and have more edges upright than level."""
+    east, south_east, south, south_west, west, north_west, north, north_east = _slopes(means, 0, LANES)
+    falling, rising = south_east - north_west, north_east - south_west
+    across = east - west + 0.5**0.5 * (falling + rising)
+    down = south - north + 0.5**0.5 * (falling - rising)
+    return across < 0, down < 0, south + north > east + west

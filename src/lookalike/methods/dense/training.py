@@ -51,9 +51,9 @@ def _draw_samples(pictures: TrainingPictures) -> tuple[int, list[Shorts]]:
     each = min(_SAMPLES // max(1, min(len(pictures), _MOST_PICTURES)), _MOST_SAMPLES_A_PICTURE)
 
     def draw(pixels: Pixels, rng: np.random.Generator) -> list[Shorts]:
-        levels, drawn = measure(_recoloured(pixels[inside_borders(pixels)], rng), NEWEST.area), []
+        cells, drawn = measure(_recoloured(pixels[inside_borders(pixels)], rng), NEWEST.area), []
         for design in NEWEST.designs:
-            samples = design.sample(levels)
+            samples = design.sample(cells)
             chances = samples.weights.astype(np.float64)
             drawn.append(samples.values[rng.choice(len(chances), each, replace=False, p=chances / chances.sum())])
         return drawn
@@ -79,10 +79,11 @@ def _codebook(design: Design, samples: Shorts, rng: np.random.Generator) -> Code
         labels = Choices(as_shorts(words, 1)).nearest(reduced)
         totals, shifts, squares = tally(reduced, weights, labels, words)
         counts: Floats = np.maximum(totals, 1)[:, None]
-        words += shifts / counts
-    variances = squares / counts
+        words += shifts[:, : design.word_numbers] / counts
+    variances = squares[:, : design.word_numbers] / counts
     deviations = np.sqrt(variances + _VARIANCE_FLOOR * variances.mean())
-    looks = tally(samples, weights, labels, np.zeros((design.words, design.sample_numbers), np.float32))[1] / counts
+    origins = np.zeros((design.words, design.sample_numbers), np.float32)
+    looks = tally(samples, weights, labels, origins)[1][:, : design.sample_numbers] / counts
     order = np.argsort(-totals, kind="stable")
     return Codebook(design, axes, words[order], deviations[order], looks[order].astype(np.float32))
 
@@ -95,7 +96,7 @@ def _draw_profiles(pictures: TrainingPictures, count: int, codebooks: Sequence[C
         pixels = pixels[inside_borders(pixels)]
         crops = [_recoloured(_crop(pixels, rng), rng) for _ in range(each - 1)]
         views = [measure(view, NEWEST.area) for view in (pixels, *crops)]
-        return [np.stack([book.word(levels).profile.ravel() for levels in views]) for book in codebooks]
+        return [np.stack([book.word(cells).profile.ravel() for cells in views]) for book in codebooks]
 
     return [np.concatenate(profiles) for profiles in zip(*pictures.map(draw, _MOST_PICTURES), strict=True)]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 
 _WAVES = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8) / 2
 BASIS = (_WAVES * np.r_[0.5**0.5, np.ones(7)][:, None]).astype(np.float32)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 
 _OUTLIER = 10
 """Times the squared error that is usual in a block."""

@@ -6,7 +6,7 @@ import numpy as np
 from lookalike.common.lazy import lazy_property
 from lookalike.duplicates.compare.pixels.planes import Planes, Pyramid, is_clipped, scaling, warped
 from lookalike.duplicates.compare.pixels.registration import register
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import Affine, inverse
 from lookalike.matching.tones import Mask
 

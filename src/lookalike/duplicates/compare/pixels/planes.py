@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
 from lookalike.kernels.compiled import kernel
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import Affine, zoom
 from lookalike.media.codecs.jpeg_coding import JpegCoding
 from lookalike.media.picture import Picture, Pixels

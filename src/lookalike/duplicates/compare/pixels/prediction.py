@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.kernels import compiled
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 
 WINDOW = 48
 _WINDOWS, _CANDIDATES = 10, 120

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from lookalike.common.lazy import lazy_property
 from lookalike.duplicates.compare.pixels.overlay import Overlay
 from lookalike.duplicates.compare.pixels.residual import CONTRASTS, Residual, residual_of
-from lookalike.matching.detector import Floats
 from lookalike.matching.marks import contrast_of
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.tones import Mask
 
 _ROUNDING, _NOISE_PER_STEP, _MOST_NOISE = 0.25, 0.045, 5.0

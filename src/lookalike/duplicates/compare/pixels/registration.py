@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import Affine
 
 _CANDIDATES, _POINTS, _FEWEST_POINTS = 8000, 1500, 30

@@ -6,7 +6,7 @@ import numpy as np
 
 from lookalike.duplicates.compare.pixels.dct import block_coefficients
 from lookalike.duplicates.compare.pixels.prediction import Prediction
-from lookalike.matching.detector import Floats
+from lookalike.matching.pyramid import Floats
 
 _ROUNDING = 0.4  # The spread that rounding both pictures to 8 bits gives a coefficient.
 _FEW_COEFFICIENTS, _FEWEST_COEFFICIENTS = 10, 64
