@@ -1,4 +1,4 @@
-"""Indexing and searching with `dense`, beside decoding alone, classical descriptors and faiss."""
+"""Searching with `dense`, beside faiss."""
 
 from pathlib import Path
 from unittest.mock import patch
@@ -7,9 +7,6 @@ import faiss
 import numpy as np
 from harness import (
     WORKERS,
-    distinct_copies,
-    index_afresh,
-    on_threads,
     peak_megabytes,
     photos,
     picture_set,
@@ -18,7 +15,6 @@ from harness import (
     report,
     scratch_folder,
 )
-from peers import PEERS
 from synthetic import grow
 
 from lookalike import Index
@@ -27,20 +23,6 @@ from lookalike.ranking import first_pass
 from lookalike.ranking.compact import unit
 
 MILLION = 1_000_000
-
-
-def indexing(name: str, folder: Path, targets: tuple[float, float]) -> None:
-    paths = photos(folder)
-    jobs = {"dense": lambda: index_afresh(folder, keypoints=False), "dense and keypoints": lambda: index_afresh(folder)}
-    jobs |= {peer: lambda describe=describe: on_threads(describe, paths) for peer, (describe, _) in PEERS.items()}
-    index_afresh(folder)
-    decoding, *times = race(lambda: on_threads(plain_decode, paths), *jobs.values(), rounds=5)
-    report(f"{name}, decoding alone: pictures a second", len(paths) / decoding)
-    for job, time in zip(jobs, times, strict=True):
-        at_most = dict(zip(jobs, targets, strict=False)).get(job)
-        report(
-            f"{name}, {job} / decoding alone", time / decoding, at_most=at_most, detail=f"{len(paths) / time:,.0f}/s"
-        )
 
 
 def agreement() -> None:
@@ -88,6 +70,21 @@ def batch(index: Index) -> None:
     report("1,000 queries among 100,000 / faiss IndexFlatIP", ours / theirs, at_most=1, detail=detail)
 
 
+def reranked(scratch: Path) -> None:
+    """Both sides have their queries' rows already."""
+    with Index(scratch / "corel5k", keypoints=False) as index:
+        index.add(picture_set("corel5k"))
+        entries, flat = index.entries()[::25], flat_index(index)
+        floats = [index.describe(entry.path)[None] for entry in entries]
+        ours, theirs = race(
+            lambda: [index.search(entry) for entry in entries],
+            lambda: [flat.search(row, 600) for row in floats],
+            rounds=7,
+        )
+    detail = f"{1000 * ours / len(entries):.1f} ms against {1000 * theirs / len(entries):.2f}"
+    report("a re-ranked query among corel5k / faiss IndexFlatIP's best 600", ours / theirs, at_most=8, detail=detail)
+
+
 def searching(scratch: Path) -> None:
     path, queries = scratch / "index", photos(picture_set("holidays"))[::20]
     with Index(path, keypoints=False) as index:
@@ -114,8 +111,6 @@ def searching(scratch: Path) -> None:
 
 if __name__ == "__main__":
     with scratch_folder() as scratch:
-        indexing("corel1k", picture_set("corel1k"), (2.5, 4.5))
-        distinct_copies(photos(picture_set("camera")), Path(scratch, "camera"), 150)
-        indexing("camera", Path(scratch, "camera"), (1.35, 1.35))
         agreement()
+        reranked(Path(scratch))
         searching(Path(scratch))

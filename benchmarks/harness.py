@@ -92,10 +92,10 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="lookalike-benchmark-")
 
 
-def index_afresh(folder: Path, *, executor: Executor | None = None, **settings: Any) -> None:
-    """All that a user waits for: creating an index, adding `folder` on `WORKERS` workers, and closing it."""
+def index_afresh(folder: Path, *, workers: int = WORKERS, executor: Executor | None = None, **settings: Any) -> None:
+    """All that a user waits for: creating an index, adding `folder`, and closing it."""
     with scratch_folder() as scratch, Index(Path(scratch, "index"), **settings) as index:
-        report = index.add(folder, workers=WORKERS, executor=executor)
+        report = index.add(folder, workers=workers, executor=executor)
         assert report.added
         assert not report.skipped
 

@@ -9,11 +9,9 @@ _RAW_EXTENSIONS = frozenset(
     b"3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf srw x3f".split()
 )
 _HEIF_EXTENSIONS = frozenset(b"heic heif hif".split())
-_EXTENSIONS = (
-    _RAW_EXTENSIONS
-    | _HEIF_EXTENSIONS
-    | frozenset(b"jpg jpeg jpe jfif mpo png apng webp avif jxl tif tiff gif bmp pbm pgm ppm pnm".split())
-)
+_JPEG_EXTENSIONS = frozenset(b"jpg jpeg jpe jfif mpo".split())
+_ALWAYS_SLOW, _SLOW_JPEG_BYTES = _RAW_EXTENSIONS | _HEIF_EXTENSIONS, 2**19
+_EXTENSIONS = _ALWAYS_SLOW | _JPEG_EXTENSIONS | set(b"png apng webp avif jxl tif tiff gif bmp pbm pgm ppm pnm".split())
 _VIDEO_EXTENSIONS = frozenset(b"mp4 m4v mov qt mkv webm avi mts m2ts 3gp 3g2 mpg mpeg vob mod tod wmv asf flv".split())
 # What follows the last dot of `photo.jpg_large`, `3fa9.0` or `Scan 04.07.2021` names no kind of file.
 _OTHER_EXTENSION = re.compile(rb".\.[0-9]?[A-Za-z][A-Za-z0-9]*\Z", re.DOTALL)
@@ -65,8 +63,10 @@ def is_picture_name(name: bytes) -> bool:
     return _extension(name) in _EXTENSIONS
 
 
-def is_heif_name(name: bytes) -> bool:
-    return _extension(name) in _HEIF_EXTENSIONS
+def is_worth_previewing(name: bytes, size: int) -> bool:
+    """Whether it may hold a thumbnail, and takes far longer to decode than that."""
+    extension = _extension(name)
+    return extension in _ALWAYS_SLOW or (extension in _JPEG_EXTENSIONS and size >= _SLOW_JPEG_BYTES)
 
 
 def is_raw_name(name: bytes) -> bool:

@@ -78,6 +78,9 @@ def rereadable(source: Any) -> Any:
 
 def content_hash(file: BinaryIO) -> bytes:
     """This leaves the file at its end."""
+    if isinstance(file, io.BytesIO):  # This copies nothing.
+        file.seek(0, os.SEEK_END)
+        return blake3(file.getvalue()).digest(HASH_BYTES)
     file.seek(0)
     hasher = blake3()
     while chunk := file.read(4 * _BLOCK_BYTES):

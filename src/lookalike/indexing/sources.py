@@ -7,7 +7,7 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from lookalike.files.formats import is_video_name
-from lookalike.files.reading import content_hash, open_file
+from lookalike.files.reading import HASH_BYTES, content_hash, open_file
 from lookalike.files.stamps import Stamp
 from lookalike.files.volumes import InodePath
 from lookalike.indexing.describing import Describer
@@ -38,22 +38,18 @@ class FileSource(NamedTuple):
 
 
 class PreviewSource(NamedTuple):
-    """The thumbnail inside a file, as a content with a hash of its own."""
+    """The thumbnail inside a file, as a content that no other file shares. The rest of the file is not read."""
 
     file: FileSource
-
-    @property
-    def size(self) -> int:
-        return self.file.size
+    size: int = 2**18
 
     def read(self, describer: Describer) -> Content:
         from lookalike.media.preview import read_preview
 
-        with open_file(self.file.path) as file:
-            picture, metadata = read_preview(file, self.file.max_pixels)
-            digest = content_hash(file)
-            own_hash = blake3(b"preview" + digest).digest(len(digest))
-            return Content(own_hash, file.tell(), metadata, (describer.add(Still.of(picture)),))
+        with open_file(self.file.path, whole=False) as file:
+            picture, metadata = read_preview(file, self.file.path, self.file.max_pixels)
+        own_hash = blake3(b"preview %r %b" % (self.file.stamp, self.file.path)).digest(HASH_BYTES)
+        return Content(own_hash, self.file.size, metadata, (describer.add(Still.of(picture)),))
 
 
 def decoders_digest() -> int:

@@ -11,11 +11,21 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
+from lookalike.kernels.scratch import scratch
 from lookalike.kernels.tiles import MOST_CHOICES, TILE_COLUMNS, TILE_ROWS, Shorts, Sums, tiled
-from lookalike.kernels.vectors import greatest_of, load, store
+from lookalike.kernels.vectors import greatest_of, load, store, transpose
 
 _TILE = TILE_ROWS * TILE_COLUMNS
 _IS_X86 = get_process_triple().startswith("x86")
+
+
+def _add_pair_sums(context: Any, builder: Any, totals: Any, left: Any, right: Any) -> Any:
+    if not _IS_X86 or "+avx512vnni" not in context.codegen().magic_tuple()[2]:
+        return builder.add(totals, _pair_sums(builder, left, right))
+    # No sum overflows, so saturating changes nothing. But LLVM splits the plain instruction in two, at half the speed.
+    kind = ir.FunctionType(totals.type, [totals.type] * 3)
+    fused = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpwssds.512")
+    return builder.call(fused, [totals, builder.bitcast(left, totals.type), builder.bitcast(right, totals.type)])
 
 
 def _pair_sums(builder: Any, left: Any, right: Any) -> Any:
@@ -37,7 +47,7 @@ def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: An
     """`TILE_ROWS` rows of `left` times one block of `right`, into `tile`.
 
     Numba cannot keep a tile in registers, so this is written in LLVM's portable vectors. It compiles to one
-    `vpdpwssd` for 32 products with AVX-512, to `vpmaddwd` with AVX2, and to `smlal` on ARM.
+    `vpdpwssds` for 32 products with AVX-512, to `vpmaddwd` with AVX2, and to `smlal` on ARM.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -58,7 +68,7 @@ def _multiply_tile(_: Any, left: Any, row: Any, right: Any, block: Any, tile: An
                 pair = load(left, whole, builder.add(arguments[1], index(offset)), loop.index)
                 pair = builder.insert_element(sums(None), pair, whole(0))
                 repeated = builder.bitcast(builder.shuffle_vector(pair, sums(None), sums(None)), pairs)
-                builder.store(builder.add(builder.load(total), _pair_sums(builder, repeated, columns)), total)
+                builder.store(_add_pair_sums(context, builder, builder.load(total), repeated, columns), total)
         target = builder.bitcast(tile.data, sums.as_pointer())
         for offset, total in enumerate(totals):
             builder.store(builder.load(total), builder.gep(target, [index(offset)]), align=4)
@@ -78,6 +88,39 @@ def multiply(left: Shorts, right: Shorts, shift: int) -> Shorts:
                 rounded = (load(tile, offset * TILE_COLUMNS) + (1 << (shift - 1))) >> shift
                 store(product, (row + offset) * product.shape[1] + block * TILE_COLUMNS, rounded)
     return product
+
+
+def multiply_by_itself(vectors: Shorts, shift: int) -> Shorts:
+    """`multiply(vectors, tiled(vectors), shift)` in half the time, valid until the thread's next.
+
+    They fill their blocks, and have a multiple of 32 numbers.
+    """
+    product = scratch("product", len(vectors) ** 2 // 2).view(np.int16).reshape(len(vectors), -1)
+    right = scratch("block", vectors.shape[1] * TILE_COLUMNS // 2).view(np.int16).reshape(1, -1, 2 * TILE_COLUMNS)
+    _multiply_by_itself(vectors, vectors.view(np.int32), right, right.view(np.int32), shift, product)
+    return product
+
+
+@kernel()
+def _multiply_by_itself(vectors: Shorts, pairs: Sums, right: Shorts, block: Sums, shift: int, product: Shorts) -> None:
+    """`pairs` and `block` are the memory of `vectors` and `right`."""
+    count, square = len(vectors), np.empty((TILE_COLUMNS, TILE_COLUMNS), np.int32)
+    halves = square[:TILE_ROWS], square[TILE_ROWS:]
+    for column in range(0, count, TILE_COLUMNS):
+        for first in range(0, pairs.shape[1], TILE_COLUMNS):
+            for offset in range(TILE_COLUMNS):
+                store(square, offset * TILE_COLUMNS, load(pairs, (column + offset) * pairs.shape[1] + first))
+            transpose(square)
+            for offset in range(TILE_COLUMNS):
+                store(block, (first + offset) * TILE_COLUMNS, load(square, offset * TILE_COLUMNS))
+        for row in range(0, column + 1, TILE_COLUMNS):
+            _multiply_tile(vectors, row, right, 0, halves[0])
+            _multiply_tile(vectors, row + TILE_ROWS, right, 0, halves[1])
+            for top, left in ((row, column), (column, row)):
+                for offset in range(TILE_COLUMNS):
+                    rounded = (load(square, offset * TILE_COLUMNS) + (1 << (shift - 1))) >> shift
+                    store(product, (top + offset) * count + left, rounded)
+                transpose(square)
 
 
 @kernel()

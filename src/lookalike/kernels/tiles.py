@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.kernels.scratch import aligned
+
 Shorts = NDArray[np.int16]
 Sums = NDArray[np.int32]
 
@@ -23,7 +25,7 @@ def tiled(vectors: Shorts) -> Shorts:
     There must be an even count of numbers, and the vectors must fill their blocks.
     """
     pairs = np.ascontiguousarray(vectors).view(np.int32)
-    return pairs.reshape(-1, TILE_COLUMNS, pairs.shape[1]).transpose(0, 2, 1).copy().view(np.int16)
+    return aligned(pairs.reshape(-1, TILE_COLUMNS, pairs.shape[1]).transpose(0, 2, 1)).view(np.int16)
 
 
 def whole_tiles(count: int, side: int = TILE_ROWS) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
+from lookalike.kernels.scratch import aligned
 from lookalike.kernels.vectors import LANES, bits_of, load, store
 from lookalike.matching.pyramid import Floats
 
@@ -79,4 +80,4 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
 def _projection() -> Floats:
     """One row for each number of a descriptor, then the offsets; from scripts/train_keypoint_codes.py."""
     with (resources.files("lookalike.matching") / "projection.npy").open("rb") as file:
-        return np.ascontiguousarray(np.load(file), np.float32)
+        return aligned(np.load(file).astype(np.float32))

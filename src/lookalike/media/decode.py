@@ -8,6 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from numbers import Real
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 import PIL.Image
 from PIL.ExifTags import Base
@@ -19,19 +20,20 @@ from lookalike.files.reading import is_encoded, open_source
 from lookalike.media import memory
 from lookalike.media.codecs import deep_colour
 from lookalike.media.codecs.containers import open_image, sniff
-from lookalike.media.codecs.jpeg import with_end_marker
+from lookalike.media.codecs.jpeg import sound_pixels, with_end_marker
 from lookalike.media.codecs.pillow import Image, adopted
 from lookalike.media.codecs.raw import Raw, is_raw, open_raw
 from lookalike.media.colour.depth import image_from_array
-from lookalike.media.colour.srgb import colour_space_of, srgb_pixels, with_plain_mode
+from lookalike.media.colour.srgb import SRGB, colour_space_of, srgb_pixels, with_plain_mode
 from lookalike.media.metadata.facts import Metadata, Tags, exif_tags, metadata_of
-from lookalike.media.picture import DECODE_SIDE, Picture, Region, Source
+from lookalike.media.picture import DECODE_SIDE, Picture, Pixels, Region, Source
 from lookalike.media.video.reader import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
 
 _BYTES_PER_PIXEL = 12  # The decoded picture, the codec's own buffer, and one rotated or converted copy.
 _COEFFICIENT_BYTES_PER_PIXEL = 6  # A progressive JPEG holds all its coefficients, at any scale.
+_NO_PIXELS = Image.new("1", (0, 0)).im
 _ROTATIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -189,16 +191,23 @@ def _develop(
             # Loading a TIFF closes its EXIF to us, and rotates it upright, which clears its orientation.
             tags = exif_tags(opened) if opened.format == "TIFF" else {}
             tags.pop(Base.Orientation, None)
-            with decoder_errors():
-                opened.load()
+            if (pixels := sound_pixels(opened)) is None:
+                with decoder_errors():
+                    opened.load()
             tags |= exif_tags(opened)
-            image = deep_colour.with_low_bits(opened, file) if is_deep else opened
-            size = raw.size if raw else image.size if draft == 1 else stored
-            orientation = raw.orientation if raw else orientation_of(tags)
-            picture = upright(image, {} if keep_colours else opened.info, size, draft * zoom, orientation, side, region)
-            del image
+            size = raw.size if raw else opened.size if draft == 1 else stored
+            orientation, info = raw.orientation if raw else orientation_of(tags), {} if keep_colours else opened.info
+            if pixels is None:
+                image = deep_colour.with_low_bits(opened, file) if is_deep else opened
+                picture = upright(image, info, size, draft * zoom, orientation, side, region)
+            elif region or max(opened.size) >= 2 * side or colour_space_of(info, opened.mode) != SRGB:
+                image = Image.fromarray(pixels if opened.mode == "RGB" else pixels[..., 0])
+                picture = upright(image, info, size, draft * zoom, orientation, side, region)
+            else:
+                picture = Picture(_rotated(pixels, orientation), *(size[::-1] if orientation >= 5 else size))
+            image = pixels = None  # type: ignore[assignment]
         finally:
-            opened.im = Image.new("1", (0, 0)).im  # Free the full-size pixels before their share of the budget.
+            opened.im = _NO_PIXELS  # Free the full-size pixels before their share of the budget.
     return picture, metadata_of(opened, tags)
 
 
@@ -221,6 +230,16 @@ def upright(
     if (factor := max(image.size) // side) > 1:
         image = image.reduce(factor)
     return Picture(srgb_pixels(image, colour_space_of(info, image.mode)), width, height)
+
+
+def _rotated(pixels: Pixels, orientation: int) -> Pixels:
+    """As `_ROTATIONS` has it."""
+    if orientation >= 5:
+        pixels = np.asarray(cv2.transpose(pixels), np.uint8)
+    if axes := (orientation - 1) % 4:
+        pixels = np.asarray(cv2.flip(pixels, {1: 1, 2: -1, 3: 0}[axes]), np.uint8)
+    pixels.flags.writeable = False
+    return pixels
 
 
 def orientation_of(tags: Tags) -> int:

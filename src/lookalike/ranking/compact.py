@@ -66,13 +66,9 @@ class CompactLayout:
 
     def as_floats(self, rows: Codes, weights: Sequence[float]) -> Floats:
         """Unit vectors whose cosine is the weighted sum of the parts' cosines. `weights` sum to 1."""
-        joined, start = np.empty((len(rows), sum(self.sizes)), np.float32), 0
-        for span, size, weight in zip(self._spans, self.sizes, weights, strict=True):
-            part, start = joined[:, start : start + size], start + size
-            part[:] = rows[:, span]
-            part *= _scale(rows, span)
-            part *= np.float32(weight**0.5)
-        return joined
+        rows = np.ascontiguousarray(rows).view()
+        rows.flags.writeable = False
+        return _weighted(rows, rows.view(np.float32), self._ends, np.sqrt(weights).astype(np.float32))
 
     def query(self, like: Codes, weights: Sequence[float]) -> CompactQuery:
         """The examples' mean direction."""
@@ -115,7 +111,7 @@ def _joined(parts: Sequence[Floats], weights: Sequence[float]) -> Floats:
 
 
 def _quantised(vectors: Floats, largest: int) -> tuple[NDArray[np.float64], Floats]:
-    """integers up to `largest`, and a column of the factors that give them unit length."""
+    """Integers up to `largest`, and a column of the factors that give them unit length."""
     peaks = np.abs(vectors).max(axis=1, keepdims=True).astype(np.float64)
     codes = np.rint(vectors * (largest / np.maximum(peaks, 1e-30)))
     norms = np.sqrt(np.square(codes).sum(axis=1, keepdims=True))
@@ -137,3 +133,16 @@ def _scan(
             cosine += np.float32(total) * factors[part] * scales[row, ends[part] // SCALE_BYTES - 1]
             start = end
         scores[row] = min(max(np.float32(0.5) + np.float32(0.5) * cosine, np.float32(0)), np.float32(1))
+
+
+@kernel()
+def _weighted(rows: Codes, scales: Floats, ends: NDArray[np.int64], factors: Floats) -> Floats:
+    joined = np.empty((len(rows), ends[-1] - SCALE_BYTES * len(ends)), np.float32)
+    for row in range(len(rows)):
+        start = np.uint64(0)
+        for part in range(len(ends)):
+            scale, skipped = scales[row, ends[part] // SCALE_BYTES - 1], np.uint64(SCALE_BYTES * part)
+            for column in range(start, np.uint64(ends[part] - SCALE_BYTES)):
+                joined[row, column - skipped] = np.float32(rows[row, column]) * scale * factors[part]
+            start = np.uint64(ends[part])
+    return joined

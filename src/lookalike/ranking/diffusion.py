@@ -9,10 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.kernels.bits import count_bits, lowest_bit
 from lookalike.kernels.compiled import kernel
-from lookalike.kernels.products import multiply
-from lookalike.kernels.tiles import TILE_COLUMNS, Shorts, tiled, whole_tiles
-from lookalike.ranking.compact import Floats, lengths, unit
+from lookalike.kernels.products import multiply_by_itself
+from lookalike.kernels.scratch import scratch
+from lookalike.kernels.tiles import Shorts, whole_tiles
+from lookalike.kernels.vectors import LANES, bits_of, floats, greatest_of, integers, load, store, where
+from lookalike.ranking.compact import Floats, unit
 from lookalike.ranking.rows import Scores
 
 Places = NDArray[np.uint32]
@@ -28,7 +31,7 @@ _LOWEST = -(2**15)
 _SAME_PICTURE = 0.9995
 _POINTS_A_LINK = 8  # In a small library, more links would tie everything to everything.
 _FEWEST_LINKS = 4
-_VECTOR_RUN = 64  # Numbers beyond a multiple of this are added one by one.
+_RUN = 4 * LANES
 
 
 class Diffusion(NamedTuple):
@@ -52,63 +55,86 @@ def rescore(query: Floats, vectors: Floats, scores: Scores, settings: Diffusion)
     links = min(settings.links, count // _POINTS_A_LINK)
     if links < _FEWEST_LINKS:
         return scores
-    points = np.empty((count, len(query)), np.float32)
-    points[0] = query
-    vectors.take(np.flatnonzero(others), axis=0, out=points[1:], mode="clip")  # Any other mode copies twice.
-    # In place, since fresh memory of this size costs more than the arithmetic.
-    points -= points.mean(axis=0)
-    points /= lengths(points)
-    width = len(query[::SMOOTHED_STEP])
-    thinned = np.zeros((count, whole_tiles(width, _VECTOR_RUN)), np.float32)
-    thinned[:, :width] = points[:, ::SMOOTHED_STEP]
-    graph = _graph(_cosines(points), count, links, settings.reach)
-    points = unit(smoothed(thinned, *graph, settings.rounds)[:, :width])
+    shorts, thinned = _centred(np.ascontiguousarray(query), np.ascontiguousarray(vectors), np.flatnonzero(others))
+    graph = _graph(multiply_by_itself(shorts, _BITS), count, links, settings.reach)
+    points = unit(smoothed(thinned, *graph, settings.rounds))
     agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
     renewed = scores.copy()
     renewed[others] **= (1 - settings.strength * agreement) / (1 - settings.strength)
     return renewed
 
 
-def _cosines(points: Floats) -> Shorts:
-    """It uses up `points`."""
-    shorts = np.zeros((whole_tiles(len(points), TILE_COLUMNS), whole_tiles(points.shape[1], 2)), np.int16)
-    points *= 2**_BITS
-    shorts[: len(points), : points.shape[1]] = np.rint(points, out=points)
-    return multiply(shorts, tiled(shorts), _BITS)
+@kernel(fastmath=True)
+def _centred(query: Floats, vectors: Floats, chosen: NDArray[np.intp]) -> tuple[Shorts, Floats]:
+    """The query and the chosen vectors about their mean, at unit length: as integers, and thinned. Zeros pad them."""
+    count, numbers = len(chosen) + 1, len(query)
+    shorts = np.zeros((-(-count // LANES) * LANES, -(-numbers // _RUN) * _RUN), np.int16)
+    thinned = np.zeros((count, -(-numbers // (SMOOTHED_STEP * _RUN)) * _RUN), np.float32)
+    mean, point = query.copy(), np.zeros(SMOOTHED_STEP * thinned.shape[1], np.float32)
+    for row in chosen:
+        for number in range(numbers):
+            mean[number] += vectors[row, number]
+    for place in range(count):
+        vector, squares = vectors[chosen[place - 1]] if place else query, np.float32(0)
+        for number in range(numbers):
+            point[number] = vector[number] - mean[number] * np.float32(1 / count)
+            squares += point[number] * point[number]
+        scale = 1 / max(np.sqrt(squares), 1e-12)
+        for number in range(0, shorts.shape[1], LANES):
+            scaled = load(point, number) * (scale * 2**_BITS)
+            store(shorts, place * shorts.shape[1] + number, where(scaled < 0, scaled - 0.5, scaled + 0.5))
+        for number in range(thinned.shape[1]):
+            thinned[place, number] = point[SMOOTHED_STEP * number] * np.float32(scale)
+    return shorts, thinned
 
 
 @kernel(fastmath=True)
 def _graph(cosines: Shorts, count: int, links: int, reach: float) -> tuple[Places, Places, Floats]:
     """Where each point's links start, where they lead, and their shares, which sum to 1. One leads to itself."""
-    best, floors = np.empty(count, np.int16), np.empty(count, np.int16)
+    width, room = len(cosines), count
+    best, floors = np.empty(width, np.int32), np.full(width, -_LOWEST, np.int32)
+    near, peaks = np.empty(width + LANES, np.int32), np.empty(2 * LANES, np.int32)
     for point in range(count):
         cosines[point, point] = _LOWEST
-        best[point], floors[point] = _best_and_nth(cosines[point, :count], links)
-    room = count
-    for point in range(count):
-        reached = np.int16(0)
-        for other in range(count):
-            reached = np.int16(reached + np.int16(cosines[point, other] >= floors[point]))
-        room += 2 * int(reached)
+        for other in range(count, width):
+            cosines[point, other] = _LOWEST
+        even = odd = integers(_LOWEST)
+        for at in range(point * width, (point + 1) * width, LANES):
+            even, odd = odd, max(even, load(cosines, at))
+        store(peaks, 0, even)
+        store(peaks, LANES, odd)
+        # The peaks are some of the cosines, so few others reach the last link among them.
+        bound, found = _nth_greatest(peaks, len(peaks), links) if links <= len(peaks) else _LOWEST, 0
+        for at in range(0, width, LANES):
+            lanes = bits_of(load(cosines, point * width + at) >= bound)
+            while lanes:
+                near[found] = cosines[point, at + lowest_bit(lanes)]
+                found, lanes = found + 1, lanes & (lanes - 1)
+        store(near, found, _LOWEST)
+        best[point], floors[point], room = (
+            greatest_of(max(even, odd)),
+            _nth_greatest(near, found, links),
+            room + 2 * found,
+        )
     starts, ends = np.zeros(count + 1, np.uint32), np.empty(room, np.uint32)
-    shares, linked, fading = np.empty(len(ends), np.float32), np.empty(count, np.uint32), 1 / (2**_BITS * reach)
+    shares, fading = np.empty(room, np.float32), 1 / (2**_BITS * reach)
     for point in range(count):
-        found = 0
-        for other in range(count):  # With no branch to mispredict.
-            linked[found] = other
-            found += cosines[point, other] >= min(floors[point], floors[other])
         start = end = np.int64(starts[point])
         ends[end], shares[end], total = point, 1, 1.0
-        for other in linked[:found]:
-            cosine = cosines[point, other]
-            if cosine >= max(floors[point], floors[other]):
-                share = np.exp(fading * (cosine - (best[point] + best[other]) / 2))
-            else:
-                share = ONE_WAY * np.exp(fading * (cosine - best[point if cosine >= floors[point] else other]))
-            if share > FAINTEST_LINK:
-                end += 1
-                ends[end], shares[end] = other, share
-                total += share
+        for at in range(0, width, LANES):
+            lanes = bits_of(load(cosines, point * width + at) >= min(load(floors, at), floors[point]))
+            while lanes:
+                other, lanes = at + lowest_bit(lanes), lanes & (lanes - 1)
+                cosine = cosines[point, other]
+                is_mutual, chooser = (
+                    cosine >= max(floors[point], floors[other]),
+                    point if cosine >= floors[point] else other,
+                )
+                usual = (best[point] + best[other]) / 2 if is_mutual else best[chooser]
+                share = (1 if is_mutual else ONE_WAY) * np.exp(np.float32(fading * (cosine - usual)))
+                if share > FAINTEST_LINK:
+                    end, total = end + 1, total + share
+                    ends[end], shares[end] = other, share
         for link in range(start, end + 1):
             shares[link] /= total
         starts[point + 1] = end + 1
@@ -116,34 +142,37 @@ def _graph(cosines: Shorts, count: int, links: int, reach: float) -> tuple[Place
 
 
 @kernel()
-def _best_and_nth(values: Shorts, n: int) -> tuple[int, int]:
-    """The greatest value and the n-th greatest. The latter is found by halving, since counting is vectorised."""
-    greatest = np.int16(_LOWEST)
-    for place in range(len(values)):
-        greatest = max(greatest, values[place])
-    low, high = _LOWEST, np.int64(greatest) + 1
-    while high - low > 1:
-        middle, reached = np.int16((low + high) // 2), np.int16(0)
-        for place in range(len(values)):
-            reached = np.int16(reached + np.int16(values[place] >= middle))
-        low, high = (int(middle), high) if reached >= n else (low, np.int64(middle))
-    return int(greatest), low
+def _nth_greatest(values: NDArray[np.int32], count: int, n: int) -> int:
+    """Of so many 16-bit values, which the lowest pad to whole vectors. Its bits are found from the top, by counting."""
+    found = _LOWEST
+    for bit in range(15, -1, -1):
+        trial, reached = found + (1 << bit), np.uint64(0)
+        for at in range(0, count, LANES):
+            reached += count_bits(np.uint64(bits_of(load(values, at) >= trial)))
+        found += (reached >= n) << bit
+    return found
+
+
+def smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
+    """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
+    width = whole_tiles(points.shape[1], _RUN)
+    padded, spare = scratch("smoothing", 2 * len(points) * width).reshape(2, len(points), width)
+    padded[:, : points.shape[1]], padded[:, points.shape[1] :] = points, 0
+    return _smoothed(padded, spare, starts, ends, shares, rounds)[:, : points.shape[1]].copy()
 
 
 @kernel(fastmath={"contract"})
-def smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
-    """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
-    moved = np.empty_like(points)
+def _smoothed(points: Floats, moved: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
+    width = points.shape[1]
     for _ in range(rounds):
         for point in range(len(points)):
-            total = moved[point]
-            for number in range(len(total)):
-                total[number] = 0
-            last = int(np.int64(starts[point + 1]) - 1)
-            for link in range(starts[point], last + 1, 2):  # Two links in each pass over `total`.
-                one, other = points[ends[link]], points[ends[min(link + 1, last)]]
-                of_one, of_other = shares[link], shares[link + 1] if link < last else np.float32(0)
-                for number in range(len(total)):
-                    total[number] = total[number] + of_one * one[number] + of_other * other[number]
+            for column in range(0, width, _RUN):
+                a = b = c = d = floats(0)
+                for link in range(starts[point], starts[point + 1]):
+                    at, share = ends[link] * width + column, shares[link]
+                    a, b = a + share * load(points, at), b + share * load(points, at + LANES)
+                    c, d = c + share * load(points, at + 2 * LANES), d + share * load(points, at + 3 * LANES)
+                for part, total in enumerate((a, b, c, d)):
+                    store(moved, point * width + column + part * LANES, total)
         points, moved = moved, points
     return points

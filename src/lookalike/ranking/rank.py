@@ -124,13 +124,23 @@ def _reranked(method: Scorer, query: object, blocks: Sequence[Rows], positions: 
     if not inside.any():
         return scores
     rows = take_rows(blocks, positions[inside])
-    as_bytes = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-    _, distinct, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
-    order = np.argsort(-scores[inside][distinct], kind="stable")
-    renewed = np.empty(len(distinct), np.float32)
-    renewed[order] = method.rerank(query, rows[distinct[order]], scores[inside][distinct[order]])
+    distinct, inverse = _distinct(rows, scores[inside])
+    renewed = np.asarray(method.rerank(query, rows[distinct], scores[inside][distinct]), np.float32)
     ceiling = np.nextafter(renewed.min(), np.float32(0))
     if best_outside > ceiling:
         scores = np.minimum(scores * (ceiling / np.float32(best_outside)), ceiling)
     scores[inside] = renewed[inverse]
     return scores
+
+
+def _distinct(rows: Rows, scores: Scores) -> tuple[Positions, Positions]:
+    """One of each kind of row, best first and then by their bytes; and where each row is among those."""
+    order, ranks = np.argsort(-scores, kind="stable"), np.zeros(len(rows), np.intp)
+    is_tied = scores[order[1:]] == scores[order[:-1]]
+    if is_tied.any():  # Only these can be equal, and comparing bytes is slow.
+        tied = np.union1d(order[1:][is_tied], order[:-1][is_tied])
+        ranks[tied] = np.unique(rows[tied].view(np.dtype((np.void, rows[0].nbytes))).ravel(), return_inverse=True)[1]
+        order = np.lexsort((ranks, -scores))
+    is_first, inverse = np.append(True, ~is_tied | (ranks[order[1:]] != ranks[order[:-1]])), np.empty_like(order)
+    inverse[order] = np.cumsum(is_first) - 1
+    return order[is_first], inverse

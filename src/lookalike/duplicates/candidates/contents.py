@@ -50,7 +50,8 @@ class Contents:
                 view.entries.items() if items and not selection.scope else []
             )
             for file in filter(selection.passes, listed):
-                by_picture[file.picture_id].append(file)
+                if not file.is_provisional:  # A preview may be stale.
+                    by_picture[file.picture_id].append(file)
             self.files = sorted(by_picture.values(), key=lambda files: min((file.path, file.key) for file in files))
             self._segments = store.postings(view.sets.keypoints).segments(view)
             headers = dict(view.descriptors.starts(view.sets.keypoints, keypoints.HEADER_BYTES))

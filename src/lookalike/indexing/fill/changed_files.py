@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from lookalike.common.text import os_reason
 from lookalike.errors import PictureError
 from lookalike.files.formats import is_video_name
-from lookalike.files.reading import hash_file
+from lookalike.files.reading import hash_file, open_file
 from lookalike.files.walk import may_be_picture
 from lookalike.indexing.describing import Failed
 from lookalike.indexing.fill.loop import Backlog
@@ -24,6 +26,16 @@ from lookalike.store.view import Edit
 _CLOCK_TICK_SECONDS = 0.02
 _SIZES_AT_ONCE = 10_000
 _MOST_HELD_BACK = 2000
+_ENDING_BYTES = 4096
+
+
+class _Waiting(NamedTuple):
+    file: FileSource
+    may_be_known: bool
+    """The catalogue has a content of its size."""
+    may_have_twin: bool = False
+    """Another file of this run has its size."""
+    digest: bytes | None = None
 
 
 class ChangedFiles(Backlog):
@@ -35,48 +47,72 @@ class ChangedFiles(Backlog):
         super().__init__(store, sets, plan.read_count)
         self._plan, self._recorder = plan, recorder
         self._on_their_way: set[bytes] = set()
-        self._held_back: list[tuple[FileSource, bytes]] = []
+        self._endings: set[int] = set()
+        self._previewed: list[FilesToRead] = []
+        self._held_back: list[_Waiting] = []
 
     def rounds(self) -> Iterator[Iterable[FileSource | Done]]:
         _let_the_clock_tick(max(int(each.stamps[:, 2].max()) for each in self._plan.to_read))
-        files = self._with_copy_flags()
-        yield self._first_of_each(files)
-        while copies := self._held_back:
-            self._held_back = []
-            yield (self._if_known(file, digest) or file for file, digest in copies)
+        sizes = _suspect_sizes(self.store, self._plan.to_read)
+        for are_previewed in (False, True):  # Those that cannot be searched yet come first.
+            files = self._waiting(*sizes, are_previewed)
             yield self._first_of_each(files)
+            while copies := self._held_back:
+                self._held_back, self._on_their_way = [], set()
+                yield self._first_of_each(chain(copies, files))
 
     def write(self, edit: Edit, source: FileSource, outcome: Content | Failed | bytes) -> None:
         self._recorder.record(edit, source, outcome)
         if isinstance(outcome, Content):
             self._on_their_way.discard(outcome.hash)
 
-    def _first_of_each(self, files: Iterator[tuple[FileSource, bool]]) -> Iterator[FileSource | Done]:
-        for file, may_be_copy in files:
+    def _first_of_each(self, files: Iterator[_Waiting]) -> Iterator[FileSource | Done]:
+        for file, may_be_known, may_have_twin, digest in files:
             if file.path not in self._plan.named and (failed := _sniff(file.path)):
                 yield Done(file, failed)
-            elif not (may_be_copy and (digest := _hash(file))):
+            elif not may_be_known and may_have_twin and self._ends_like_another(file):
+                self._held_back.append(_Waiting(file, True))
+            elif not (may_be_known and (digest := digest or _hash(file))):
                 yield file
             elif digest in self._on_their_way:
-                self._held_back.append((file, digest))
-                if len(self._held_back) == _MOST_HELD_BACK:
-                    return
+                self._held_back.append(_Waiting(file, True, digest=digest))
             elif known := self._if_known(file, digest):
                 yield known
             else:
                 self._on_their_way.add(digest)
                 yield file
+            if len(self._held_back) == _MOST_HELD_BACK:
+                return
+
+    def _ends_like_another(self, file: FileSource) -> bool:
+        """This tells nearly all files of one size apart, without reading them twice."""
+        try:
+            with open_file(file.path, whole=False) as opened:
+                opened.seek(max(0, file.size - _ENDING_BYTES))
+                ending = hash((file.size, opened.read(_ENDING_BYTES)))
+        except PictureError:
+            return False
+        is_seen = ending in self._endings
+        self._endings.add(ending)
+        return is_seen
 
     def _if_known(self, file: FileSource, digest: bytes) -> Done | None:
         with self.store.read() as view:
             pixels = view.contents.most_pixels(digest)
         return Done(file, digest) if pixels is not None and pixels <= file.max_pixels else None
 
-    def _with_copy_flags(self) -> Iterator[tuple[FileSource, bool]]:
-        shared = _shared_sizes(self.store, self._plan.to_read)
-        for files in self._plan.to_read:
-            sizes = files.stamps[:, 0]
-            yield from zip(files, np.searchsorted(shared, sizes, "right") > np.searchsorted(shared, sizes), strict=True)
+    def _waiting(self, known: Ids, shared: Ids, are_previewed: bool) -> Iterator[_Waiting]:
+        for files in self._previewed if are_previewed else self._plan.to_read:
+            with self.store.read() as view:
+                previewed = {files.directory + name for name in view.files.provisional_names(files.directory)}
+            if previewed and not are_previewed:
+                self._previewed.append(files)
+            flags = (_are_among(files.stamps[:, 0], sizes) for sizes in (known, shared))
+            yield from (each for each in map(_Waiting, files, *flags) if (each.file.path in previewed) == are_previewed)
+
+
+def _are_among(sizes: Ids, rising: Ids) -> list[bool]:
+    return list(np.searchsorted(rising, sizes, "right") > np.searchsorted(rising, sizes))
 
 
 def _hash(file: FileSource) -> bytes | None:
@@ -87,16 +123,12 @@ def _hash(file: FileSource) -> bytes | None:
         return None
 
 
-def _shared_sizes(store: Store, files: Sequence[FilesToRead]) -> Ids:
-    """Only a file whose size another has too can be a copy."""
+def _suspect_sizes(store: Store, files: Sequence[FilesToRead]) -> tuple[Ids, Ids]:
+    """Those that the catalogue has, and those that several files share. A file of any other size is no copy."""
     sizes, counts = np.unique(np.concatenate([each.stamps[:, 0] for each in files]), return_counts=True)
-    single = sizes[counts == 1]
     with store.read() as view:
-        known = [
-            view.contents.known_sizes(single[at : at + _SIZES_AT_ONCE].tolist())
-            for at in range(0, len(single), _SIZES_AT_ONCE)
-        ]
-    return np.sort(np.concatenate([sizes[counts > 1], *known]))
+        parts = (sizes[at : at + _SIZES_AT_ONCE].tolist() for at in range(0, len(sizes), _SIZES_AT_ONCE))
+        return np.sort(np.concatenate(list(map(view.contents.known_sizes, parts)))), sizes[counts > 1]
 
 
 def _sniff(path: bytes) -> Failed | None:

@@ -15,7 +15,7 @@ from lookalike.store.store import Store
 from lookalike.store.view import Edit
 
 _COMMIT_SECONDS = 1
-_COMMIT_SOURCES = 5000
+_COMMIT_SOURCES = 128  # The workers must not run out of tasks during a commit, nor wait long for the last.
 
 
 class Backlog(ABC):
@@ -47,7 +47,7 @@ class Backlog(ABC):
 
 
 def fill(backlog: Backlog, workers: Workers, progress: ProgressCallback) -> None:
-    """It commits about once a second. What is done is committed even if the run is interrupted."""
+    """It commits at least once a second. What is done is committed even if the run is interrupted."""
     if backlog.total == 0:
         return
     waiting: list[Done] = []
@@ -64,8 +64,9 @@ def fill(backlog: Backlog, workers: Workers, progress: ProgressCallback) -> None
             for sources in backlog.rounds():
                 for batch in pool.describe(sources):
                     waiting += batch
-                    if time.monotonic() >= due or backlog.is_full(waiting):
+                    if (is_due := time.monotonic() >= due) or backlog.is_full(waiting):
                         commit()
+                    if is_due:
                         backlog.store.catch_up()
                         due = time.monotonic() + _COMMIT_SECONDS
                     progress(Progress(backlog.stage, count := count + len(batch), backlog.total or 0))

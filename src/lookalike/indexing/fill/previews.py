@@ -1,4 +1,4 @@
-"""Provisional rows, from the thumbnails of new HEIF files, so that these can be searched long before they are decoded.
+"""Provisional rows, from the thumbnails in new camera files, so that these can be searched before they are decoded.
 
 Such a row belongs to a content of its own. This run, or the next if it is stopped, reads the file like a changed one.
 """

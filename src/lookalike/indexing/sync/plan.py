@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lookalike.common.paths import Scope, as_directory, split
-from lookalike.files.formats import is_heif_name
+from lookalike.files.formats import is_worth_previewing
 from lookalike.files.stamps import Stamp
 from lookalike.files.volumes import InodePath, Volumes
 from lookalike.indexing.sources import FileSource, decoders_digest
@@ -31,12 +31,12 @@ class FilesToRead:
     """Files of one directory that are to be read. They are packed, since a run may have millions."""
 
     def __init__(self, directory: bytes, inode_path: InodePath, max_pixels: int, files: Mapping[bytes, Stamp]) -> None:
-        self._directory, self._inode_path, self._max_pixels = directory, inode_path, max_pixels
+        self.directory, self._inode_path, self._max_pixels = directory, inode_path, max_pixels
         self._names, self.stamps = b"\0".join(files), np.array(list(files.values()), np.int64)
 
     def __iter__(self) -> Iterator[FileSource]:
         for name, stamp in zip(self._names.split(b"\0"), self.stamps, strict=True):
-            yield FileSource(self._directory + name, tuple(stamp.tolist()), self._max_pixels, self._inode_path)
+            yield FileSource(self.directory + name, tuple(stamp.tolist()), self._max_pixels, self._inode_path)
 
 
 @dataclass
@@ -118,7 +118,8 @@ class _Planner:
         names = (name for name in sorted(changed) if self._must_be_read(scanned, name, limit, name in stamps))
         if wanted := {name: changed[name] for name in names}:
             plan.to_read.append(FilesToRead(directory, listing.inode_path, limit, wanted))
-        if previews := {name: each for name, each in wanted.items() if is_heif_name(name) and name not in stamps}:
+        new = ((name, stamp) for name, stamp in wanted.items() if name not in stamps)
+        if previews := {name: stamp for name, stamp in new if is_worth_previewing(name, stamp[0])}:
             plan.to_preview.append(FilesToRead(directory, listing.inode_path, limit, previews))
         if known:
             absent = stamps.keys() - files.keys()

@@ -1,15 +1,18 @@
-"""Opening a JPEG, even one that does not end properly."""
+"""Opening and decoding a JPEG, even one that does not end properly."""
 
 import io
 import re
 from contextlib import suppress
 from typing import BinaryIO
 
+import simplejpeg
+
 from lookalike.errors import PictureError
 from lookalike.files.errors import decoder_errors
 from lookalike.files.reading import READ_WHOLE_BYTES
 from lookalike.media import memory
 from lookalike.media.codecs import pillow
+from lookalike.media.picture import Pixels
 
 END, _START_OF_SCAN = b"\xff\xd9", b"\xff\xda"
 MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
@@ -22,6 +25,22 @@ def open_jpeg(file: BinaryIO) -> pillow.ImageFile.ImageFile:
     # The decoder hands back a run of padding until it ends, and each further block copies all of it.
     image.decodermaxblock = 2**22
     return image
+
+
+def sound_pixels(image: pillow.Image.Image) -> Pixels | None:
+    """What loading an opened JPEG would give as RGB, but straight in an array, and with no interpreter lock held.
+
+    None if it is of a rare kind, is not in memory, or has any flaw. Then Pillow decides.
+    """
+    in_memory = getattr(getattr(image, "fp", None), "getvalue", None)
+    if image.format != "JPEG" or image.mode not in ("RGB", "L") or "lossless" in image.info or not in_memory:
+        return None
+    try:
+        pixels: Pixels = simplejpeg.decode_jpeg(in_memory(), min_width=image.width, min_height=image.height)
+    except (ValueError, MemoryError):
+        return None
+    pixels.flags.writeable = False
+    return pixels if pixels.shape[1::-1] == image.size else None
 
 
 def coded_end(data: bytes) -> int:

@@ -29,7 +29,8 @@ def hole_in(file: BinaryIO) -> str:
         return ""
     file.seek(0)
     data = file.read()
-    return damage_in(data) if data.find(_HOLE, data.rfind(b"\xff\xda")) >= 0 else ""
+    is_in_last_scan = (hole := data.rfind(_HOLE)) >= 0 and data.find(b"\xff\xda", hole) < 0
+    return damage_in(data) if is_in_last_scan else ""
 
 
 def _error_in(data: bytes) -> str:

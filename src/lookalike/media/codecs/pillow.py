@@ -73,7 +73,7 @@ def jpeg_reader() -> Any:
 
     def read_lossless_frame(image: Any, marker: int) -> None:
         plugin.SOF(image, marker)
-        image.draft = lambda mode, size: None
+        image.draft, image.info["lossless"] = lambda mode, size: None, True
 
     for marker in _LOSSLESS_JPEG_FRAMES:
         plugin.MARKER[marker] = (*plugin.MARKER[marker][:2], read_lossless_frame)

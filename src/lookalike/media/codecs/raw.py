@@ -47,7 +47,8 @@ def is_raw(file: BinaryIO, name: Name) -> bool:
     return False
 
 
-def open_raw(file: BinaryIO, max_pixels: int) -> Raw:
+def open_raw(file: BinaryIO, max_pixels: int, path: Name | None = None) -> Raw:
+    """With its `path`, only the parts that are needed are read, though the file may change meanwhile."""
     try:
         import rawpy
     except ImportError:
@@ -55,7 +56,7 @@ def open_raw(file: BinaryIO, max_pixels: int) -> Raw:
     file.seek(0)
     with decoder_errors():
         try:
-            with rawpy.imread(file) as raw:
+            with rawpy.imread(file if path is None else os.fsdecode(path)) as raw:
                 thumbnail, sizes = raw.extract_thumb(), raw.sizes
         except (rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError) as error:
             raise PictureError("the RAW file has no preview that can be read") from error
@@ -72,12 +73,17 @@ def open_raw(file: BinaryIO, max_pixels: int) -> Raw:
     return Raw(preview, _ORIENTATION_BY_FLIP[sizes.flip & 7], size, metadata)
 
 
-def _container_tags(file: BinaryIO) -> Tags:
-    """Most formats are TIFF under another signature. CR3 has its TIFF structures in two boxes."""
+def container_tiff(file: BinaryIO) -> bytes:
+    """The start of the file. Most formats are TIFF under another signature, and get the usual one."""
     file.seek(0)
     header = file.read(_HEADER_BYTES)
-    if header[:2] in (b"II", b"MM"):
-        return exif_tags((b"II*\0" if header[:2] == b"II" else b"MM\0*") + header[4:])
+    return {b"II": b"II*\0", b"MM": b"MM\0*"}.get(header[:2], header[:4]) + header[4:]
+
+
+def _container_tags(file: BinaryIO) -> Tags:
+    """CR3 has its TIFF structures in two boxes."""
+    if (header := container_tiff(file))[:2] in (b"II", b"MM"):
+        return exif_tags(header)
     return exif_tags(header.partition(b"CMT2")[2]) | exif_tags(header.partition(b"CMT1")[2])
 
 

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from lookalike.errors import VocabularyError
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.products import Choices, multiply
+from lookalike.kernels.scratch import scratch
 from lookalike.kernels.tiles import Shorts, as_shorts, tiled
 from lookalike.kernels.vectors import LANES, floats, load, sum_of
 from lookalike.methods.dense.cells import Cells
@@ -94,7 +95,10 @@ class Part:
 
     def shorten(self, profiles: Sequence[Floats]) -> Floats:
         """One row for each."""
-        return _project(self.projection, np.reshape(profiles, (len(profiles), len(self.mean))) - self.mean)
+        centred = scratch("profiles", len(profiles) * len(self.mean)).reshape(len(profiles), len(self.mean))
+        for row, each in zip(centred, profiles, strict=True):
+            np.subtract(each.ravel(), self.mean, out=row)
+        return _project(self.projection, centred)
 
 
 @kernel(fastmath={"contract"})

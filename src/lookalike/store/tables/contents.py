@@ -33,8 +33,10 @@ class Contents(Sql):
         return found
 
     def known_sizes(self, sizes: Sequence[int]) -> Ids:
-        """Those of `sizes` that some content has."""
-        statement = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM contents WHERE size = value)"
+        """Those of `sizes` that some content has, previews aside."""
+        is_preview = "EXISTS (SELECT 1 FROM entries WHERE content_id = contents.id AND is_provisional)"
+        is_known = f"EXISTS (SELECT 1 FROM contents WHERE contents.size = value AND NOT {is_preview})"
+        statement = f"SELECT value FROM json_each(?) WHERE {is_known}"
         return self.ids(statement, json.dumps(sizes))
 
 

@@ -70,6 +70,11 @@ class Files(Sql):
     def provisional(self) -> list[FileEntry]:
         return list(self._select(_BY_ENTRY, "is_provisional"))
 
+    def provisional_names(self, directory: bytes) -> set[bytes]:
+        return {
+            row[0] for row in self.sql(f"SELECT name FROM {BY_DIRECTORY} WHERE path = ? AND is_provisional", directory)
+        }
+
     def of_size(self, size: int, limit: int) -> list[FileEntry]:
         tables = f"contents CROSS JOIN {_BY_ENTRY}"
         return list(self._select(tables, "content_id = contents.id AND contents.size = ? LIMIT ?", size, limit))
