@@ -14,16 +14,17 @@ import cv2
 import numpy as np
 
 from lookalike.matching import descriptor, detector, hamming_embedding
-from lookalike.matching.pyramid import build_pyramid
+from lookalike.matching.pyramid import empty_pyramid, fill_pyramid
 from lookalike.media.decode import decode
 
 POINTS = 300
 
 
 def described(grey):
-    pyramid = build_pyramid(grey)
-    points = descriptor.orient(pyramid, detector.detect(pyramid, POINTS))
-    return points, descriptor.describe(pyramid, points)
+    pyramid = empty_pyramid(*grey.shape)
+    fill_pyramid(grey, *pyramid)
+    points = descriptor.orient(*pyramid, detector.detect(*pyramid, np.empty_like(pyramid.values), POINTS), False)
+    return points, descriptor.describe(*pyramid, points)
 
 
 def two_views(path, rng):

@@ -35,7 +35,7 @@ def compiled_by_helpers(folder, setting):
 def test_helpers_start_once_and_leave_their_kernels_in_the_cache(tmp_path):
     helpers, modules = compiled_by_helpers(tmp_path, "allowed")
     assert helpers == min(worker_count() - 1, 2)
-    assert {"detector", "descriptor", "compact", "diffusion"} <= modules
+    assert {"keypoints", "compact", "diffusion"} <= modules
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs os.wait")

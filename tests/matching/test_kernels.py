@@ -22,6 +22,7 @@ from lookalike.matching import (
     tones,
     wide_baseline,
 )
+from lookalike.matching.pyramid import FIRST_SIGMA, empty_pyramid, fill_pyramid
 from lookalike.media.decode import decode
 
 GREY = np.asarray(photo(1).convert("L"))
@@ -31,62 +32,113 @@ def features(image):
     return keypoints.unpack(keypoints.extract(decode(image)))
 
 
+def pyramid_of(grey):
+    pyramid = empty_pyramid(*grey.shape)
+    fill_pyramid(np.array(grey), *pyramid)
+    return pyramid
+
+
+def blobs_of(grey, count):
+    pyramid = pyramid_of(grey)
+    return detector.detect(*pyramid, np.empty_like(pyramid.values), count)
+
+
+def responses_of(pyramid):
+    responses = pyramid._replace(values=np.zeros_like(pyramid.values))
+    detector._respond(*pyramid, responses.values)
+    return responses
+
+
+@pytest.mark.parametrize("shape", [(10, 10), (37, 131), (64, 48), (101, 17)])
+def test_each_level_is_the_one_before_it_blurred(shape):
+    pyramid, level = pyramid_of(GREY[: shape[0], : shape[1]]), np.float32(GREY[: shape[0], : shape[1]])
+    for number in range(len(pyramid.levels)):
+        before = FIRST_SIGMA * 2 ** ((number - 1) % 3 / 3)
+        sigma = math.sqrt(before**2 * (2 ** (2 / 3) - 1) if number else FIRST_SIGMA**2 - 0.25)
+        level = cv2.GaussianBlur(level, (2 * round(2.6 * sigma) + 1,) * 2, sigma)
+        level = level[::2, ::2] if number and not number % 3 else level
+        np.testing.assert_allclose(pyramid.level(number), level, atol=1e-3)
+
+
 def test_the_response_is_the_determinant_of_the_hessian():
-    pyramid = detector.build_pyramid(GREY)
-    responses = np.zeros_like(pyramid.values)
-    detector._respond(pyramid.values, pyramid.levels, responses)
-    level = pyramid.values[: GREY.size].reshape(GREY.shape).astype(np.float64)
+    level = (pyramid := pyramid_of(GREY)).level(0).astype(np.float64)
     xx, yy = np.diff(level, 2, axis=1)[1:-1], np.diff(level, 2, axis=0)[:, 1:-1]
     xy = np.gradient(np.gradient(level, axis=0), axis=1)[1:-1, 1:-1]
-    expected = (xx * yy - xy**2) * (detector.FIRST_SIGMA**2 + 0.125) ** 2
-    assert np.allclose(responses[: GREY.size].reshape(GREY.shape)[1:-1, 1:-1], expected, atol=0.02)
+    expected = (xx * yy - xy**2) * (FIRST_SIGMA**2 + 0.125) ** 2
+    assert np.allclose(responses_of(pyramid).level(0), np.pad(expected, 1), atol=0.02)
 
 
 @pytest.mark.parametrize("sigma", [2, 3.5, 6, 11])
 def test_a_blob_is_found_at_its_place_and_size(sigma):
     y, x = np.mgrid[:160, :200]
     grey = np.uint8(40 + 180 * np.exp(-((x - 90.3) ** 2 + (y - 70.6) ** 2) / (2 * sigma**2)))
-    blob = detector.detect(detector.build_pyramid(grey), 10)[0]
-    assert blob == pytest.approx((90.3, 70.6, sigma), abs=0.12 * sigma)
+    assert blobs_of(grey, 10)[0] == pytest.approx((90.3, 70.6, sigma), abs=0.12 * sigma)
 
 
 def test_points_spread_into_the_faint_half_of_a_picture():
     grey = GREY.copy()
     grey[:, 220:] = grey[:, 220:] // 3 + 80
-    assert (detector.detect(detector.build_pyramid(grey), 300)[:, 0] > 220).mean() > 0.35
+    assert (blobs_of(grey, 300)[:, 0] > 220).mean() > 0.35
+
+
+@given(st.lists(st.integers(0, 2**32 - 1) | st.integers(0, 3), max_size=40))
+def test_the_radix_sort_is_stable(keys):
+    assert detector._falling_order(np.array(keys, np.uint32)).tolist() == sorted(
+        range(len(keys)), key=lambda n: -keys[n]
+    )
 
 
 def test_patches_are_bilinear_samples():
-    pyramid = detector.build_pyramid(GREY)
-    patch = descriptor._patches(pyramid, np.float32([[100.4, 80.7, 1.5, 0.6]]), 9, 1.1)[..., 0]
+    pyramid = pyramid_of(GREY)
+    patch = descriptor._sample(*pyramid, np.float32([[100.4, 80.7, 1.5, 0.6]]), 9, 1.1)[0, ..., 0]
     offsets = (np.add.outer(1j * np.arange(-4, 5), np.arange(-4, 5))) * 1.5 * 1.1 * np.exp(0.6j) + 100.4 + 80.7j
-    level = pyramid.values[: GREY.size].reshape(GREY.shape)
-    assert np.allclose(patch, cv2.remap(level, np.float32(offsets.real), np.float32(offsets.imag), 1), atol=0.3)
+    assert np.allclose(
+        patch, cv2.remap(pyramid.level(0), np.float32(offsets.real), np.float32(offsets.imag), 1), atol=0.3
+    )
 
 
 @given(st.floats(0, math.tau))
 def test_a_ramp_gives_its_direction(angle):
     y, x = np.mgrid[-20:20, -20:20]
-    pyramid = detector.build_pyramid(np.uint8(128.5 + 4 * (x * math.cos(angle) + y * math.sin(angle))))
-    assert math.cos(descriptor.orient(pyramid, np.float32([[20, 20, 2]]))[0, 3] - angle) > math.cos(0.03)
+    pyramid = pyramid_of(np.uint8(128.5 + 4 * (x * math.cos(angle) + y * math.sin(angle))))
+    (point,) = descriptor.orient(*pyramid, np.float32([[20, 20, 2]]), True)
+    assert math.cos(point[3] - angle) > math.cos(0.03)
+
+
+def test_a_ridge_has_a_rival_direction():
+    pyramid = pyramid_of(np.tile(np.uint8(200 - 8 * np.abs(np.arange(-20, 21))), (41, 1)))
+    points = descriptor.orient(*pyramid, np.float32([[20, 20, 2]]), True)
+    assert sorted(np.cos(points[:, 3])) == pytest.approx([-1, 1], abs=1e-3)
 
 
 def test_gradients_are_pooled_by_cell_and_direction():
-    patch = np.random.default_rng(0).normal(size=(14, 14, 1)).astype(np.float32)
-    cells = np.zeros((4, 4, 8, 1), np.float32)
-    descriptor._pool_gradients(patch, descriptor._POOLING, cells)
-    dy, dx = (2 * part[1:-1, 1:-1] for part in np.gradient(patch[..., 0]))
+    patches = np.random.default_rng(0).normal(size=(1, 14, 14, 16)).astype(np.float32)
+    dy, dx = (2 * part[1:-1, 1:-1] for part in np.gradient(patches[0], axis=(0, 1)))
     away = np.abs(np.angle((dx + 1j * dy)[..., None] * np.exp(-1j * np.arange(8) * math.pi / 4)))
     parts = np.hypot(dx, dy)[..., None] * np.sin(np.maximum(0, math.pi / 4 - away)) * math.sqrt(2)
-    assert np.allclose(cells[..., 0], np.einsum("ry,cx,yxd->rcd", *[descriptor._POOLING] * 2, parts), atol=1e-4)
+    cells = np.einsum("ry,cx,yxpd->prcd", *[descriptor._POOLING] * 2, parts).reshape(16, -1)
+    assert np.allclose(descriptor._pool_gradients(patches), np.sqrt(cells / cells.sum(axis=1)[:, None]), atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [0, 1, 7])
+def test_codes_are_the_signs_of_a_projection(count):
+    vectors, projection = np.random.default_rng(0).random((count, 128), np.float32), hamming_embedding.projection()
+    values = hamming_embedding.projected(vectors, projection)
+    np.testing.assert_allclose(values, vectors @ projection[:-1] + projection[-1], atol=1e-2)
+    assert hamming_embedding.to_codes(values).tobytes() == np.packbits(values > 0, bitorder="little").tobytes()
 
 
 def test_mirroring_a_picture_flips_the_odd_bits():
-    described = descriptor.describe(detector.build_pyramid(GREY), np.float32([[100, 80, 1.5, 0.6], [50, 200, 2, 4]]))
-    flipped = hamming_embedding.to_codes(hamming_embedding.project(described[:, descriptor.MIRRORED]))
-    assert np.array_equal(
-        flipped, hamming_embedding.to_codes(hamming_embedding.project(described)) ^ hamming_embedding.MIRROR
+    described = descriptor.describe(*pyramid_of(GREY), np.float32([[100, 80, 1.5, 0.6], [50, 200, 2, 4]]))
+    plain, flipped = (
+        hamming_embedding.to_codes(hamming_embedding.projected(each.copy(), hamming_embedding.projection()))
+        for each in (described, described[:, descriptor.MIRRORED])
     )
+    assert np.array_equal(flipped, plain ^ hamming_embedding.MIRROR)
+
+
+def test_flatness_is_the_share_of_equal_neighbours():
+    assert thumbnail.flatness(GREY // 8) == pytest.approx(np.mean(GREY[:-2:4, :-2] // 8 == GREY[2::4, 2:] // 8))
 
 
 def test_roughness_is_the_mean_second_difference():

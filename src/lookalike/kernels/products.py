@@ -124,7 +124,8 @@ def _multiply_by_itself(vectors: Shorts, pairs: Sums, right: Shorts, block: Sums
 
 
 @kernel()
-def _nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8]:
+def nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8]:
+    """For each sample, the number of the nearest of the `choices`, to within 4 × `MOST_CHOICES` in squared distance."""
     labels = np.empty(len(samples), np.uint8)
     tile, best = np.empty(_TILE, np.int32), np.empty(_TILE, np.int32)
     for row in range(0, len(samples), TILE_ROWS):
@@ -140,16 +141,8 @@ def _nearest(samples: Shorts, vectors: Shorts, biases: Sums) -> NDArray[np.uint8
     return labels
 
 
-class Choices:
-    """Up to `MOST_CHOICES` vectors, laid out for finding the nearest."""
-
-    def __init__(self, vectors: Shorts) -> None:
-        self._vectors = tiled(vectors)
-        # The nearest has the greatest x·w − |w|²/2. With its number in the low bits, one maximum finds both.
-        halves = np.square(vectors, dtype=np.int64).sum(axis=1) // 2
-        biases = np.arange(len(vectors)) - halves // MOST_CHOICES * MOST_CHOICES
-        self._biases = biases.astype(np.int32)
-
-    def nearest(self, samples: Shorts) -> NDArray[np.uint8]:
-        """For each sample, the number of the nearest vector, to within 4 × `MOST_CHOICES` in squared distance."""
-        return _nearest(samples, self._vectors, self._biases)
+def choices(vectors: Shorts) -> tuple[Shorts, Sums]:
+    """Up to `MOST_CHOICES` vectors, laid out for `nearest`."""
+    # The nearest has the greatest x·w − |w|²/2. With its number in the low bits, one maximum finds both.
+    halves = np.square(vectors, dtype=np.int64).sum(axis=1) // 2
+    return tiled(vectors), (np.arange(len(vectors)) - halves // MOST_CHOICES * MOST_CHOICES).astype(np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.vectors import LANES, Vector, floats, gather_pairs, integers, load, store, transpose, where
-from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels, Pyramid
+from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels
 
 LENGTH = 128
 MIRRORED = np.arange(LENGTH).reshape(4, 4, 8)[::-1, :, -np.arange(8)].ravel()
@@ -33,18 +33,20 @@ _COMPASS_WINDOW = np.exp(-(_across**2 + _across[:, None] ** 2) / (2 * 2.0**2)).a
 _BIN_SMOOTHING = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2)).astype(np.float32)
 
 
-def orient(pyramid: Pyramid, blobs: Floats, *, rivals: bool = False) -> Floats:
+@kernel()
+def orient(values: Floats, levels: Levels, blobs: Floats, rivals: bool) -> Floats:
     """Points, shape (points, 4): each blob and the angle of its main gradient.
 
     With `rivals`, a blob that has a second strong direction comes again, at the end.
     """
-    patches = _sample(*pyramid, blobs, _COMPASS, _COMPASS_SPACING)
+    patches = _sample(values, levels, blobs, np.int64(_COMPASS), _COMPASS_SPACING)
     return _strongest_directions(_vote_directions(patches), blobs, rivals)
 
 
-def describe(pyramid: Pyramid, points: Floats) -> Floats:
+@kernel()
+def describe(values: Floats, levels: Levels, points: Floats) -> Floats:
     """Unit descriptors, shape (points, `LENGTH`): the roots of the gradient shares."""
-    return _pool_gradients(_sample(*pyramid, points, _PATCH, _PATCH_SPACING))[: len(points)]
+    return _pool_gradients(_sample(values, levels, points, np.int64(_PATCH), _PATCH_SPACING))[: len(points)]
 
 
 @kernel(fastmath={"contract"})

@@ -5,22 +5,24 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.bits import lowest_bit
 from lookalike.kernels.compiled import kernel
-from lookalike.kernels.scratch import scratch
 from lookalike.kernels.vectors import LANES, bits_of, load, store
-from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels, Pyramid
+from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels
 
 _WEAKEST = 0.6  # About the response of a blob three grey levels deep; anything less is noise.
 _MARGIN = 3
 _CELLS = 12
 
 
-def detect(pyramid: Pyramid, count: int) -> Floats:
-    """At most `count` blobs, the most useful first, shape (blobs, 3): x, y and sigma in pixels of the first level."""
-    if not len(pyramid.levels):
+@kernel()
+def detect(values: Floats, levels: Levels, responses: Floats, count: int) -> Floats:
+    """At most `count` blobs, the most useful first, shape (blobs, 3): x, y and sigma in pixels of the first level.
+
+    `responses` is room of the size of the pyramid's `values`.
+    """
+    if not len(levels):
         return np.empty((0, 3), np.float32)
-    responses = scratch("responses", len(pyramid.values))
-    _respond(*pyramid, responses)
-    return _most_useful(_find_maxima(responses, pyramid.levels), pyramid.levels, count)
+    _respond(values, levels, responses)
+    return _most_useful(_find_maxima(responses, levels), levels, count)
 
 
 @kernel(fastmath={"contract"})

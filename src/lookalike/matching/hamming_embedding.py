@@ -26,11 +26,6 @@ WORDS = 2**WORD_BITS
 MIRROR = np.uint64(0xAAAA_AAAA_AAAA_AAAA)
 
 
-def project(descriptors: Floats) -> Floats:
-    """Shape (points, `BITS`). The nearer a value is to zero, the less sure its bit."""
-    return projected(descriptors, _projection())
-
-
 @kernel(fastmath={"contract"})
 def projected(vectors: Floats, projection: Floats) -> Floats:
     """`vectors @ projection[:-1] + projection[-1]`, with a multiple of `BITS` columns. BLAS would wake its threads."""
@@ -77,7 +72,10 @@ def likely_codes(values: Floats, doubts: int) -> Codes:
 
 
 @cache
-def _projection() -> Floats:
-    """One row for each number of a descriptor, then the offsets; from scripts/train_keypoint_codes.py."""
+def projection() -> Floats:
+    """One row for each number of a descriptor, then the offsets; from scripts/train_keypoint_codes.py.
+
+    The nearer a projected value is to zero, the less sure its bit.
+    """
     with (resources.files("lookalike.matching") / "projection.npy").open("rb") as file:
         return aligned(np.load(file).astype(np.float32))

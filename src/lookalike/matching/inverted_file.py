@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from lookalike.kernels.bits import count_bits
 from lookalike.kernels.compiled import kernel
 from lookalike.matching.hamming_embedding import MIRROR, WORD_BITS, WORDS, Codes
-from lookalike.matching.keypoints import LAYOUTS, Features
+from lookalike.matching.keypoints import Features
+from lookalike.matching.layout import LAYOUTS
 from lookalike.matching.pyramid import Floats
 
 Ids = NDArray[np.int64]

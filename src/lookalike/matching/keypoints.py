@@ -4,7 +4,6 @@ import math
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -13,15 +12,18 @@ from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
 from lookalike.kernels.compiled import kernel
-from lookalike.matching import DEFAULT_POINTS, descriptor, detector, hamming_embedding, thumbnail
-from lookalike.matching.hamming_embedding import Codes
-from lookalike.matching.pyramid import Floats, build_pyramid
+from lookalike.kernels.scratch import scratch
+from lookalike.matching import DEFAULT_POINTS, hamming_embedding, thumbnail
+from lookalike.matching.descriptor import describe, orient
+from lookalike.matching.detector import detect
+from lookalike.matching.hamming_embedding import Codes, projected, to_codes
+from lookalike.matching.layout import LAYOUTS, layout_codes
+from lookalike.matching.pyramid import Floats, Levels, empty_pyramid, fill_pyramid
 from lookalike.media.picture import Picture, Pixels
 from lookalike.media.video.timeline import Moment, with_moments
 
 FRAME = 512
 """Positions and sizes are given as if the picture's long side were this many pixels."""
-LAYOUTS = 8
 QUERY_SIDE = 1024
 """A query is searched for points at up to this size, since the indexed picture may be a small part of it."""
 
@@ -35,7 +37,6 @@ _PHOTO_BYTES = 9480
 _GRAPHIC_BYTES = 12200
 _FRAME_BYTES = 4640
 _POINTS_A_FRAME_LACKS = 192
-_MINIATURE, _LAYOUT_OFFSET = 8, 32
 _HEADER = struct.Struct(f"<IIHH?8s{thumbnail.LAGS}e")
 HEADER_BYTES = _HEADER.size
 """Two records that agree this far are of the same pixels."""
@@ -146,27 +147,45 @@ def _features(
 ) -> tuple[Features, Pixels]:
     """Features that still lack their JPEG, and the thumbnail."""
     searched = thumbnail.resized(grey, side)
-    pyramid = build_pyramid(searched)
-    points = descriptor.orient(pyramid, detector.detect(pyramid, count), rivals=rivals)
-    values = hamming_embedding.project(descriptor.describe(pyramid, points))
-    to_frame = FRAME / max(picture.width, picture.height)
+    pyramid, to_frame = empty_pyramid(*searched.shape), FRAME / max(picture.width, picture.height)
     scales = picture.width / searched.shape[1] * to_frame, picture.height / searched.shape[0] * to_frame, FRAME / side
-    geometry = _quantised(points, *scales).view(_GEOMETRY)
-    graphic = thumbnail.flatness(grey) > _GRAPHIC_FLATNESS
-    small = thumbnail.reduce(picture.pixels, graphic=graphic)
+    responses = scratch("responses", len(pyramid.values))
+    geometry, values, codes, flatness, roughness = _measure(
+        grey, searched, *pyramid, responses, hamming_embedding.projection(), count, rivals, scales
+    )
+    small = thumbnail.reduce(picture.pixels, graphic=(graphic := flatness > _GRAPHIC_FLATNESS))
     features = Features(
         picture.width,
         picture.height,
         max(grey.shape),
         graphic,
         blake3(picture.pixels.data.cast("B")).digest(8),
-        tuple(thumbnail.roughness(grey).tolist()),
-        _layout_codes(small),
-        hamming_embedding.to_codes(values),
-        geometry,
+        tuple(roughness.tolist()),
+        layout_codes(small),
+        codes,
+        geometry.view(_GEOMETRY),
         values=values,
     )
     return features, small
+
+
+@kernel()
+def _measure(
+    grey: NDArray[np.uint8],
+    searched: NDArray[np.uint8],
+    pyramid: Floats,
+    levels: Levels,
+    responses: Floats,
+    projection: Floats,
+    count: int,
+    rivals: bool,
+    scales: tuple[float, float, float],
+) -> tuple[NDArray[np.uint16], Floats, Codes, float, Floats]:
+    """It is one call, since each return to Python takes the interpreter lock."""
+    fill_pyramid(searched, pyramid, levels)
+    points = orient(pyramid, levels, detect(pyramid, levels, responses, count), rivals)
+    values = projected(describe(pyramid, levels, points), projection)
+    return _quantised(points, *scales), values, to_codes(values), thumbnail.flatness(grey), thumbnail.roughness(grey)
 
 
 @kernel()
@@ -179,33 +198,3 @@ def _quantised(points: Floats, across: float, down: float, zoom: float) -> NDArr
         size = int(np.rint((math.log2(points[point, 2] * zoom) + 2) * _SIZE_STEPS))
         geometry[3 * point + 2] = (size & 255) | (int(np.rint(points[point, 3] * (256 / math.tau))) & 255) << 8
     return geometry
-
-
-def _layout_codes(pixels: Pixels) -> Codes:
-    """Signs of random projections of an 8×8 miniature: pictures that look alike from afar share most of them."""
-    miniature = cv2.resize(thumbnail.resized(pixels, 32), (_MINIATURE,) * 2, interpolation=cv2.INTER_AREA)
-    centred = _centred(np.asarray(miniature, np.uint8).reshape(-1, 3))
-    return hamming_embedding.to_codes(hamming_embedding.projected(centred, _layout_projection()))
-
-
-@kernel()
-def _centred(colours: NDArray[np.uint8]) -> Floats:
-    """The colours less their mean, then the mean. It counts for little, but is all that a plain picture has."""
-    values = np.empty((1, colours.size + 3), np.float32)
-    for channel in range(3):
-        mean = 0.0
-        for place in range(len(colours)):
-            mean += colours[place, channel] / len(colours)
-        for place in range(len(colours)):
-            values[0, 3 * place + channel] = colours[place, channel] - mean
-        values[0, colours.size + channel] = (mean - 128) / 2
-    return values
-
-
-@cache
-def _layout_projection() -> Floats:
-    # Drawn from a hash, since NumPy does not promise the same random numbers in every version.
-    shape = (3 * _MINIATURE**2 + 4, LAYOUTS * hamming_embedding.BITS)
-    projection = np.frombuffer(blake3(b"layout").digest(math.prod(shape)), np.int8).reshape(shape) + np.float32(0.5)
-    projection[-1] *= _LAYOUT_OFFSET
-    return projection

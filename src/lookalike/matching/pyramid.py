@@ -35,14 +35,10 @@ class Pyramid(NamedTuple):
         return self.values[start : start + height * stride].reshape(height, stride)[:, :width]
 
 
-def build_pyramid(grey: NDArray[np.uint8]) -> Pyramid:
-    """It is valid until the thread builds the next."""
-    levels, size = _lay_out(*grey.shape)
-    pyramid = Pyramid(scratch("pyramid", size), levels)
-    if len(levels):
-        pyramid.level(1)[:] = grey  # That level is written only once this has been read.
-        _blur_levels(*pyramid, _FILTERS)
-    return pyramid
+def empty_pyramid(height: int, width: int) -> Pyramid:
+    """It is valid until the thread asks for the next."""
+    levels, size = _lay_out(height, width)
+    return Pyramid(scratch("pyramid", size), levels)
 
 
 @lru_cache(64)
@@ -67,9 +63,13 @@ _FILTERS = np.array([*map(_half_filter, _ADDED_SIGMAS), _half_filter((FIRST_SIGM
 
 
 @kernel(fastmath={"contract"})
-def _blur_levels(values: Floats, levels: Levels, filters: Floats) -> None:
+def fill_pyramid(grey: NDArray[np.uint8], values: Floats, levels: Levels) -> None:
     """Each row is filtered down and then across, with the picture mirrored at its edges."""
-    line = np.zeros(levels[0, STRIDE] + 3 * LANES, np.float32)
+    line = np.zeros(grey.shape[1] + 4 * LANES, np.float32)
+    for y in range(len(grey) if len(levels) else 0):  # The second level is written only once this has been read.
+        first = np.uint64(levels[1, START] + y * levels[1, STRIDE])
+        for column in range(grey.shape[1]):
+            values[first + np.uint64(column)] = grey[y, column]
     for number in range(len(levels)):
         source, step = number - 1 if number else 1, (number - 1) % STEPS if number else STEPS
         start, last_row, width, stride = (
@@ -78,7 +78,13 @@ def _blur_levels(values: Floats, levels: Levels, filters: Floats) -> None:
             levels[source, WIDTH],
             levels[source, STRIDE],
         )
-        w0, w1, w2, w3, w4 = filters[step, 0], filters[step, 1], filters[step, 2], filters[step, 3], filters[step, 4]
+        w0, w1, w2, w3, w4 = (
+            _FILTERS[step, 0],
+            _FILTERS[step, 1],
+            _FILTERS[step, 2],
+            _FILTERS[step, 3],
+            _FILTERS[step, 4],
+        )
         is_halved = step == STEPS - 1
         for row in range(levels[number, HEIGHT]):
             y = 2 * row if is_halved else row

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
@@ -13,6 +14,7 @@ LAGS = 5
 _PHOTO_SIDE = 160
 _GRAPHIC_SIDE = 288  # Screenshots and documents differ in fine print, and their blank parts cost nothing.
 _PHOTO_QUALITY, _GRAPHIC_QUALITY = 70, 90
+_BYTES_OF_USUAL_CODES = 350  # About what Huffman codes that fit the picture save.
 
 
 def resized(pixels: NDArray[np.uint8], long_side: float) -> NDArray[np.uint8]:
@@ -34,9 +36,17 @@ def reduce(pixels: Pixels, *, graphic: bool) -> Pixels:
 def encode(small: Pixels, most_bytes: int, *, graphic: bool) -> bytes:
     """A JPEG of about the best quality that fits."""
     quality = _GRAPHIC_QUALITY if graphic else _PHOTO_QUALITY
-    while len(data := to_jpeg(small, quality)) > most_bytes and quality > 1:
-        quality = max(1, int(0.94 * quality * (most_bytes / len(data)) ** (1.4 if quality <= _PHOTO_QUALITY else 0.6)))
+    size = len(data := b"" if graphic else _with_usual_codes(small, quality)) - _BYTES_OF_USUAL_CODES
+    while quality > 1 and not 0 < len(data) <= most_bytes:
+        if size > most_bytes:
+            quality = max(1, int(0.94 * quality * (most_bytes / size) ** (1.4 if quality <= _PHOTO_QUALITY else 0.6)))
+        size = len(data := to_jpeg(small, quality))
     return data
+
+
+def _with_usual_codes(pixels: Pixels, quality: int) -> bytes:
+    """The same picture as `to_jpeg` gives, a little larger and in a third of the time."""
+    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), quality, colorsubsampling="420", fastdct=False))
 
 
 def to_jpeg(pixels: Pixels, quality: int) -> bytes:

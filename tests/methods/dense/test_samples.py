@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import as_strided
 from samples import scene
 
 from lookalike.methods.dense import canvas, cells, samples
@@ -19,6 +20,16 @@ def block_means(values, side):
 
 def signed_root(values):
     return np.sign(values) * np.sqrt(np.abs(values))
+
+
+def planes_of(pixels):
+    """For each size, shape (3, height + 2, width + 2)."""
+    values, levels = canvas.empty_canvas(*pixels.shape[:2])
+    canvas.fill_canvas(np.array(pixels), values, levels)
+    return [
+        as_strided(values[start - stride - 1 :], (3, height + 2, width + 2), (4 * step, 4 * stride, 4)).copy()
+        for start, height, width, stride, step in levels
+    ]
 
 
 def plain_cells(planes):
@@ -47,7 +58,7 @@ def plain_cells(planes):
 
 @pytest.mark.parametrize("pixels", [PIXELS, NOISE])
 def test_the_pyramid_is_lab_halved_twice(pixels):
-    first, *smaller = (level[:, 1:-1, 1:-1] for level in canvas.pyramid(pixels, AREA))
+    first, *smaller = (level[:, 1:-1, 1:-1] for level in planes_of(pixels))
     lab = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab) * (2.55, 1, 1) - (128, 0, 0)
     np.testing.assert_allclose(first.transpose(1, 2, 0), lab, atol=1.2)
     for side, level in zip((2, 4), smaller, strict=True):
@@ -55,20 +66,20 @@ def test_the_pyramid_is_lab_halved_twice(pixels):
 
 
 def test_each_level_repeats_its_edges():
-    for level in canvas.pyramid(NOISE, AREA):
+    for level in planes_of(NOISE):
         np.testing.assert_array_equal(level, np.pad(level[:, 1:-1, 1:-1], [(0, 0), (1, 1), (1, 1)], "edge"))
 
 
 @pytest.mark.parametrize("pixels", [PIXELS, NOISE])
 def test_cells_follow_their_formulas(pixels):
-    for planes in canvas.pyramid(pixels, AREA):
-        np.testing.assert_allclose(cells.measure_cells(planes), plain_cells(planes), atol=0.1)
+    for number, planes in enumerate(planes_of(pixels)):
+        np.testing.assert_allclose(cells.measure(pixels, AREA).level(number), plain_cells(planes), atol=0.1)
 
 
 @pytest.mark.parametrize("numbers", [12, 14])
 def test_macro_samples_follow_their_formula(numbers):
-    levels = samples.measure(PIXELS, AREA)
-    cell = np.concatenate([level.reshape(-1, cells.CHANNELS) for level in levels]).T
+    levels = cells.measure(PIXELS, AREA)
+    cell = np.concatenate([levels.level(number).reshape(-1, cells.CHANNELS) for number in range(3)]).T
     slopes, curves = cell[cells.SLOPES : cells.CURVES], cell[cells.CURVES : cells.COLOUR_SLOPE]
     lead = np.abs(np.exp(0.5j * np.pi * np.arange(8)) @ slopes)
     grain = np.minimum(1.5 * np.array([curves[0] + curves[2], curves[1] + curves[3], lead]) / (1 + slopes.sum(0)), 4)
@@ -81,8 +92,8 @@ def test_macro_samples_follow_their_formula(numbers):
 
 
 def test_a_micro_sample_is_its_window_in_the_standard_pose():
-    planes = canvas.pyramid(NOISE, AREA)[0]
-    found = samples.micro_samples([cells.measure_cells(planes)], samples.MICRO_NUMBERS)
+    planes = planes_of(NOISE)[0]
+    found = samples.micro_samples(cells.measure(NOISE, AREA), samples.MICRO_NUMBERS)
     for row, column in [(0, 0), (3, 17), (20, 5), (38, 58), (11, 11), (30, 41)]:
         patch = planes[:, 4 * row : 4 * row + 10, 4 * column : 4 * column + 10]
         poses = [plain_cells(np.rot90(side, turns, (1, 2))) for side in (patch, patch[:, ::-1]) for turns in range(4)]

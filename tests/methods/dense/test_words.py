@@ -5,9 +5,9 @@ import pytest
 from samples import scene
 
 from lookalike.methods.dense import words
+from lookalike.methods.dense.cells import measure
 from lookalike.methods.dense.design import NEWEST
 from lookalike.methods.dense.part import Part
-from lookalike.methods.dense.samples import measure
 from lookalike.methods.vocabulary import built_in_vocabulary
 
 
@@ -23,13 +23,16 @@ def test_a_profile_holds_the_rooted_fisher_statistics():
     centres, deviations = rng.uniform(100, 500, (2, 8, 6)).astype(np.float32)
     labels = rng.integers(1, 8, 200, np.uint8)  # The first word is not used.
     members, offsets = np.eye(8)[labels].T * weights, (samples - centres[labels]) / deviations[labels]
+    lengths = words.SHARES, words.SHIFTS, words.SPREADS
     expected = [
         rooted(members.sum(axis=1, keepdims=True), 0, words.SHARES),
         rooted(members @ offsets, words.EVENNESS, words.SHIFTS),
         rooted(members @ (offsets**2 - 1), words.EVENNESS, words.SPREADS),
     ]
     np.testing.assert_allclose(
-        words.profile(samples, weights, labels, centres, deviations), np.hstack(expected), atol=1e-4
+        words.profile(*words.tally(samples, weights, labels, centres), deviations, lengths, words.EVENNESS),
+        np.hstack(expected),
+        atol=1e-4,
     )
 
 
@@ -38,4 +41,4 @@ def test_shortening_projects_the_centred_profile(design):
     part = Part.read(design, built_in_vocabulary("dense", NEWEST.version))
     wording = part.codebook.word(measure(np.asarray(scene(1)), NEWEST.area))
     expected = part.projection.astype(float) @ (wording.profile.ravel() - part.mean)
-    np.testing.assert_allclose(part.shorten(wording), expected, atol=1e-3)
+    np.testing.assert_allclose(part.shorten([wording.profile] * 5), [expected] * 5, atol=1e-3)

@@ -59,7 +59,7 @@ def fill(backlog: Backlog, workers: Workers, progress: ProgressCallback) -> None
 
     count, due = 0, time.monotonic() + _COMMIT_SECONDS
     try:
-        with Pool(workers, lambda: backlog.sets, in_order=backlog.in_order) as pool:
+        with Pool(workers, lambda: backlog.sets, in_order=backlog.in_order, total=backlog.total) as pool:
             progress(Progress(backlog.stage, count, backlog.total or 0))
             for sources in backlog.rounds():
                 for batch in pool.describe(sources):

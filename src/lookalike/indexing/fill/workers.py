@@ -44,7 +44,11 @@ class Done(NamedTuple):
 class Pool:
     """The workers, for one `fill`. No extractor is loaded until the first source comes."""
 
-    def __init__(self, workers: Workers, sets: Callable[[], Sequence[DescriptorSet]], *, in_order: bool) -> None:
+    def __init__(
+        self, workers: Workers, sets: Callable[[], Sequence[DescriptorSet]], *, in_order: bool, total: int | None
+    ) -> None:
+        self._left = total or 0
+        """Sources that are still to come; negative if that is not known."""
         self._extractor_for, self._executor = workers.extractor_for, workers.executor
         self._count = workers.count or (_ASSUMED_WORKERS if workers.executor else worker_count())
         self._sets, self._in_order = sets, in_order
@@ -62,16 +66,18 @@ class Pool:
         self._held.close()
 
     def describe(self, sources: Iterable[Readable[Any] | Done]) -> Iterator[list[Done]]:
-        """It yields a few times a second, even if nothing is done. A short list is shared out among all workers."""
-        share = -(-len(sources) // self._count) if isinstance(sources, Sized) else None
+        """It yields a few times a second, even if nothing is done. The last sources are shared out among all workers."""
         batch, most = list[Readable[Any]](), 0
+        self._left = len(sources) if isinstance(sources, Sized) else self._left
         for source in sources:
+            self._left -= 1
             if isinstance(source, Done):
                 yield [source]
                 continue
             batch.append(source)
-            most = most or min(filter(None, (self._batch_size(), share)))
-            if len(batch) >= most or sum(each.size for each in batch) >= _BATCH_BYTES:
+            most = most or self._batch_size()
+            is_a_share = self._left >= 0 and len(batch) * (self._count - 1) >= self._left
+            if len(batch) >= most or is_a_share or sum(each.size for each in batch) >= _BATCH_BYTES:
                 self._start(*batch)
                 batch = []
             while len(self._running) >= self._count * _TASKS_PER_WORKER:

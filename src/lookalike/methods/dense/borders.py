@@ -1,12 +1,9 @@
 """Finding the picture inside a plain frame or letterbox."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
 from lookalike.media.picture import Pixels
-
-Colour = NDArray[np.int64]
 
 _TOLERANCE = 14  # Levels by which compression may move a border's colour.
 _STRAY_SHARE = 0.03  # A line is plain while no more of its pixels than this differ.
@@ -18,57 +15,70 @@ _NESTED_BORDERS = 2
 
 def inside_borders(pixels: Pixels) -> tuple[slice, slice]:
     """The rows and columns that are left when bands of one colour on opposite sides are taken off."""
-    top, left, (bottom, right) = 0, 0, pixels.shape[:2]
-    for _ in range(_NESTED_BORDERS):
-        above, below, before, after = _borders(pixels[top:bottom, left:right])
-        if not (above or before):
-            break
-        top, bottom, left, right = top + above, bottom - below, left + before, right - after
+    pixels = np.ascontiguousarray(pixels).view()
+    pixels.flags.writeable = False  # So that the kernel is compiled only once.
+    top, bottom, left, right = _inside(pixels)
     return slice(top, bottom), slice(left, right)
 
 
-def _borders(rows: Pixels) -> tuple[int, int, int, int]:
-    columns, colour = rows.transpose(1, 0, 2), rows[0, 0].astype(np.int64)
-    above, before = _plain_lines(rows, colour), _plain_lines(columns, colour)
-    if not (above or before):
-        return 0, 0, 0, 0
-    below, after = _plain_lines(rows[::-1], colour), _plain_lines(columns[::-1], colour)
-    height, width = len(rows) - above - below, len(columns) - before - after
-    if height < _SMALLEST_SHARE * len(rows) or width < _SMALLEST_SHARE * len(columns):
-        return 0, 0, 0, 0
-    inside = rows[above : above + height, before : before + width]
-    flat_ends, flat_sides = (_count_edges(lines, colour) for lines in (inside, inside.transpose(1, 0, 2)))
-    # A frame may melt into a sky of its own colour, so three edges out of four are enough.
-    if min(above, below, before, after) > 0 and flat_ends + flat_sides >= 3:
-        return above, below, before, after
-    if min(above, below) > 0 and flat_ends == 2:
-        return above, below, 0, 0
-    if min(before, after) > 0 and flat_sides == 2:
-        return 0, 0, before, after
-    return 0, 0, 0, 0
+@kernel()
+def _inside(pixels: Pixels) -> tuple[int, int, int, int]:
+    flat, down = pixels.reshape(-1), 3 * pixels.shape[1]
+    top, bottom, left, right = 0, pixels.shape[0], 0, pixels.shape[1]
+    for _ in range(_NESTED_BORDERS):
+        corner, height, width, across = top * down + 3 * left, bottom - top, right - left, np.int64(3)
+        above = _plain_lines(flat, corner, corner, height, down, width, across)
+        before = _plain_lines(flat, corner, corner, width, across, height, down)
+        if not (above or before):
+            break
+        below = _plain_lines(flat, corner, corner + (height - 1) * down, height, -down, width, across)
+        after = _plain_lines(flat, corner, corner + (width - 1) * across, width, -across, height, down)
+        rows, columns, first = height - above - below, width - before - after, corner + above * down + before * across
+        if rows < _SMALLEST_SHARE * height or columns < _SMALLEST_SHARE * width:
+            break
+        ends = _count_edges(flat, corner, first, rows, down, columns, across)
+        sides = _count_edges(flat, corner, first, columns, across, rows, down)
+        # A frame may melt into a sky of its own colour, so three edges out of four are enough.
+        if above and below and before and after and ends + sides >= 3:
+            top, bottom, left, right = top + above, bottom - below, left + before, right - after
+        elif above and below and ends == 2:
+            top, bottom = top + above, bottom - below
+        elif before and after and sides == 2:
+            left, right = left + before, right - after
+        else:
+            break
+    return top, bottom, left, right
 
 
-def _plain_lines(lines: Pixels, colour: Colour) -> int:
-    lines = lines[:, ::-1]  # Not contiguous, and read-only, so that the kernel is compiled only once.
-    lines.flags.writeable = False
-    return _count_plain(lines, colour)
+@kernel()
+def _plain_lines(flat: Pixels, colour: int, first: int, lines: int, to_next: int, length: int, along: int) -> int:
+    """How many, from the `first`, have the colour that lies at `colour`. All places and steps count bytes."""
+    for line in range(lines):
+        if _differing_share(flat, colour, first + line * to_next, length, along, _STRAY_SHARE) > _STRAY_SHARE:
+            return line
+    return lines
 
 
-def _count_edges(lines: Pixels, colour: Colour) -> int:
-    depth = min(_EDGE_DEPTH, len(lines) - 1)
-    differing = np.abs(lines[[depth, -1 - depth]] - colour).max(axis=2) > _TOLERANCE
-    return int(np.count_nonzero(differing.mean(axis=1) >= _EDGE_SHARE))
+@kernel()
+def _count_edges(flat: Pixels, colour: int, first: int, lines: int, to_next: int, length: int, along: int) -> int:
+    """At how many of their two ends the lines stand out against the colour."""
+    depth, edges = _EDGE_DEPTH if lines > _EDGE_DEPTH else lines - 1, 0
+    for line in (depth, lines - 1 - depth):
+        edges += _differing_share(flat, colour, first + line * to_next, length, along, _EDGE_SHARE) >= _EDGE_SHARE
+    return edges
 
 
-@kernel(nogil=False)
-def _count_plain(lines: Pixels, colour: Colour) -> int:
-    for line in range(lines.shape[0]):
-        differing = 0
-        for place in range(lines.shape[1]):
-            differs = False
-            for channel in range(3):
-                differs |= abs(np.int64(lines[line, place, channel]) - colour[channel]) > _TOLERANCE
-            differing += differs
-            if differs and differing / lines.shape[1] > _STRAY_SHARE:
-                return line
-    return int(lines.shape[0])
+@kernel()
+def _differing_share(flat: Pixels, colour: int, first: int, length: int, along: int, enough: float) -> float:
+    """Of one line's pixels. It stops counting once that is more than `enough`."""
+    differing = 0
+    for place in range(length):
+        differs = False
+        for channel in range(3):
+            differs |= (
+                abs(np.int64(flat[first + place * along + channel]) - np.int64(flat[colour + channel])) > _TOLERANCE
+            )
+        differing += differs
+        if differs and differing / length > enough:
+            break
+    return differing / length

@@ -47,13 +47,10 @@ class Canvas(NamedTuple):
     """For each size: the place of L's first pixel, height, width, and the steps to the next row and the next plane."""
 
 
-def pyramid(pixels: Pixels, area: int) -> Canvas:
-    """It is valid until the thread makes the next."""
-    pixels = _resized(pixels, area)
-    levels, size = _lay_out(*pixels.shape[:2], LEVELS)
-    canvas = Canvas(scratch("canvas", size), levels)
-    _fill_planes(pixels, *canvas, _LINEAR_LIGHT, _CUBE_ROOTS)
-    return canvas
+def empty_canvas(height: int, width: int) -> Canvas:
+    """It is valid until the thread asks for the next."""
+    levels, size = _lay_out(height, width, LEVELS)
+    return Canvas(scratch("canvas", size), levels)
 
 
 @cache
@@ -73,7 +70,8 @@ def as_rgb(colours: Floats) -> Pixels:
     return np.asarray(np.rint(255 * np.clip(rgb, 0, 1)), np.uint8)
 
 
-def _resized(pixels: Pixels, area: int) -> Pixels:
+def resized(pixels: Pixels, area: int) -> Pixels:
+    """To about this many pixels."""
     height, width = pixels.shape[:2]
     long_side = min(math.sqrt(area * max(height, width) / min(height, width)), LONGEST_SIDE)
     sides = [_STEP * round(side / _STEP) for side in (long_side, area / long_side)]
@@ -87,18 +85,16 @@ def _resized(pixels: Pixels, area: int) -> Pixels:
 
 
 @kernel(fastmath={"contract"})
-def _fill_planes(
-    pixels: Pixels, values: Floats, levels: NDArray[np.int64], linear_light: NDArray[np.int32], cube_roots: Floats
-) -> None:
+def fill_canvas(pixels: Pixels, values: Floats, levels: NDArray[np.int64]) -> None:
     start, height, width, stride, step = levels[0, 0], levels[0, 1], levels[0, 2], levels[0, 3], levels[0, 4]
     for y in range(height):
         for x in range(0, width, LANES):
             red, green, blue = load_triples(pixels, 3 * (y * width + x))
-            red, green, blue = gather(linear_light, red), gather(linear_light, green), gather(linear_light, blue)
+            red, green, blue = gather(_LINEAR_LIGHT, red), gather(_LINEAR_LIGHT, green), gather(_LINEAR_LIGHT, blue)
             # Each row of sRGB's matrix, over the white point, sums to exactly 4096: grey then has no colour at all.
-            root_x = gather(cube_roots, (1777 * red + 1541 * green + 778 * blue) >> _MIX_BITS)
-            root_y = gather(cube_roots, (871 * red + 2929 * green + 296 * blue) >> _MIX_BITS)
-            root_z = gather(cube_roots, (73 * red + 448 * green + 3575 * blue) >> _MIX_BITS)
+            root_x = gather(_CUBE_ROOTS, (1777 * red + 1541 * green + 778 * blue) >> _MIX_BITS)
+            root_y = gather(_CUBE_ROOTS, (871 * red + 2929 * green + 296 * blue) >> _MIX_BITS)
+            root_z = gather(_CUBE_ROOTS, (73 * red + 448 * green + 3575 * blue) >> _MIX_BITS)
             at = start + y * stride + x
             store(values, at, 116 * _LIGHTNESS_SCALE * root_y - (16 * _LIGHTNESS_SCALE + _MID_LIGHTNESS))
             store(values, at + step, 500 * (root_x - root_y))

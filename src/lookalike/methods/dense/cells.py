@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.compiled import kernel
 from lookalike.kernels.vectors import LANES, deinterleave, floats, load, store
-from lookalike.methods.dense.canvas import LONGEST_SIDE, Canvas
+from lookalike.media.picture import Pixels
+from lookalike.methods.dense.canvas import LONGEST_SIDE, empty_canvas, fill_canvas, resized
 from lookalike.ranking.compact import Floats
 
 CELL = 4
@@ -45,13 +46,17 @@ class Cells(NamedTuple):
         return self.values[:, start : start + rows * columns].T.reshape(rows, columns, CHANNELS)
 
 
-def measure_cells(canvas: Canvas) -> Cells:
-    grids = tuple((height // CELL, width // CELL) for _, height, width, _, _ in canvas.levels.tolist())
-    return Cells(_measure(*canvas, sum(map(math.prod, grids))), grids)
+def measure(pixels: Pixels, area: int) -> Cells:
+    """Of the picture at about this many pixels."""
+    pixels = resized(pixels, area)
+    canvas = empty_canvas(*pixels.shape[:2])
+    grids = tuple([(height // CELL, width // CELL) for _, height, width, _, _ in canvas.levels.tolist()])
+    return Cells(_measure(pixels, *canvas, sum(map(math.prod, grids))), grids)
 
 
 @kernel(fastmath={"contract"})
-def _measure(planes: Floats, levels: NDArray[np.int64], count: int) -> Floats:
+def _measure(pixels: Pixels, planes: Floats, levels: NDArray[np.int64], count: int) -> Floats:
+    fill_canvas(pixels, planes, levels)
     room = (count // LANES + 3) * LANES
     cells, sums, first = np.zeros((CHANNELS, room), np.float32), np.zeros((CHANNELS, _LINE), np.float32), 0
     for level in range(len(levels)):

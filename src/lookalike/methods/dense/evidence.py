@@ -7,9 +7,9 @@ import numpy as np
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.dense.borders import inside_borders
-from lookalike.methods.dense.cells import CELL, SPREAD
+from lookalike.methods.dense.cells import CELL, SPREAD, measure
 from lookalike.methods.dense.part import Part, Wording
-from lookalike.methods.dense.samples import macro_colours, measure
+from lookalike.methods.dense.samples import macro_colours
 from lookalike.methods.macro_micro import Evidence
 from lookalike.ranking.compact import Floats, unit
 

@@ -9,9 +9,9 @@ from PIL import Image
 from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
 from lookalike.methods.dense.borders import inside_borders
+from lookalike.methods.dense.cells import measure
 from lookalike.methods.dense.design import FIRST, KIND, NEWEST
 from lookalike.methods.dense.part import Part
-from lookalike.methods.dense.samples import measure
 from lookalike.methods.macro_micro import Evidence, MacroMicroMethod
 from lookalike.methods.protocol import Model, TrainingPictures, Weights
 from lookalike.methods.vocabulary import Vocabulary
@@ -29,6 +29,7 @@ class Dense(CosineMethod, MacroMicroMethod[CompactQuery]):
     version = vocabulary_version = NEWEST.version
     vocabulary_kind = KIND
     default_weights = (0.5, 0.5)
+    batch_size = 16
     uses_signs = True
     shortlist = 600
     diffusion = Diffusion(links=12, reach=0.07, rounds=10, strength=0.85)

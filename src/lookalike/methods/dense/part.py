@@ -10,14 +10,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from lookalike.errors import VocabularyError
 from lookalike.kernels.compiled import kernel
-from lookalike.kernels.products import Choices, multiply
+from lookalike.kernels.products import choices, multiply, nearest
 from lookalike.kernels.scratch import scratch
-from lookalike.kernels.tiles import Shorts, as_shorts, tiled
+from lookalike.kernels.tiles import Shorts, Sums, as_shorts, tiled
 from lookalike.kernels.vectors import LANES, floats, load, sum_of
+from lookalike.methods.dense import words
 from lookalike.methods.dense.cells import Cells
 from lookalike.methods.dense.design import KIND, Design
 from lookalike.methods.dense.samples import Samples
-from lookalike.methods.dense.words import Labels, profile
+from lookalike.methods.dense.words import Labels, profile, tally
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.ranking.compact import Codes, Floats
 
@@ -47,18 +48,33 @@ class Codebook:
 
     def word(self, cells: Cells) -> Wording:
         samples = self.design.sample(cells)
-        reduced = samples.values if self.axes is None else multiply(samples.values, self._tiled_axes, AXIS_BITS)
-        labels = self._choices.nearest(reduced)[: len(samples.weights)]
-        return Wording(samples, labels, profile(reduced, samples.weights, labels, self.words, self.deviations))
+        labels, found = _word(
+            samples.values, samples.weights, *self._arrays, (words.SHARES, words.SHIFTS, words.SPREADS), words.EVENNESS
+        )
+        return Wording(samples, labels, found)
 
     @cached_property
-    def _tiled_axes(self) -> Shorts:
-        assert self.axes is not None
-        return tiled(self.axes)
+    def _arrays(self) -> tuple[Shorts, Shorts, Sums, Floats, Floats]:
+        axes = np.empty((0, 0, 0), np.int16) if self.axes is None else tiled(self.axes)
+        return axes, *choices(as_shorts(self.words, 1)), np.array(self.words), np.array(self.deviations)
 
-    @cached_property
-    def _choices(self) -> Choices:
-        return Choices(as_shorts(self.words, 1))
+
+@kernel()
+def _word(
+    samples: Shorts,
+    weights: Floats,
+    axes: Shorts,
+    vectors: Shorts,
+    biases: Sums,
+    centres: Floats,
+    deviations: Floats,
+    lengths: tuple[float, float, float],
+    evenness: float,
+) -> tuple[Labels, Floats]:
+    reduced = multiply(samples, axes, np.int64(AXIS_BITS)) if len(axes) else samples
+    labels = nearest(reduced, vectors, biases)[: len(weights)]
+    totals, shifts, squares = tally(reduced, weights, labels, centres)
+    return labels, profile(totals, shifts, squares, deviations, lengths, evenness)
 
 
 @dataclass(frozen=True)

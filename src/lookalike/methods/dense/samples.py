@@ -11,8 +11,8 @@ from lookalike.kernels.compiled import kernel
 from lookalike.kernels.tiles import Shorts, whole_tiles
 from lookalike.kernels.vectors import LANES, Vector, floats, integers, load, store, transpose, where
 from lookalike.media.picture import Pixels
-from lookalike.methods.dense.canvas import as_rgb, pyramid
-from lookalike.methods.dense.cells import COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, Cells, measure_cells
+from lookalike.methods.dense.canvas import as_rgb
+from lookalike.methods.dense.cells import COLOUR_SLOPE, CURVES, MEAN, SLOPES, SPREAD, TINT, Cells
 from lookalike.ranking.compact import Floats
 
 _UNIT = np.float32(1024)
@@ -48,10 +48,6 @@ class Samples(NamedTuple):
     """Each level's rows and columns of samples."""
 
 
-def measure(pixels: Pixels, area: int) -> Cells:
-    return measure_cells(pyramid(pixels, area))
-
-
 def macro_samples(cells: Cells, numbers: int) -> Samples:
     """One for each cell: its colour, how that varies, the kind of grain, and, if there is room, how that lies."""
     weights = _place_weights(cells.grids)
@@ -62,7 +58,7 @@ def macro_samples(cells: Cells, numbers: int) -> Samples:
 def micro_samples(cells: Cells, numbers: int) -> Samples:
     """One for each 2 × 2 cells: their texture in a standard pose. It has no colour, so a grey copy keeps it."""
     grids = tuple((rows - 1, columns - 1) for rows, columns in cells.grids)
-    pairs, weights = _fill_micro(cells.values, np.array(cells.grids), _place_weights(grids), _REFLECTIONS)
+    pairs, weights = _fill_micro(cells.values, np.array(cells.grids), _place_weights(grids))
     return Samples(pairs.view(np.int16)[: whole_tiles(len(weights))], weights, grids)
 
 
@@ -158,9 +154,7 @@ def _fill_macro(cells: Floats, count: int, numbers: int) -> Pairs:
 
 
 @kernel(fastmath={"contract"})
-def _fill_micro(
-    cells: Floats, grids: NDArray[np.int64], places: Floats, reflections: NDArray[np.int64]
-) -> tuple[Pairs, Floats]:
+def _fill_micro(cells: Floats, grids: NDArray[np.int64], places: Floats) -> tuple[Pairs, Floats]:
     pairs = np.zeros((len(places) + 2 * LANES, MICRO_NUMBERS // 2), np.int32)
     weights, square = np.empty(len(places) + LANES, np.float32), np.zeros((LANES, LANES), np.int32)
     room, means = cells.shape[1], np.empty((TEXTURE_CHANNELS, LANES), np.float32)
@@ -189,7 +183,7 @@ def _fill_micro(
                     for number in range(0, TEXTURE_NUMBERS * LANES, LANES):
                         store(before, number, load(sample, number))
                     for number in range(TEXTURE_NUMBERS):
-                        reflected = load(before, reflections[step, number] * LANES)
+                        reflected = load(before, _REFLECTIONS[step, number] * LANES)
                         store(sample, number * LANES, where(wanted[step], reflected, load(before, number * LANES)))
                 store(
                     sample, TEXTURE_NUMBERS * LANES, _MICRO_LIGHTNESS * _mean_of_four(cells, MEAN * room + at, columns)

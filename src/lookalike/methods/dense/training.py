@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from lookalike.errors import VocabularyError
-from lookalike.kernels.products import Choices, multiply
+from lookalike.kernels.products import choices, multiply, nearest
 from lookalike.kernels.tiles import TILE_ROWS, Shorts, as_shorts, tiled
 from lookalike.media.picture import Pixels
 from lookalike.methods.dense.borders import inside_borders
+from lookalike.methods.dense.cells import measure
 from lookalike.methods.dense.design import KIND, NEWEST, Design
 from lookalike.methods.dense.part import AXIS_BITS, Codebook, Part
-from lookalike.methods.dense.samples import measure
 from lookalike.methods.dense.words import tally
 from lookalike.methods.protocol import TrainingPictures
 from lookalike.methods.vocabulary import Vocabulary
@@ -76,7 +76,7 @@ def _codebook(design: Design, samples: Shorts, rng: np.random.Generator) -> Code
         reduced = multiply(samples, tiled(axes), AXIS_BITS)
     words = rng.choice(reduced, design.words, replace=False).astype(np.float32)
     for _ in range(_KMEANS_ROUNDS):
-        labels = Choices(as_shorts(words, 1)).nearest(reduced)
+        labels = nearest(reduced, *choices(as_shorts(words, 1)))
         totals, shifts, squares = tally(reduced, weights, labels, words)
         counts: Floats = np.maximum(totals, 1)[:, None]
         words += shifts[:, : design.word_numbers] / counts

@@ -50,16 +50,8 @@ def tally(samples: Shorts, weights: Floats, labels: Labels, words: Floats) -> tu
     return totals, shifts, squares
 
 
-def profile(samples: Shorts, weights: Floats, labels: Labels, words: Floats, deviations: Floats) -> Floats:
-    """A unit vector, with one row for each word: its share, how its samples are shifted, and how they spread.
-
-    These are the statistics of a Fisher vector. Their square roots keep a large even area from drowning the rest.
-    """
-    return _rooted(*tally(samples, weights, labels, words), deviations, (SHARES, SHIFTS, SPREADS), EVENNESS)
-
-
 @kernel(fastmath=True)
-def _rooted(
+def profile(
     totals: Floats,
     shifts: Floats,
     squares: Floats,
@@ -67,7 +59,11 @@ def _rooted(
     lengths: tuple[float, float, float],
     evenness: float,
 ) -> Floats:
-    """Signed roots, with each word's divided by their length to the power `evenness`. It uses up the sums."""
+    """A unit vector, with one row for each word: its share, how its samples are shifted, and how they spread.
+
+    These are the statistics of a Fisher vector, from the sums of `tally`, which it uses up. Their signed roots keep a
+    large even area from drowning the rest. Each word's are divided by their length to the power `evenness`.
+    """
     count, numbers = deviations.shape
     width, row = shifts.shape[1], 1 + 2 * numbers
     result, factors = np.empty((count, row), np.float32), np.empty(count, np.float32)
