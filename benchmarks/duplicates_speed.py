@@ -3,6 +3,7 @@
 import os
 import random
 from functools import partial
+from itertools import chain, product
 from pathlib import Path
 
 import czkawka
@@ -35,25 +36,61 @@ def measure_confirming(name, index):
     report("  a second run, × one without confirming", second / unconfirmed, at_most=1.2, detail=f"{second:.2f} s")
 
 
-def beside_czkawka(name, *folders):
-    """Both begin with nothing stored. Each source has one smaller copy, so each should make one group."""
+def beside_czkawka(name, folder, target):
+    """Both begin with nothing stored."""
     found = {}
 
     def ours(**options):
         with scratch_folder() as scratch, Index(Path(scratch, "index")) as index:
-            index.add(*folders, workers=WORKERS)
-            found["ours"] = len(index.duplicates(**options))
+            index.add(folder, workers=WORKERS)
+            found["ours"] = index.duplicates(**options)
 
     def theirs():
         finder = czkawka.ImageSimilarity()
-        finder.set_directories(list(folders))
+        finder.set_directories([folder])
         finder.set_similarity(15)
-        found["theirs"] = len(finder.find_similar())
+        found["theirs"] = finder.find_similar()
 
-    unconfirmed, confirmed, peer = race(partial(ours, confirm=False), ours, theirs)
-    detail = f"{confirmed:.1f} s, {found['ours']} groups; czkawka {peer:.1f} s, {found['theirs']} groups"
-    report(f"indexing and duplicates, {name}, × czkawka", confirmed / peer, detail=detail)
-    report("  without confirming", unconfirmed / peer, detail=f"{unconfirmed:.1f} s")
+    ours()
+    unconfirmed, confirmed, peer = race(partial(ours, confirm=False), ours, theirs, rounds=5)
+    spare = sum(file.spare for group in found["ours"] for file in group.files)
+    detail = f"{confirmed:.2f} s, {len(found['ours'])} groups, {spare} spare; czkawka {peer:.2f} s, {len(found['theirs'])} groups"
+    report(f"indexing and duplicates, {name}, × czkawka", confirmed / peer, at_most=target, detail=detail)
+    report("  without confirming", unconfirmed / peer, detail=f"{unconfirmed:.2f} s")
+
+
+def mosaics(count, size, tile):
+    """Photos that are real down to their pixels. The sets have too few of their own at these sizes."""
+    tiles = [path for name in ("corel1k", "holidays") for path in photos(picture_set(name))]
+    rng, waiting = random.Random(0), []
+    for _ in range(count):
+        mosaic = Image.new("RGB", size)
+        for corner in product(*map(range, (0, 0), size, tile)):
+            waiting = waiting or rng.sample(tiles, len(tiles))
+            mosaic.paste(ImageOps.fit(Image.open(waiting.pop()), tile), corner)
+        yield saved(mosaic, quality=90)
+
+
+def library(folder, originals):
+    """A quarter of the photos have a smaller copy, and a tenth an identical one."""
+    folder.mkdir()
+    for number, data in enumerate(originals):
+        (path := folder / f"{number}.jpg").write_bytes(data)
+        if number % 4 == 0:
+            smaller = resized(Image.open(path).convert("RGB"), random.Random(number))
+            (folder / f"{number} small.jpg").write_bytes(saved(smaller, quality=85))
+        if number % 10 == 5:
+            (folder / f"{number} copy.jpg").write_bytes(data)
+    return folder
+
+
+def large_library(folder):
+    return library(folder, mosaics(80, (4032, 3024), (336, 252)))
+
+
+def small_library(folder):
+    real = (path.read_bytes() for path in photos(picture_set("landmarks")))
+    return library(folder, chain(real, mosaics(126, (1024, 768), (342, 256))))
 
 
 def shrunk_copies(sources, folder):
@@ -68,11 +105,12 @@ def main():
     os.environ["RAYON_NUM_THREADS"] = str(WORKERS)
     with scratch_folder() as temporary:
         scratch = Path(temporary).resolve()
+        beside_czkawka("80 photos of 12 megapixels", large_library(scratch / "large"), 0.4)
+        beside_czkawka("252 photos of 1,024 pixels", small_library(scratch / "small"), 1.0)
         for name in ("landmarks", "camera"):
             with Index(scratch / f"{name}.index") as index:
                 index.add(picture_set(name), shrunk_copies(photos(picture_set(name)), scratch / name))
                 measure_confirming(f"smaller copies of {name}", index)
-            beside_czkawka(name, picture_set(name), scratch / name)
         make_copies(scratch / "edits", SEED, EDITED_PHOTOS)
         with Index(scratch / "edits.index") as index:
             index.add(picture_set("landmarks"), scratch / "edits", exclude=SMALL_CROPS)
