@@ -33,7 +33,7 @@ for count, numbers in [(31, 3), (47, 64), (130, 300)]:
 
 @numba.njit
 def every_operation(floats, places):
-    out, a, b, indexes = np.zeros((10, v.LANES), np.float32), v.load(floats, 1), v.load(floats, 20), v.load(places, 0)
+    out, a, b, indexes = np.zeros((11, v.LANES), np.float32), v.load(floats, 1), v.load(floats, 20), v.load(places, 0)
     left, right = v.gather_pairs(floats, indexes)
     results = (
         (2 * a - b) / 4 + -a,
@@ -43,6 +43,7 @@ def every_operation(floats, places):
         v.gather(floats, indexes),
         right - left,
         v.deinterleave(a, b)[1],
+        v.interleave(a, b)[1],
         v.floats(v.load_triples(places, 0)[2]),
         v.floats(v.bits_of(a > 0)),
         v.floats(v.sum_of(a) + v.greatest_of(indexes)),
@@ -62,6 +63,7 @@ def test_each_operation_is_numpys():
         FLOATS[places],
         np.diff(FLOATS)[places],
         np.r_[a, b][1::2],
+        np.c_[a, b].ravel()[16:],
         BYTES[2::3],
         [(a > 0) @ 2 ** np.arange(16)] * 16,
         [a.sum() + places.max()] * 16,

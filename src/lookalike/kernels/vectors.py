@@ -186,6 +186,14 @@ def deinterleave(call: _Call) -> Any:
     return call.context.make_tuple(call.builder, call.result, halves)
 
 
+@_operation((_VectorType, _VectorType), result=lambda kind, _: types.UniTuple(kind, 2))
+def interleave(call: _Call) -> Any:
+    """The opposite of `deinterleave`."""
+    places = [side * LANES + lane for lane in range(LANES) for side in (0, 1)]
+    halves = [call.shuffled(call.values[0], call.values[1], half) for half in (places[:LANES], places[LANES:])]
+    return call.context.make_tuple(call.builder, call.result, halves)
+
+
 @_operation((_VectorType,), (types.Number,), result=lambda _: _FLOATS)
 def floats(call: _Call) -> Any:
     """Of a vector, or with one number in every lane."""

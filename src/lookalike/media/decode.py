@@ -26,7 +26,7 @@ from lookalike.media.codecs.raw import Raw, is_raw, open_raw
 from lookalike.media.colour.depth import image_from_array
 from lookalike.media.colour.srgb import SRGB, colour_space_of, srgb_pixels, with_plain_mode
 from lookalike.media.metadata.facts import Metadata, Tags, exif_tags, metadata_of
-from lookalike.media.picture import DECODE_SIDE, Picture, Pixels, Region, Source
+from lookalike.media.picture import DECODE_SIDE, CheckedPicture, Picture, Pixels, Region, Source
 from lookalike.media.video.reader import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
@@ -204,7 +204,7 @@ def _develop(
                 image = Image.fromarray(pixels if opened.mode == "RGB" else pixels[..., 0])
                 picture = upright(image, info, size, draft * zoom, orientation, side, region)
             else:
-                picture = Picture(_rotated(pixels, orientation), *(size[::-1] if orientation >= 5 else size))
+                picture = CheckedPicture(_rotated(pixels, orientation), *(size[::-1] if orientation >= 5 else size))
             image = pixels = None  # type: ignore[assignment]
         finally:
             opened.im = _NO_PIXELS  # Free the full-size pixels before their share of the budget.

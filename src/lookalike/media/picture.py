@@ -39,6 +39,10 @@ class Picture:
         return buffer.getvalue()
 
 
+class CheckedPicture(Picture):
+    """One from a decoder that would have reported any error in the file."""
+
+
 def shrink(pixels: Pixels, long_side: int) -> Pixels:
     """Average `pixels` down to `long_side`, keeping the shape. A smaller picture is returned as it is."""
     height, width = pixels.shape[:2]

@@ -1,8 +1,6 @@
 """Pictures of one folder that another holds too: as they are, edited, or cropped either way."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import product
+from functools import cache, partial
 
 import numpy as np
 
@@ -31,27 +29,30 @@ _AT_ONCE = 16
 
 
 def find_leaks(store: Store, ours: Scope, theirs: Scope, progress: ProgressCallback) -> list[Leak]:
-    """Stored keypoints are enough for copies, so no file is read again."""
+    """One for each of their files that has a copy among ours. Stored keypoints are enough, so no file is read again."""
     with store.read() as view:
         train, test = (np.unique(view.pictures.in_scope(scope)) for scope in (ours, theirs))
     pairs = [(each, each) for each in np.intersect1d(train, test).tolist()]
+    test = np.setdiff1d(test, train)
     batches = np.split(test, range(_AT_ONCE, len(test), _AT_ONCE))
     for number, found in enumerate(ordered_map(partial(_copies_of_all, store, train), batches), 1):
         pairs += found
         progress(Progress("looking for leaks", min(number * _AT_ONCE, len(test)), len(test)))
+    leaks: dict[bytes, Leak] = {}
     with store.read() as view:
-        files = (
-            product(view.entries.of_picture(one, ours), view.entries.of_picture(other, theirs)) for one, other in pairs
-        )
-        return sorted({Leak(as_path(one.path), as_path(other.path)) for each in files for one, other in each})
+        first_file = cache(lambda picture_id: min(file.path for file in view.entries.of_picture(picture_id, ours)))
+        for one, other in pairs:
+            for file in view.entries.of_picture(other, theirs):
+                leaks.setdefault(file.path, Leak(as_path(first_file(one)), as_path(file.path)))
+    return sorted(leaks.values())
 
 
 def _copies_of_all(store: Store, among: Ids, picture_ids: Ids) -> list[Pair]:
     with store.read() as view:
-        return [(copy, each) for each in picture_ids.tolist() for copy in _copies(store, view, among, each)]
+        return [(copy, each) for each in picture_ids.tolist() if (copy := _closest_copy(store, view, among, each))]
 
 
-def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[int]:
+def _closest_copy(store: Store, view: View, among: Ids, picture_id: int) -> int | None:
     def features(of: int) -> keypoints.Features:
         return keypoints.unpack(view.descriptors.get(view.sets.keypoints, of) or b"")
 
@@ -60,16 +61,12 @@ def _copies(store: Store, view: View, among: Ids, picture_id: int) -> Iterator[i
         copy = find_copy(part, whole, alignments(part, whole), _LEAST_SHARED)
         return bool(copy and not has_other_subject(part, whole, copy.affine))
 
-    asked, patience = features(picture_id), _PATIENCE
-    probes, segments = (
-        inverted_file.probes(asked, asked.codes[:, None]),
-        store.postings(view.sets.keypoints).segments(view),
-    )
+    asked, segments = features(picture_id), store.postings(view.sets.keypoints).segments(view)
+    probes = inverted_file.probes(asked, asked.codes[:, None])
     ids, votes = inverted_file.vote(segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
-    is_wanted = (np.searchsorted(among, ids, "right") > np.searchsorted(among, ids)) & (ids != picture_id)
-    for other_id, count in zip(ids[is_wanted].tolist(), votes[is_wanted].tolist(), strict=True):
+    is_wanted = np.searchsorted(among, ids, "right") > np.searchsorted(among, ids)
+    for other_id, count in zip(ids[is_wanted][:_PATIENCE].tolist(), votes[is_wanted].tolist(), strict=False):
         other = features(other_id)
         if is_copy(asked, other) or (count >= _WORTH_BOTH_WAYS and is_copy(other, asked)):
-            yield other_id
-        elif not (patience := patience - 1):
-            return
+            return int(other_id)
+    return None

@@ -68,7 +68,7 @@ class Ancestry:
         has_trace = own == 1 and self._is_shrunk if self._is_resized else self._is_compressed(own)
         if not has_trace or max(self._replayed) > _NEARLY_ALL:
             return False
-        predicted = predict_whole(self._planes[own], self._planes[1 - own], self._prediction(own).kernel)
+        predicted = predict_whole(self._planes[own], self._planes[1 - own], self._prediction(own).filter)
         is_exact = self.knows_the_filter if self._is_resized else bool(self._planes[own].jpeg)
         return not has_local_change(
             self._planes[own], predicted, is_lossless=not self._files[own].step, is_exact=is_exact

@@ -16,7 +16,7 @@ from lookalike.media.colour.srgb import SRGB, srgb_pixels
 from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.media.frames import inventory_of, read_frames
 from lookalike.media.metadata.extra import Extra
-from lookalike.media.picture import Picture
+from lookalike.media.picture import CheckedPicture, Picture
 
 _UNKNOWN_STEP, _PALETTE_STEP = 60, 100
 """The mean JPEG step that errs as much as a poor WebP, AVIF or HEIC, and as a palette."""
@@ -34,6 +34,7 @@ class Original:
     def __init__(self, candidate: Candidate, path: bytes) -> None:
         self.candidate, self._path = candidate, path
         self._max_pixels = max(DEFAULT_MAX_PIXELS, candidate.pixel_count)
+        self._is_checked = False
         with self._opened() as file:
             self.inventory = inventory_of(file, path, self._max_pixels)
             self._kept = list(self._pages(file)) if self.inventory.frames == 1 else []
@@ -48,7 +49,8 @@ class Original:
     @lazy_property
     def damage(self) -> str:
         """The decoders of the other formats refuse a file with errors."""
-        return damage_in(self.data()) if self.candidate.metadata.format == "JPEG" else ""
+        is_jpeg = self.candidate.metadata.format == "JPEG"
+        return damage_in(self.data(), is_checked=self._is_checked) if is_jpeg else ""
 
     def data(self) -> bytes:
         with self._opened() as file:
@@ -74,6 +76,7 @@ class Original:
 
     def _pages(self, file: BinaryIO) -> Iterator[Page]:
         for frame in read_frames(file, self._path, self.inventory, self._max_pixels):
+            self._is_checked = isinstance(frame.picture, CheckedPicture)
             opacity = Planes(frame.opacity) if frame.opacity else None
             yield Page(Planes(frame.picture, self.inventory.jpeg), opacity, frame.extras)
 

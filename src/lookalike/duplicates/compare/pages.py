@@ -98,7 +98,7 @@ def _examine(files: Files, planes: tuple[Planes, Planes], to_fine: Affine | None
         return DIFFERENT
     if to_fine is None and any(ancestry.proven):
         return _plain_copy(ancestry.proven, ancestry)
-    overlay = Overlay(*planes, to_fine)
+    overlay = Overlay(*planes, to_fine, is_exact=to_fine is None and ancestry.knows_the_filter)
     differences = Differences(overlay)
     may_be_derived = (
         overlay.is_same_grid and differences.are_explained(fine.step, of_fine=True),

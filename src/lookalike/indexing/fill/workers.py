@@ -17,7 +17,7 @@ from lookalike.store.records import DescriptorSet
 
 _TASKS_PER_WORKER = 3
 _ASSUMED_WORKERS = 32  # An executor does not say how many it has.
-_BATCH_BYTES = 2**22  # Large files go in small batches, so that the last ones are shared out evenly.
+_BATCH_BYTES = 2**21  # Large files go in small batches, so that the last ones are shared out evenly.
 _PATIENCE_SECONDS = 0.25
 _USUAL_BATCH = 8
 

@@ -10,11 +10,17 @@ from lookalike.files.reading import READ_WHOLE_BYTES
 from lookalike.media.codecs.jpeg import END, coded_end
 
 _ERROR = re.compile(r"Corrupt JPEG data: (?!\d+ extraneous bytes before marker 0x(?!d[0-79]))|Premature end")
+_PADDED_END = re.compile(rb"\xff\xd9(?<=[\0\xff]..)", re.DOTALL)
 _HOLE = bytes(256)
 
 
-def damage_in(data: bytes) -> str:
-    """In the words of a reason; empty if there is none. This takes about half as long as decoding."""
+def damage_in(data: bytes, *, is_checked: bool = False) -> str:
+    """In the words of a reason; empty if there is none. This takes about half as long as decoding.
+
+    It takes next to no time if the data `is_checked`: it was decoded as it stands, without an error.
+    """
+    if is_checked and not _PADDED_END.search(data):
+        return ""
     coded = data[: coded_end(data)]
     # Zeros after the last row are padding. If the picture needs them, they fill a part that was lost.
     errors = (_error_in(coded.rstrip(b"\0\xff") + tail + END) for tail in (b"", b"\0"))

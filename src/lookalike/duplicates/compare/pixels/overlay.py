@@ -18,16 +18,20 @@ _SMALLEST_SIDE = 48
 
 
 class Overlay:
-    """`to_fine` takes the pixels of `coarse` roughly to those of `fine`. None means edge to edge."""
+    """`to_fine` takes the pixels of `coarse` roughly to those of `fine`. None means edge to edge.
 
-    def __init__(self, fine: Planes, coarse: Planes, to_fine: Affine | None) -> None:
+    If that `is_exact`, they need no registration.
+    """
+
+    def __init__(self, fine: Planes, coarse: Planes, to_fine: Affine | None, *, is_exact: bool = False) -> None:
         self.fine, self.coarse = fine, coarse
         resize = edge_to_edge(fine, coarse)
         self.to_fine = resize if to_fine is None else to_fine
         self.level, self.blur = 1, 0.0
         """The level of the coarse picture's pyramid that is compared, and how much softer it is there."""
         self.curvature = 0.0
-        self._align(resize, may_be_exact=to_fine is None)
+        if not is_exact:
+            self._align(resize, may_be_exact=to_fine is None)
         self.shift = _largest_move(inverse(resize) @ self.to_fine, coarse.shape)
         """How far the two are from lying edge to edge, in coarse pixels."""
         self.is_same_grid = not self.shift and fine.size == coarse.size

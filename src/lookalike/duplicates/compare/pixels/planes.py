@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.common.lazy import lazy_property
-from lookalike.kernels.compiled import kernel
+from lookalike.duplicates.compare.pixels.halving import BLUE, GREEN, RED, halved_chroma, halved_luma
 from lookalike.matching.pyramid import Floats
 from lookalike.matching.ransac import Affine, zoom
 from lookalike.media.codecs.jpeg_coding import JpegCoding
-from lookalike.media.picture import Picture, Pixels
+from lookalike.media.picture import Picture
 
-_RED, _GREEN, _BLUE = np.array([0.299, 0.587, 0.114], np.float32)
-_TO_CR, _TO_CB = np.array([1 / 1.402, 1 / 1.772], np.float32) / 256  # The filter's weights add up to 256.
 _NEAR_WHITE = 240
 _LINEAR_VARIANCE = 1 / 6  # The blur that linear interpolation adds, on average.
 _SMOOTH_VARIANCE = 0.8  # With less blur than this, interpolating between pixels leaves aliasing.
@@ -48,7 +46,8 @@ class Pyramid:
 
 class Planes:
     def __init__(self, picture: Picture, jpeg: JpegCoding | None = None) -> None:
-        self.pixels = picture.pixels
+        self.pixels = np.ascontiguousarray(picture.pixels).view()
+        self.pixels.flags.writeable = False  # So that each kernel is compiled once.
         self.shape = self.pixels.shape[:2]
         self.size = picture.width, picture.height
         self.reduction = round(max(self.size) / max(self.pixels.shape[:2]))
@@ -62,11 +61,11 @@ class Planes:
 
     @lazy_property
     def luma(self) -> Pyramid:
-        return Pyramid(np.asarray(cv2.pyrDown(self.grey.astype(np.float32)), np.float32), self.grey)
+        return Pyramid(halved_luma(self.grey), self.grey)
 
     @lazy_property
     def chroma(self) -> Pyramid:
-        return Pyramid(halved_chroma(np.ascontiguousarray(self.pixels)))
+        return Pyramid(halved_chroma(self.pixels))
 
     def from_unit(self) -> Affine:
         """From coordinates in which the long side runs from 0 to 1, to pixels."""
@@ -74,40 +73,10 @@ class Planes:
         return np.array([[side, 0, -0.5], [0, side, -0.5], [0, 0, 1]])
 
 
-@kernel(fastmath=True)
-def halved_chroma(pixels: Pixels) -> Floats:
-    """Cr and Cb, about zero, as `cv2.pyrDown` would halve them, in one pass and with no full-size copy."""
-    height, width = pixels.shape[:2]
-    rows, length = pixels.reshape(height, 3 * width), 3 * width
-    chroma = np.empty(((height + 1) // 2, (width + 1) // 2, 2), np.float32)
-    padded, sums = np.empty(length + 12, np.uint16), np.empty(length, np.uint16)
-    down = padded[6:-6]
-    for y in range(len(chroma)):
-        a, b, c = rows[_reflected(2 * y - 2, height)], rows[_reflected(2 * y - 1, height)], rows[2 * y]
-        d, e = rows[_reflected(2 * y + 1, height)], rows[_reflected(2 * y + 2, height)]
-        for i in range(length):
-            down[i] = a[i] + e[i] + 4 * (b[i] + d[i]) + 6 * c[i]
-        for x in (-2, -1, width, width + 1):
-            for colour in range(3):
-                padded[3 * x + 6 + colour] = down[3 * _reflected(x, width) + colour]
-        for i in range(length):
-            sums[i] = padded[i] + padded[i + 12] + 4 * (padded[i + 3] + padded[i + 9]) + 6 * padded[i + 6]
-        for x in range(chroma.shape[1]):
-            red, green, blue = np.float32(sums[6 * x]), np.float32(sums[6 * x + 1]), np.float32(sums[6 * x + 2])
-            grey = _RED * red + _GREEN * green + _BLUE * blue
-            chroma[y, x, 0], chroma[y, x, 1] = (red - grey) * _TO_CR, (blue - grey) * _TO_CB
-    return chroma
-
-
-@kernel()
-def _reflected(place: int, size: int) -> int:
-    return max(0, min(abs(place), 2 * size - 2 - abs(place)))
-
-
 def is_clipped(luma: Floats, chroma: Floats) -> NDArray[np.bool_]:
     """Whether any of the three colours may have reached white."""
     red, blue = 1.402 * chroma[..., 0], 1.772 * chroma[..., 1]
-    green = -(_RED * red + _BLUE * blue) / _GREEN
+    green = -(RED * red + BLUE * blue) / GREEN
     return np.asarray(luma + np.maximum(np.maximum(red, blue), green) > _NEAR_WHITE)
 
 
