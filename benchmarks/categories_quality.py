@@ -105,8 +105,8 @@ def leaks(name: str, scratch: Path) -> None:
     report(f"{name}: planted leaks found", len(found & planted) / len(planted), at_least=0.95)
     detail = f"{len(found - planted)} of {len(found)}, with {innocent} other test pictures"
     report("  reported leaks that were not planted", len(found - planted) / len(found), at_most=0.01, detail=detail)
-    reverse = {leak[::-1] for leak in lookalike.audit(test, against=train).leaks}
-    report("  found with the two sets swapped", len(reverse & planted) / len(planted))
+    sources, reverse = {source for source, _ in planted}, lookalike.audit(test, against=train).leaks
+    report("  sources found with the two sets swapped", len({leak.copy for leak in reverse} & sources) / len(sources))
 
 
 if __name__ == "__main__":

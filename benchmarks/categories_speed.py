@@ -6,9 +6,22 @@ import runpy
 import shutil
 from pathlib import Path
 
+import numpy as np
 from categories_quality import MAKE_COPIES
 from cleanvision import Imagelab
-from harness import WORKERS, index_afresh, peak_megabytes, photos, picture_set, race, report, scratch_folder, seconds
+from harness import (
+    WORKERS,
+    index_afresh,
+    peak_megabytes,
+    photos,
+    picture_set,
+    plain_decode,
+    race,
+    report,
+    scratch_folder,
+    seconds,
+)
+from PIL import Image
 from synthetic import grow
 
 import lookalike
@@ -61,7 +74,24 @@ def auditing(scratch: Path) -> None:
         report(f"of 52 planted leaks, {tool} finds", sum("planted" in Path(path).parts for path in paths))
 
 
+def time_lapse(scratch: Path) -> None:
+    """One view with its own noise and light in each frame. Half of the frames are the test set."""
+    view, rng, leaks = plain_decode(photos(picture_set("landmarks"))[0]), np.random.default_rng(0), {}
+    for count in (30, 300):
+        for number in range(count):
+            (folder := scratch / str(count) / ("test" if number % 2 else "train")).mkdir(parents=True, exist_ok=True)
+            frame = view * rng.uniform(0.9, 1) + rng.normal(0, 2, view.shape)
+            Image.fromarray(frame.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.jpg", quality=90)
+
+    def audit(count: int) -> None:
+        leaks[count] = lookalike.audit(scratch / str(count) / "train", against=scratch / str(count) / "test").leaks
+
+    few, many = race(lambda: audit(30), lambda: audit(300))
+    detail = f"{many:.1f} s; {len(leaks[300])} leaks for 150 test pictures"
+    report("audit of 300 frames of a time-lapse / of 30", many / few, at_most=12, detail=detail)
+
+
 if __name__ == "__main__":
-    for job in (auditing, sorting):
+    for job in (auditing, time_lapse, sorting):
         with scratch_folder() as scratch:
             job(Path(scratch).resolve())

@@ -54,7 +54,8 @@ def beside_czkawka(name, folder, target):
     ours()
     unconfirmed, confirmed, peer = race(partial(ours, confirm=False), ours, theirs, rounds=5)
     spare = sum(file.spare for group in found["ours"] for file in group.files)
-    detail = f"{confirmed:.2f} s, {len(found['ours'])} groups, {spare} spare; czkawka {peer:.2f} s, {len(found['theirs'])} groups"
+    detail = f"{confirmed:.2f} s, {len(found['ours'])} groups, {spare} spare; "
+    detail += f"czkawka {peer:.2f} s, {len(found['theirs'])} groups"
     report(f"indexing and duplicates, {name}, × czkawka", confirmed / peer, at_most=target, detail=detail)
     report("  without confirming", unconfirmed / peer, detail=f"{unconfirmed:.2f} s")
 

@@ -87,11 +87,11 @@ def copy_stored_index(stored, target):
     return target
 
 
-def dng(orientation):
+def dng(orientation, preview_jpeg=None):
     """A black sensor image beside a JPEG preview."""
     jpeg, sensor = io.BytesIO(), bytes(2 * 640 * 480)
     scene(0, (320, 240)).save(jpeg, "JPEG", quality=95)
-    jpeg = jpeg.getvalue()
+    jpeg = preview_jpeg or jpeg.getvalue()
 
     def directory(tags):
         entries = [struct.pack("<HHII", tag, *value) for tag, value in sorted(tags.items())]

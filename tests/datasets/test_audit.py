@@ -4,6 +4,7 @@ import shutil
 
 import commands
 import pytest
+from edits import photo
 from PIL import Image, ImageOps
 from samples import save_scene, tree
 
@@ -103,3 +104,12 @@ def test_every_test_set_is_checked_and_files_that_may_hold_pictures_fail_the_gat
     found = lookalike.audit(tmp_path / "train", against=[tmp_path / "val", tmp_path / "test"])
     assert [leak.copy.parent.name for leak in found.leaks] == ["val"]
     assert ([path.name for path, _ in found.skipped], found.passed_over) == (["shard.tar"], {".csv": 1, ".tar": 1})
+
+
+def test_a_test_picture_with_many_copies_is_one_leak(tmp_path):
+    for part, qualities in (("train", (95, 90, 85)), ("test", (80, 75))):
+        (tmp_path / part).mkdir()
+        for quality in qualities:
+            photo(1).save(tmp_path / part / f"{quality}.jpg", quality=quality)
+    leaks = lookalike.audit(tmp_path / "train", against=tmp_path / "test").leaks
+    assert sorted(leak.copy.name for leak in leaks) == ["75.jpg", "80.jpg"]

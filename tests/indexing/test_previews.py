@@ -1,11 +1,13 @@
-"""HEIF files can be searched by their thumbnails before they are decoded."""
+"""Camera files can be searched by their thumbnails before they are decoded."""
 
 import io
+import struct
 
 import numpy as np
 import pillow_heif
 import pytest
-from samples import counts, scene
+from PIL import Image
+from samples import counts, dng, scene
 
 from lookalike import Index, PictureError
 from lookalike.indexing.sources import FileSource, PreviewSource
@@ -75,3 +77,48 @@ def test_renamed_files_need_no_preview(index, library, phone, monkeypatch):
         path.rename(path.with_stem(f"renamed {path.stem}"))
     monkeypatch.delattr(PreviewSource, "read")
     assert counts(index.add()) == {"moved": 5}
+
+
+def save_jpeg(path, seed, thumbnail_seed=None, orientation=1):
+    """As a camera does: 3:2, with a 4:3 thumbnail that has black bars, and large enough to be worth previewing."""
+    small, padded = io.BytesIO(), Image.new("RGB", (160, 120))
+    padded.paste(scene(seed if thumbnail_seed is None else thumbnail_seed, (900, 600)).resize((160, 106)), (0, 7))
+    padded.save(small, "JPEG", quality=90)
+    first = struct.pack("<HHHIII", 1, 274, 3, 1, orientation, 26)
+    second = struct.pack("<H" + 2 * "HHII" + "I", 2, 513, 4, 1, 56, 514, 4, 1, len(small.getvalue()), 0)
+    scene(seed, (900, 600)).save(path, exif=b"Exif\0\0II*\0\x08\0\0\0" + first + second + small.getvalue())
+    path.write_bytes(path.read_bytes() + b"\1" * 2**19)
+    return path
+
+
+def test_a_jpeg_is_found_upright_by_its_thumbnail(index, library, described):
+    paths = [save_jpeg(library / f"{seed}.jpg", seed, orientation=6) for seed in range(5)]
+    add_previews_only(index, library)
+    assert not described
+    for seed, path in enumerate(paths):
+        best = index.search(scene(seed, (900, 600)).rotate(-90, expand=True))[0]
+        assert (best.path, best.width, best.height) == (path, 600, 900)
+
+
+def test_stale_thumbnails_decide_no_duplicate_and_do_not_last(index, library):
+    paths = [save_jpeg(library / f"{seed}.jpg", seed, thumbnail_seed=0) for seed in range(5)]
+    add_previews_only(index, library)
+    assert (len(index), index.duplicates(confirm=False), index.duplicates(similar=True)) == (5, [], [])
+    index.add()
+    assert [index.search(scene(seed, (900, 600)))[0].path for seed in range(5)] == paths
+
+
+def test_files_without_a_thumbnail_are_decoded_first(index, library, phone):
+    save_heif(library / "last by name.heic", 7, thumbnails=())
+    searchable = {}
+    index.add(library, workers=1, progress=lambda step: searchable.setdefault((step.stage, step.done), len(index)))
+    assert min(count for (stage, done), count in searchable.items() if stage == "indexing" and done > 1) == 6
+
+
+def test_a_raw_file_is_previewed_by_the_thumbnail_in_its_preview(index, library, tmp_path):
+    pytest.importorskip("rawpy")
+    for seed in range(4):
+        (library / f"{seed}.dng").write_bytes(dng(6, save_jpeg(tmp_path / "preview.jpg", 9, seed).read_bytes()))
+    add_previews_only(index, library)
+    best = index.search(scene(2, (900, 600)).rotate(-90, expand=True))[0]
+    assert (best.path.name, best.width, best.height) == ("2.dng", 600, 900)

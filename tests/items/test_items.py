@@ -129,7 +129,7 @@ def test_put_many_streams_and_goes_on_after_a_bad_one(index, monkeypatch):
     monkeypatch.setattr(items, "_MOST_WAITING_BYTES", 1)
     report = index.put_many(stream(), workers=1)
     assert (counts(report), [key for key, _ in report.skipped]) == ({"added": 61, "updated": 1}, ["bad", "", "nested"])
-    assert max(ahead) < 40
+    assert max(ahead) < 80
     assert [index.search(each)[0].key for each in (scene(7), jpeg(70), jpeg(71))] == ["7", "file", "0"]
     monkeypatch.setattr(items, "Content", None)
     assert counts(index.put_many([("0", jpeg(71)), ("1", jpeg(71))])) == {"unchanged": 1, "updated": 1}

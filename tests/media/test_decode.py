@@ -181,3 +181,17 @@ def test_all_real_sample_files_open_and_turned_ones_come_upright():
     assert len(small) > 200
     for prefix, upright in (("Landscape_", "Landscape_1.jpg"), ("kimono", "kimono.avif")):
         assert max(gap(pixels, small[upright]) for name, pixels in small.items() if name.startswith(prefix)) < 8
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}, {"mode": "L"}])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_sound_jpeg_has_the_pixels_that_pillow_gives(options, orientation):
+    exif, data = Image.Exif(), io.BytesIO()
+    exif[274] = orientation
+    scene(0, (331, 205)).convert(options.get("mode", "RGB")).save(data, "JPEG", exif=exif, **options)
+    for side, factor in ((448, 1), (160, 2), (80, 4), (40, 8)):
+        expected = Image.open(data)
+        expected.draft(None, (331 // factor, 205 // factor))
+        np.testing.assert_array_equal(
+            decode(data.getvalue(), side).pixels, ImageOps.exif_transpose(expected).convert("RGB")
+        )

@@ -20,7 +20,7 @@ from lookalike.files.stamps import HAS_PLACEHOLDERS, is_placeholder
 READ_WHOLE_BYTES = 32 * 2**20
 MOST_STREAM_BYTES = 2**30
 HASH_BYTES = 20
-_BLOCK_BYTES = 2**18
+_BLOCK_BYTES, _CHUNK_BYTES = 2**16, 2**20
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def content_hash(file: BinaryIO) -> bytes:
         return blake3(file.getvalue()).digest(HASH_BYTES)
     file.seek(0)
     hasher = blake3()
-    while chunk := file.read(4 * _BLOCK_BYTES):
+    while chunk := file.read(_CHUNK_BYTES):
         hasher.update(chunk)
     return hasher.digest(HASH_BYTES)
 
@@ -100,7 +100,7 @@ def _read_stream(stream: BinaryIO) -> bytes:
         position = stream.tell() if hasattr(stream, "seekable") and stream.seekable() else None
         if position is not None:
             stream.seek(0)
-        while len(data) <= MOST_STREAM_BYTES and (chunk := stream.read(4 * _BLOCK_BYTES)):
+        while len(data) <= MOST_STREAM_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
             data += chunk
         if position is not None:
             stream.seek(position)

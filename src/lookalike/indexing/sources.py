@@ -41,7 +41,7 @@ class PreviewSource(NamedTuple):
     """The thumbnail inside a file, as a content that no other file shares. The rest of the file is not read."""
 
     file: FileSource
-    size: int = 2**18
+    size: int = 2**16
 
     def read(self, describer: Describer) -> Content:
         from lookalike.media.preview import read_preview

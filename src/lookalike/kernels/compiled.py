@@ -4,10 +4,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from lookalike.kernels.cache import keep_machine_code
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""In a kernel, each literal is a type of its own, for which a called kernel would be compiled again."""
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:

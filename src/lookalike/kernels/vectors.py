@@ -251,7 +251,7 @@ def transpose(call: _Call) -> Any:
 
 
 def _lane_by_lane(
-    function: Any, on_floats: Callable[..., Any] | None, on_integers: Callable[..., Any] | None, mask: bool = False
+    function: Any, on_floats: Callable[..., Any] | None, on_integers: Callable[..., Any] | None, *, mask: bool = False
 ) -> None:
     def chosen(*kinds: Any) -> Any:
         return on_floats if _common(*kinds) == _FLOATS else on_integers

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.kernels.vectors import LANES, Vector, floats, gather_pairs, integers, load, store, transpose, where
 from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels
 
@@ -39,14 +39,14 @@ def orient(values: Floats, levels: Levels, blobs: Floats, rivals: bool) -> Float
 
     With `rivals`, a blob that has a second strong direction comes again, at the end.
     """
-    patches = _sample(values, levels, blobs, np.int64(_COMPASS), _COMPASS_SPACING)
+    patches = _sample(values, levels, blobs, as_int(_COMPASS), _COMPASS_SPACING)
     return _strongest_directions(_vote_directions(patches), blobs, rivals)
 
 
 @kernel()
 def describe(values: Floats, levels: Levels, points: Floats) -> Floats:
     """Unit descriptors, shape (points, `LENGTH`): the roots of the gradient shares."""
-    return _pool_gradients(_sample(values, levels, points, np.int64(_PATCH), _PATCH_SPACING))[: len(points)]
+    return _pool_gradients(_sample(values, levels, points, as_int(_PATCH), _PATCH_SPACING))[: len(points)]
 
 
 @kernel(fastmath={"contract"})

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.bits import lowest_bit
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.kernels.vectors import LANES, bits_of, load, store
 from lookalike.matching.pyramid import FIRST_SIGMA, HEIGHT, START, STEPS, STRIDE, WIDTH, Floats, Levels
 
@@ -137,12 +137,12 @@ def _falling_order(keys: NDArray[np.uint32]) -> NDArray[np.int64]:
     for shift in range(0, 32, 8):
         starts = np.zeros(257, np.int64)
         for key in keys:
-            starts[256 - (np.int64(key) >> shift & 255)] += 1
+            starts[256 - (as_int(key) >> shift & 255)] += 1
         for digit in range(256):
             starts[digit + 1] += starts[digit]
-        for place in order:
-            digit = 255 - (np.int64(keys[place]) >> shift & 255)
-            sorted_further[starts[digit]] = place
+        for number in order:
+            digit = 255 - (as_int(keys[number]) >> shift & 255)
+            sorted_further[starts[digit]] = number
             starts[digit] += 1
         order, sorted_further = sorted_further, order
     return order

@@ -25,7 +25,7 @@ def read_preview(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Picture, 
     """Like `read_picture`, with the same size and facts, but with the thumbnail's pixels, which may be stale."""
     if is_raw(file, name):
         raw = open_raw(file, max_pixels, name)
-        small = _in_tiff(container_tiff(file)) or _in_exif(raw.preview) or _first_picture(file)
+        small = _in_tiff(start := container_tiff(file)) or _in_exif(raw.preview) or _first_picture(io.BytesIO(start))
         return _as_picture(small, raw.preview, raw.size, raw.orientation), raw.metadata
     with open_image(file, max_pixels) as image:
         with decoder_errors():
@@ -35,14 +35,15 @@ def read_preview(file: BinaryIO, name: Name, max_pixels: int) -> tuple[Picture, 
 
 
 def _in_exif(image: Image.Image) -> Image.Image | None:
-    return _in_tiff(image.info.get("exif", b"").removeprefix(b"Exif\0\0"))
+    return _in_tiff(image.info.get("exif", b"").removeprefix(b"Exif\0\0"), image)
 
 
-def _in_tiff(structure: bytes) -> Image.Image | None:
-    """The JPEG that its second directory points to."""
+def _in_tiff(structure: bytes, owner: Image.Image | None = None) -> Image.Image | None:
+    """The JPEG that its second directory points to. Its `owner` has parsed the first already."""
     with suppress(Exception):  # Pillow's parser fails in many ways.
-        exif = Image.Exif()
-        exif.load(structure)
+        exif = owner.getexif() if owner else Image.Exif()
+        if not owner:
+            exif.load(structure)
         tags = exif.get_ifd(IFD.IFD1)
         return _first_picture(io.BytesIO(structure[tags[Base.JpegIFOffset] :][: tags[Base.JpegIFByteCount]]))
     return None

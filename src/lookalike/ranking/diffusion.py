@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.bits import count_bits, lowest_bit
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.kernels.products import multiply_by_itself
 from lookalike.kernels.scratch import scratch
 from lookalike.kernels.tiles import Shorts, whole_tiles
 from lookalike.kernels.vectors import LANES, bits_of, floats, greatest_of, integers, load, store, where
-from lookalike.ranking.compact import Floats, unit
+from lookalike.ranking.compact import Floats, lengths
 from lookalike.ranking.rows import Scores
 
 Places = NDArray[np.uint32]
@@ -55,21 +55,22 @@ def rescore(query: Floats, vectors: Floats, scores: Scores, settings: Diffusion)
     links = min(settings.links, count // _POINTS_A_LINK)
     if links < _FEWEST_LINKS:
         return scores
-    shorts, thinned = _centred(np.ascontiguousarray(query), np.ascontiguousarray(vectors), np.flatnonzero(others))
-    graph = _graph(multiply_by_itself(shorts, _BITS), count, links, settings.reach)
-    points = unit(smoothed(thinned, *graph, settings.rounds))
-    agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0])) / 2, 0, 1))
+    thinned, spare = _room_to_smooth(count, len(query[::SMOOTHED_STEP]))
+    shorts = _centred(np.ascontiguousarray(query), np.ascontiguousarray(vectors), np.flatnonzero(others), thinned)
+    graph = _graph(*_choose_links(multiply_by_itself(shorts, _BITS), count, links), settings.reach)
+    points = _smoothed(thinned, spare, *graph, settings.rounds)
+    sizes = lengths(points)[:, 0]
+    agreement = np.square(np.clip((1 + np.einsum("ij,j->i", points[1:], points[0]) / (sizes[1:] * sizes[0])) / 2, 0, 1))
     renewed = scores.copy()
     renewed[others] **= (1 - settings.strength * agreement) / (1 - settings.strength)
     return renewed
 
 
 @kernel(fastmath=True)
-def _centred(query: Floats, vectors: Floats, chosen: NDArray[np.intp]) -> tuple[Shorts, Floats]:
-    """The query and the chosen vectors about their mean, at unit length: as integers, and thinned. Zeros pad them."""
+def _centred(query: Floats, vectors: Floats, chosen: NDArray[np.intp], thinned: Floats) -> Shorts:
+    """The query and the chosen vectors about their mean, at unit length: as integers, and into `thinned`."""
     count, numbers = len(chosen) + 1, len(query)
     shorts = np.zeros((-(-count // LANES) * LANES, -(-numbers // _RUN) * _RUN), np.int16)
-    thinned = np.zeros((count, -(-numbers // (SMOOTHED_STEP * _RUN)) * _RUN), np.float32)
     mean, point = query.copy(), np.zeros(SMOOTHED_STEP * thinned.shape[1], np.float32)
     for row in chosen:
         for number in range(numbers):
@@ -85,59 +86,73 @@ def _centred(query: Floats, vectors: Floats, chosen: NDArray[np.intp]) -> tuple[
             store(shorts, place * shorts.shape[1] + number, where(scaled < 0, scaled - 0.5, scaled + 0.5))
         for number in range(thinned.shape[1]):
             thinned[place, number] = point[SMOOTHED_STEP * number] * np.float32(scale)
-    return shorts, thinned
+    return shorts
 
 
-@kernel(fastmath=True)
-def _graph(cosines: Shorts, count: int, links: int, reach: float) -> tuple[Places, Places, Floats]:
-    """Where each point's links start, where they lead, and their shares, which sum to 1. One leads to itself."""
-    width, room = len(cosines), count
-    best, floors = np.empty(width, np.int32), np.full(width, -_LOWEST, np.int32)
-    near, peaks = np.empty(width + LANES, np.int32), np.empty(2 * LANES, np.int32)
+@kernel()
+def _choose_links(
+    cosines: Shorts, count: int, links: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    """Each point's nearest, as rows of the two and their cosine; and for each point, its best cosine and its last."""
+    width, chosen, total = len(cosines), np.empty((count * count, 3), np.int32), 0
+    best, floors = np.empty(count, np.int32), np.empty(count, np.int32)
+    near, others, peaks = np.empty(width + LANES, np.int32), np.empty(width, np.int32), np.empty(2 * LANES, np.int32)
     for point in range(count):
-        cosines[point, point] = _LOWEST
+        row, cosines[point, point] = point * width, _LOWEST
         for other in range(count, width):
             cosines[point, other] = _LOWEST
         even = odd = integers(_LOWEST)
-        for at in range(point * width, (point + 1) * width, LANES):
+        for at in range(row, row + width, LANES):
             even, odd = odd, max(even, load(cosines, at))
         store(peaks, 0, even)
         store(peaks, LANES, odd)
         # The peaks are some of the cosines, so few others reach the last link among them.
-        bound, found = _nth_greatest(peaks, len(peaks), links) if links <= len(peaks) else _LOWEST, 0
-        for at in range(0, width, LANES):
-            lanes = bits_of(load(cosines, point * width + at) >= bound)
+        bound, found = max(_nth_greatest(peaks, len(peaks), links), _LOWEST + 1), 0
+        for start in range(0, width, _RUN):
+            lanes = 0
+            for at in range(start, min(start + _RUN, width), LANES):
+                lanes |= bits_of(load(cosines, row + at) >= bound) << (at - start)
             while lanes:
-                near[found] = cosines[point, at + lowest_bit(lanes)]
-                found, lanes = found + 1, lanes & (lanes - 1)
+                others[found] = other = start + lowest_bit(lanes)
+                near[found], found, lanes = cosines[point, other], found + 1, lanes & (lanes - 1)
         store(near, found, _LOWEST)
-        best[point], floors[point], room = (
-            greatest_of(max(even, odd)),
-            _nth_greatest(near, found, links),
-            room + 2 * found,
-        )
-    starts, ends = np.zeros(count + 1, np.uint32), np.empty(room, np.uint32)
-    shares, fading = np.empty(room, np.float32), 1 / (2**_BITS * reach)
+        best[point], floors[point] = greatest_of(max(even, odd)), _nth_greatest(near, found, links)
+        for place in range(found):
+            chosen[total, 0], chosen[total, 1], chosen[total, 2] = point, others[place], near[place]
+            total += near[place] >= floors[point]
+    return chosen[:total], best, floors
+
+
+@kernel(fastmath=True)
+def _graph(
+    chosen: NDArray[np.int32], best: NDArray[np.int32], floors: NDArray[np.int32], reach: float
+) -> tuple[Places, Places, Floats]:
+    """Where each point's links start, where they lead, and their shares, which sum to 1. One leads to itself."""
+    count, strengths, starts = len(best), np.empty(len(chosen), np.float32), np.zeros(len(best) + 1, np.uint32)
+    for link in range(len(chosen)):
+        point, other, cosine = chosen[link, 0], chosen[link, 1], chosen[link, 2]
+        is_mutual = cosine >= floors[other]
+        usual = best[point] + is_mutual * (best[other] - best[point]) / 2
+        strength = (ONE_WAY + is_mutual * (1 - ONE_WAY)) * np.exp(np.float32((cosine - usual) / (2**_BITS * reach)))
+        # A mutual link is listed from both ends, and is taken once.
+        strengths[link] = strength * ((strength > FAINTEST_LINK) & ((point < other) | (not is_mutual)))
+        starts[point + 1] += strengths[link] > 0
+        starts[other + 1] += strengths[link] > 0
     for point in range(count):
-        start = end = np.int64(starts[point])
-        ends[end], shares[end], total = point, 1, 1.0
-        for at in range(0, width, LANES):
-            lanes = bits_of(load(cosines, point * width + at) >= min(load(floors, at), floors[point]))
-            while lanes:
-                other, lanes = at + lowest_bit(lanes), lanes & (lanes - 1)
-                cosine = cosines[point, other]
-                is_mutual, chooser = (
-                    cosine >= max(floors[point], floors[other]),
-                    point if cosine >= floors[point] else other,
-                )
-                usual = (best[point] + best[other]) / 2 if is_mutual else best[chooser]
-                share = (1 if is_mutual else ONE_WAY) * np.exp(np.float32(fading * (cosine - usual)))
-                if share > FAINTEST_LINK:
-                    end, total = end + 1, total + share
-                    ends[end], shares[end] = other, share
-        for link in range(start, end + 1):
-            shares[link] /= total
-        starts[point + 1] = end + 1
+        starts[point + 1] += starts[point] + 1
+    ends, shares = np.empty(starts[count], np.uint32), np.empty(starts[count], np.float32)
+    lasts, totals = starts.copy(), np.empty(count, np.float32)
+    for point in range(count):
+        ends[starts[point]], shares[starts[point]], totals[point] = point, 1, 1
+    for link in range(len(chosen)):
+        for side in range(2 if strengths[link] else 0):
+            point = chosen[link, side]
+            lasts[point] += 1
+            ends[lasts[point]], shares[lasts[point]] = chosen[link, 1 - side], strengths[link]
+            totals[point] += strengths[link]
+    for point in range(count):
+        for link in range(starts[point], starts[point + 1]):
+            shares[link] /= totals[point]
     return starts, ends, shares
 
 
@@ -149,16 +164,19 @@ def _nth_greatest(values: NDArray[np.int32], count: int, n: int) -> int:
         trial, reached = found + (1 << bit), np.uint64(0)
         for at in range(0, count, LANES):
             reached += count_bits(np.uint64(bits_of(load(values, at) >= trial)))
-        found += (reached >= n) << bit
+        found += as_int(reached >= n) << bit
     return found
 
 
 def smoothed(points: Floats, starts: Places, ends: Places, shares: Floats, rounds: int) -> Floats:
     """Each point replaced, `rounds` times, by the weighted mean of those that it is linked to."""
-    width = whole_tiles(points.shape[1], _RUN)
-    padded, spare = scratch("smoothing", 2 * len(points) * width).reshape(2, len(points), width)
+    padded, spare = _room_to_smooth(*points.shape)
     padded[:, : points.shape[1]], padded[:, points.shape[1] :] = points, 0
     return _smoothed(padded, spare, starts, ends, shares, rounds)[:, : points.shape[1]].copy()
+
+
+def _room_to_smooth(count: int, numbers: int) -> Floats:
+    return scratch("smoothing", 2 * count * whole_tiles(numbers, _RUN)).reshape(2, count, whole_tiles(numbers, _RUN))
 
 
 @kernel(fastmath={"contract"})

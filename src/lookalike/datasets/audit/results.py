@@ -10,7 +10,7 @@ from lookalike.results import DuplicateGroup
 class Leak(NamedTuple):
     path: Path
     copy: Path
-    """It lies in `against`. Either may be a crop or an edit of the other. `path` is the closest, if there are several."""
+    """It lies in `against`. Either may be a crop or an edit of the other. Of several, `path` is the closest."""
 
 
 @dataclass(frozen=True)

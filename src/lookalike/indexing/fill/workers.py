@@ -66,7 +66,7 @@ class Pool:
         self._held.close()
 
     def describe(self, sources: Iterable[Readable[Any] | Done]) -> Iterator[list[Done]]:
-        """It yields a few times a second, even if nothing is done. The last sources are shared out among all workers."""
+        """It yields a few times a second, even if nothing is done. All workers share the last sources."""
         batch, most = list[Readable[Any]](), 0
         self._left = len(sources) if isinstance(sources, Sized) else self._left
         for source in sources:

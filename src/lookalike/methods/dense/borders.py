@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.media.picture import Pixels
 
 _TOLERANCE = 14  # Levels by which compression may move a border's colour.
@@ -26,7 +26,7 @@ def _inside(pixels: Pixels) -> tuple[int, int, int, int]:
     flat, down = pixels.reshape(-1), 3 * pixels.shape[1]
     top, bottom, left, right = 0, pixels.shape[0], 0, pixels.shape[1]
     for _ in range(_NESTED_BORDERS):
-        corner, height, width, across = top * down + 3 * left, bottom - top, right - left, np.int64(3)
+        corner, height, width, across = top * down + 3 * left, bottom - top, right - left, as_int(3)
         above = _plain_lines(flat, corner, corner, height, down, width, across)
         before = _plain_lines(flat, corner, corner, width, across, height, down)
         if not (above or before):
@@ -75,9 +75,7 @@ def _differing_share(flat: Pixels, colour: int, first: int, length: int, along: 
     for place in range(length):
         differs = False
         for channel in range(3):
-            differs |= (
-                abs(np.int64(flat[first + place * along + channel]) - np.int64(flat[colour + channel])) > _TOLERANCE
-            )
+            differs |= abs(as_int(flat[first + place * along + channel]) - as_int(flat[colour + channel])) > _TOLERANCE
         differing += differs
         if differs and differing / length > enough:
             break

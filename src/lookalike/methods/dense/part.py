@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lookalike.errors import VocabularyError
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.kernels.products import choices, multiply, nearest
 from lookalike.kernels.scratch import scratch
 from lookalike.kernels.tiles import Shorts, Sums, as_shorts, tiled
@@ -71,7 +71,7 @@ def _word(
     lengths: tuple[float, float, float],
     evenness: float,
 ) -> tuple[Labels, Floats]:
-    reduced = multiply(samples, axes, np.int64(AXIS_BITS)) if len(axes) else samples
+    reduced = multiply(samples, axes, as_int(AXIS_BITS)) if len(axes) else samples
     labels = nearest(reduced, vectors, biases)[: len(weights)]
     totals, shifts, squares = tally(reduced, weights, labels, centres)
     return labels, profile(totals, shifts, squares, deviations, lengths, evenness)

@@ -60,7 +60,7 @@ def block_statistics(
 ) -> Floats:
     """Shape (5, rows, columns), for blocks that start so far above and before the picture, and cover it.
 
-    They are: the prediction's mean and mean square, its mean error, its `unexplained` error, and 1 if a colour is clipped.
+    The five: the prediction's mean, mean square, mean error and `unexplained` error; and 1 if a colour is clipped.
     """
     height, width = grey.shape
     rows, columns = (above + height + 7) // 8, (before + width + 7) // 8

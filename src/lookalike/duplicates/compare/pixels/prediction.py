@@ -12,7 +12,7 @@ from lookalike.duplicates.compare.pixels.dct import unexplained
 from lookalike.duplicates.compare.pixels.halving import BLUE, GREEN, RED
 from lookalike.duplicates.compare.pixels.planes import Planes
 from lookalike.duplicates.compare.pixels.resampling import Places, resample, resampled_windows
-from lookalike.kernels.compiled import kernel
+from lookalike.kernels.compiled import as_int, kernel
 from lookalike.matching.pyramid import Floats
 from lookalike.media.picture import Pixels
 
@@ -84,7 +84,7 @@ def window_merits(pixels: Pixels, corners: Places, side: int) -> NDArray[np.floa
         for y in range(top, top + side, _ROWS_APART):
             row = pixels[y, left : left + side].reshape(-1)
             for x in range(side - 1):
-                steps += abs(np.int64(row[3 * x + 4]) - np.int64(row[3 * x + 1]))
+                steps += abs(as_int(row[3 * x + 4]) - as_int(row[3 * x + 1]))
             for x in range(3 * side):
                 clipped += (row[x] <= _DARKEST) | (row[x] >= _LIGHTEST)
         merits[window] = steps / looked_at / (1 + 200 * clipped / (3 * looked_at))

@@ -30,7 +30,7 @@ def resampled_windows(grey: Grey, shape: tuple[int, int], corners: Places, side:
 
 @kernel(fastmath={"contract"})
 def resample(grey: Grey, shape: tuple[int, int], method: int, top: int, left: int, out: Floats) -> None:
-    """Fill `out` with a part of the picture at `shape`. It filters 16 rows down, and then across with one in each lane."""
+    """Fill `out` with a part of the picture at `shape`. It filters 16 rows down, then across with one to a lane."""
     (height, width), (rows, columns) = grey.shape, out.shape
     tops, downs, down = _weights(method, height, shape[0], top, rows)
     lefts, acrosses, across = _weights(method, width, shape[1], left, columns)
