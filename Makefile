@@ -26,7 +26,6 @@ lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/mypy
 
 # Each extra alone in a new environment, as in `make extra-neural` and `make lowest-neural`. `base` is no extra.
-# UV_FLAGS can name a CPU build of PyTorch, as in UV_FLAGS="--torch-backend cpu".
 EXTRAS := base cluster neural plots raw video
 extras: $(EXTRAS:%=extra-%) $(EXTRAS:%=lowest-%)
 
@@ -35,7 +34,7 @@ lowest-%: RESOLUTION := lowest-direct
 define check_extra
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-extra
 	$(BIN)/uv pip install --quiet --python $(VENV)-extra --resolution $(RESOLUTION) --only-binary :all: --no-binary lookalike \
-		$(UV_FLAGS) -e ".$(if $(filter base,$*),,[$*])"
+		-e ".$(if $(filter base,$*),,[$*])"
 	$(VENV)-extra/bin/python scripts/check_extra.py $*
 endef
 

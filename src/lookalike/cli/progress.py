@@ -32,7 +32,9 @@ def progress_bar() -> Iterator[Callable[[Progress], object]]:
                 bar.add_task(progress.stage, total=None, count="")
                 stage, started = progress.stage, time.monotonic()
             count = f"{progress.done:,}/{progress.total:,}" if progress.total else f"{progress.done:,}"
-            if (seconds := time.monotonic() - started) > 0.5:
+            if progress.stage == "downloading":
+                count = f"{progress.done / 1e6:,.0f}/{progress.total / 1e6:,.0f} MB"
+            elif (seconds := time.monotonic() - started) > 0.5:
                 count += f"  {progress.done / seconds:,.0f}/s"
             bar.update(bar.task_ids[0], completed=progress.done, total=progress.total or None, count=count)
 

@@ -46,6 +46,7 @@ def serve(
         Option("--host-name", metavar="NAME", help="Also answer to this name, as behind a proxy. Repeatable."),
     ] = None,
     method: options.MethodOption = None,
+    text_model: options.TextModelOption = None,
     index_path: options.IndexOption = None,
 ) -> None:
     """Search by eye, in a web page.
@@ -73,7 +74,9 @@ def serve(
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         access = access.at(host, *listener.getsockname()[:2])
-        library = stack.enter_context(Library(stack.enter_context(open_index(index_path, method)), folder, move_to))
+        library = stack.enter_context(
+            Library(stack.enter_context(open_index(index_path, method, text_model=text_model)), folder, move_to)
+        )
         url = stack.enter_context(serving(library, listener, access))
         say(url)
         with output_errors():

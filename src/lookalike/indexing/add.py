@@ -24,6 +24,7 @@ from lookalike.indexing.sync.plan import plan_changes
 from lookalike.indexing.sync.record import Recorder
 from lookalike.indexing.sync.targets import changed_targets, register
 from lookalike.media.video.reader import NEEDS_EXTRA
+from lookalike.methods.downloads import reporting_downloads
 from lookalike.results import AddReport, ProgressCallback
 from lookalike.store.records import TEXT_ROLE, DescriptorSet
 from lookalike.store.store import Store
@@ -52,7 +53,7 @@ def add(
         raise ArgumentError("points need keypoints, which are turned off")
     if videos and not find_spec("av"):
         raise UnavailableError(NEEDS_EXTRA)
-    with store.writing(progress):
+    with store.writing(progress), reporting_downloads(progress):
         if upgrade:
             upgrades.begin_upgrade(index)
         with store.edit() as edit:

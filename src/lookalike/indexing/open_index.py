@@ -11,6 +11,7 @@ from lookalike.common.user_folders import data_folder
 from lookalike.errors import ArgumentError, StoreError, VocabularyError
 from lookalike.indexing.extractors import Extractor, KeypointExtractor, MethodExtractor, TextExtractor, extractor_class
 from lookalike.matching import KEYPOINTS_VERSION
+from lookalike.methods.downloads import reporting_downloads
 from lookalike.methods.protocol import Method, Model
 from lookalike.methods.registry import (
     DEFAULT_METHOD,
@@ -56,7 +57,8 @@ class OpenIndex:
         if not store_exists(folder):
             if readonly:
                 raise StoreError(f"there is no index at {folder}")
-            made = MethodExtractor(load_method(name, given, Model(self.model_name) if self.model_name else None))
+            with reporting_downloads(progress):
+                made = MethodExtractor(load_method(name, given, Model(self.model_name) if self.model_name else None))
             self._create(folder, made)
         self.store = Store(folder, readonly, float(wait))
         try:

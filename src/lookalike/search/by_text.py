@@ -19,6 +19,7 @@ from lookalike.lookup.selection import checked_top, select
 from lookalike.lookup.text_budget import TextBudget
 from lookalike.lookup.text_rows import DescribedRows
 from lookalike.media.picture import Picture, Region
+from lookalike.methods.downloads import reporting_downloads
 from lookalike.methods.neural.text import TextModel
 from lookalike.ranking.compact import Floats
 from lookalike.ranking.rows import Ids, Rows
@@ -52,7 +53,7 @@ def search_text(
         raise ArgumentError(f"give some words to search for, not {text!r:.40}")
     if region is not None and len(like) != 1:
         raise ArgumentError("a region needs a query of exactly one picture")
-    with store.read() as view:
+    with store.read() as view, reporting_downloads(progress):
         selection, cheap = select(view, within, where), index.method(view.sets.search)
         model = index.text_extractor(view.sets.find(TEXT_ROLE)).model
         vector, seen = model.embed_text(text), DescribedRows(store, view, selection, model)

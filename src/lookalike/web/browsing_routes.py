@@ -47,6 +47,7 @@ def status(library: Served, request: Request) -> Status:
         pictures=tree.files,
         revision=tree.revision,
         indexing=indexing,
+        download=library.download,
         skipped=updater.skipped,
         problem=updater.problem and printable(updater.problem),
         method=method.name,

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from lookalike import Entry, Filter, Picture
+from lookalike import Entry, Filter, Picture, Progress
 from lookalike import Match as Found
 from lookalike.web.library import Library, Region
 from lookalike.web.parameters import (
@@ -89,8 +89,16 @@ def words(
     budget: Annotated[int, Query(ge=0, le=_MOST_BUDGET, description="How many more pictures the model looks at.")] = 0,
 ) -> WordMatches:
     """The pictures that a text describes, of those that the model has seen. Ask again to have it see more."""
+
+    def note(progress: Progress) -> None:
+        library.download = progress if progress.stage == "downloading" else None
+
     with _model:
-        found = library.index.search_text(text, top=top, within=library.within(folder), where=where, budget=budget)
+        try:
+            within = library.within(folder)
+            found = library.index.search_text(text, top=top, within=within, where=where, budget=budget, progress=note)
+        finally:
+            library.download = None
     return WordMatches(pictures=_matches(library, found), seen=found.seen, total=found.pictures, kept=found.kept)
 
 

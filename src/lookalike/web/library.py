@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 from numpy.typing import NDArray
 
-from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, absolute_path, decode, is_video
+from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, Progress, absolute_path, decode, is_video
 from lookalike.web.bodies import Bodies
 from lookalike.web.duplicates import DuplicateFinder
 from lookalike.web.folders import FolderTree, inode_of
@@ -39,6 +39,7 @@ class Library:
         self._tree: FolderTree | None = None
         self._tree_lock = threading.Lock()
         self.updater = Updater(index, self.folder)
+        self.download: Progress | None = None
         self.duplicates = DuplicateFinder(index)
         default_target = next((root / DEFAULT_FOLDER for root in self.tree().roots), None)
         self.tidier = Tidier(index, default_target if move_to is None else absolute_path(move_to, resolve=True))

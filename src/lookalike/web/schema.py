@@ -178,6 +178,8 @@ class Status(Model):
     """It rises whenever the index changes."""
     indexing: Progress | None
     """Set while the folder is being indexed. The stage `waiting` means that another program holds the index."""
+    download: Progress | None
+    """Set while the model for text search is being downloaded. It counts bytes."""
     skipped: int
     """How many files could not be read."""
     problem: str | None

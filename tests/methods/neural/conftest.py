@@ -1,3 +1,4 @@
+import json
 from importlib.util import find_spec
 
 import pytest
@@ -12,7 +13,7 @@ from lookalike.methods.registry import load_method
 def transformers():
     """The reference implementation."""
     if not (find_spec("torch") and find_spec("transformers")):
-        missing("needs PyTorch and Transformers: pip install 'lookalike[neural]' transformers")
+        missing("needs PyTorch and Transformers: pip install torch transformers")
     import transformers
 
     return transformers
@@ -70,7 +71,7 @@ def save_tiny_siglip(transformers):
     import tokenizers
     import torch
 
-    def save(folder, seed=0):
+    def save(folder, seed=0, tokenizer_class="SiglipTokenizer"):
         sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
         text = {**sizes, "vocab_size": 257, "max_position_embeddings": 24, "bos_token_id": 0, "eos_token_id": 0}
         vision = {**sizes, "image_size": 36, "patch_size": 8}
@@ -85,7 +86,9 @@ def save_tiny_siglip(transformers):
         tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE({each: at for at, each in enumerate(alphabet)}, []))
         tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
         tokenizer.save(str(folder / "tokenizer.json"))
-        (folder / "tokenizer_config.json").write_text('{"pad_token": "</s>"}')
+        (folder / "tokenizer_config.json").write_text(
+            json.dumps({"pad_token": "</s>", "tokenizer_class": tokenizer_class})
+        )
         return model
 
     return save

@@ -52,9 +52,9 @@ def test_evaluate_takes_a_model(tiny_model, tmp_path):
     assert [(scores.method, scores.arr) for scores in result.scores] == [("dino", 1), ("hybrid", 1)]
 
 
-def test_without_pytorch_the_rest_works_and_hybrid_says_what_to_install(tmp_path):
+def test_without_the_extra_the_rest_works_and_hybrid_says_what_to_install(tmp_path):
     save_scenes(tmp_path / "scenes", 1)
-    program = "import sys; sys.modules['torch'] = None; from lookalike.cli import main; main()"
+    program = "import sys; sys.modules['onnxruntime'] = None; from lookalike.cli import main; main()"
     dense, hybrid = (
         subprocess.run(
             [sys.executable, "-c", program, "index", "scenes", "--index", name, "--method", name],

@@ -41,29 +41,34 @@ def hub(tiny_model, tmp_path):
             file = tiny_model / self.path.rpartition("/")[2]
             known = self.path.startswith("/tiny/dino/resolve/") and file.is_file()
             body = file.read_bytes() if known else b""
-            self.send_response(200 if known else 404)
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            self.send_response(404 if not known else 206 if start else 200)
             found = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "X-Repo-Commit": "0" * 40}
             headers = found if known else {"X-Error-Code": "RepoNotFound"}
-            for name, value in {**headers, "Content-Length": len(body)}.items():
+            for name, value in {**headers, "Content-Length": len(body) - start}.items():
                 self.send_header(name, value)
             self.end_headers()
-            return body
+            return body[start:]
 
         def do_GET(self):
-            self.wfile.write(self.do_HEAD())
+            body = self.do_HEAD()
+            if self.path.endswith("safetensors"):
+                sent.append(len(body := faults.pop()(body) if faults else body))
+            self.wfile.write(body)
 
         def log_message(self, *_):
             pass
 
-    def run(name, **settings):
+    def run(name, program=LOAD, **settings):
         requests.clear()
         environment = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
         environment |= {"HF_HOME": str(tmp_path / "cache"), "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
         environment |= {"no_proxy": "127.0.0.1", **settings}
-        done = subprocess.run([sys.executable, "-c", LOAD, name], env=environment, capture_output=True, text=True)
+        done = subprocess.run([sys.executable, "-c", program, name], env=environment, capture_output=True, text=True)
         return done, list(requests)
 
-    requests = []
+    requests, faults, sent = [], [], []
+    run.faults, run.sent = faults, sent
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
         yield run
@@ -72,10 +77,30 @@ def hub(tiny_model, tmp_path):
 
 def test_the_first_use_says_what_it_downloads_and_the_next_asks_for_nothing(hub, tiny_model):
     first, _ = hub("tiny/dino")
-    assert "Downloading the model tiny/dino (" in first.stderr
+    assert "Downloading model.safetensors of the model tiny/dino (" in first.stderr
     assert first.stdout.strip() == load(tiny_model).model.digest
     second, requests = hub("tiny/dino")
     assert (second.stdout, second.stderr, requests) == (first.stdout, "", [])
+
+
+def test_a_download_that_is_cut_off_resumes(hub, tiny_model):
+    hub.faults.append(lambda body: body[:50_000])
+    assert "try again, which resumes" in hub("tiny/dino")[0].stderr
+    assert hub("tiny/dino")[0].stdout.strip() == load(tiny_model).model.digest
+    assert sum(hub.sent) == (tiny_model / "model.safetensors").stat().st_size
+
+
+def test_wrong_bytes_are_not_kept(hub, tiny_model):
+    hub.faults.append(lambda body: body[:-4] + b"junk")
+    assert "came damaged" in hub("tiny/dino")[0].stderr
+    assert hub("tiny/dino")[0].stdout.strip() == load(tiny_model).model.digest
+
+
+def test_a_download_reports_its_bytes(hub, tiny_model):
+    program = "import lookalike, sys; lookalike.Index(method='dino', model=sys.argv[1], progress=print)"
+    size = (tiny_model / "model.safetensors").stat().st_size
+    steps = hub("tiny/dino", program=program)[0].stdout.splitlines()
+    assert steps[-2:] == [f"Progress(stage='downloading', done={done}, total={size})" for done in (0, size)]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The forward pass, against Transformers."""
+"""DINOv2's graph against Transformers, and how graphs are kept and run."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from samples import scene
 
+from lookalike.common.user_folders import data_folder
 from lookalike.errors import UnavailableError
-from lookalike.methods.neural.dino import _load_network
+from lookalike.methods.neural import devices, network
+from lookalike.methods.neural.devices import Device, choose_device
+from lookalike.methods.neural.dino import build_graph
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.dinov2.patches import MOST_PATCHES, patch_grid
 from lookalike.methods.neural.embedder import Embedder
@@ -31,24 +34,14 @@ def reference_vector(model, pixels):
     return tokens[0].numpy()
 
 
-def embed(model, precision="float32", group=None):
-    import torch
-
-    from lookalike.methods.neural.checkpoint import open_checkpoint
-    from lookalike.methods.neural.dinov2.network import Network
-
-    return Network(open_checkpoint(model, Dinov2), torch.device("cpu"), getattr(torch, precision), group).embed(
-        PICTURES
-    )
+def embed(model, exact=True):
+    return Embedder(model, Dinov2, build_graph, exact=exact).embed(PICTURES)
 
 
 def assert_agrees(model, reference):
     expected = [reference_vector(reference, pixels) for pixels in PICTURES]
     np.testing.assert_allclose(embed(model), expected, atol=2e-3)
-
-
-def test_sixteen_bits_give_nearly_the_same_direction(dino):
-    assert (unit(embed(dino.model)) * unit(embed(dino.model, "bfloat16"))).sum(axis=1).min() > 0.999
+    assert (unit(embed(model, exact=False)) * unit(np.array(expected))).sum(axis=1).min() > 0.995
 
 
 def test_the_real_model_agrees_with_transformers(dino, transformers):
@@ -69,41 +62,71 @@ def test_the_rest_of_the_family_agrees_with_transformers(tmp_path, save_tiny_mod
     assert_agrees(Model(str(tmp_path)), reference)
 
 
-def test_the_padded_groups_of_a_gpu_give_the_same_vectors(tiny_model):
-    alone, grouped = (embed(Model(str(tiny_model)), group=group) for group in (1, 2))
-    np.testing.assert_allclose(grouped, alone, atol=1e-4)
+def test_weights_in_bfloat16_are_read(tmp_path, save_tiny_model):
+    reference = save_tiny_model(tmp_path).bfloat16()
+    reference.save_pretrained(tmp_path)
+    assert_agrees(Model(str(tmp_path)), reference.float())
 
 
-def test_threads_get_the_same_bits_and_leave_the_callers_thread_count(tiny_model):
-    import torch
-
-    embedder, before = Embedder(Model(str(tiny_model)), Dinov2, _load_network), torch.get_num_threads()
-    torch.set_num_threads(3)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            results = list(pool.map(embedder.embed, [PICTURES] * 8))
-        for result in results:
-            np.testing.assert_array_equal(result, embedder.embed(PICTURES))
-        with ThreadPoolExecutor(1) as pool:
-            assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3
-    finally:
-        torch.set_num_threads(before)
+def test_the_bytes_for_a_processor_without_vnni_give_the_same_vectors(tiny_model, monkeypatch):
+    monkeypatch.setattr(devices, "get_host_cpu_features", dict)
+    in_bytes, in_floats = (unit(embed(Model(str(tiny_model)), exact)) for exact in (False, True))
+    assert (in_bytes * in_floats).sum(axis=1).min() > 0.999
 
 
-@pytest.mark.parametrize("device", ["abacus", "cuda:99", "meta"])
+def test_threads_get_the_same_bits_whatever_the_batch(tiny_model):
+    embedder = Embedder(Model(str(tiny_model)), Dinov2, build_graph)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(embedder.embed, [[each] for each in PICTURES] * 4))
+    np.testing.assert_array_equal(np.vstack(results), np.tile(embedder.embed(PICTURES), (4, 1)))
+
+
+@pytest.mark.parametrize("damage", ["weights.bin", "graph.onnx", "digests"])
+def test_a_graph_that_is_damaged_or_half_built_is_built_again(tiny_model, damage):
+    before = embed(Model(str(tiny_model)))
+    (file,) = (data_folder() / "model graphs").glob(f"*/{damage}")
+    file.write_bytes(bytes(file.stat().st_size) if damage != "digests" else b"")
+    np.testing.assert_array_equal(embed(Model(str(tiny_model))), before)
+
+
+def test_a_graph_is_built_once_and_needs_no_home(tiny_model, tmp_path, monkeypatch):
+    before = embed(Model(str(tiny_model)))
+    np.testing.assert_array_equal(Embedder(Model(str(tiny_model)), Dinov2, None, exact=True).embed(PICTURES), before)
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("LOOKALIKE_HOME", str(tmp_path / "a file"))
+    np.testing.assert_array_equal(embed(Model(str(tiny_model))), before)
+
+
+@pytest.mark.parametrize("device", ["abacus", "cuda:99", "cuda:x"])
 def test_a_device_that_cannot_be_used_is_named(tiny_model, monkeypatch, device):
     monkeypatch.setenv("LOOKALIKE_DEVICE", device)
     with pytest.raises(UnavailableError, match=f"{device}.*LOOKALIKE_DEVICE=cpu"):
-        Embedder(Model(str(tiny_model)), Dinov2, _load_network).embed(PICTURES)
+        embed(Model(str(tiny_model)))
 
 
-def test_a_full_device_gets_advice(transformers):
-    import torch
+@pytest.mark.parametrize(
+    ("named", "installed", "chosen"),
+    [
+        ("", "CUDA", ("CUDA", {})),
+        ("cuda:1", "CUDA", ("CUDA", {"device_id": "1"})),
+        ("cpu", "CUDA", ("CPU", {})),
+        ("", "CoreML", ("CPU", {})),
+        ("mps", "CoreML", ("CoreML", {})),
+        ("", "Dml", ("Dml", {})),
+    ],
+)
+def test_a_gpu_is_chosen_where_its_provider_is_installed(monkeypatch, named, installed, chosen):
+    monkeypatch.setenv("LOOKALIKE_DEVICE", named)
+    device = choose_device([f"{installed}ExecutionProvider", "CPUExecutionProvider"])
+    assert (device.provider.removesuffix("ExecutionProvider"), device.options) == chosen
 
-    from lookalike.methods.neural.devices import using
 
-    with pytest.raises(UnavailableError, match="cuda has too little memory"), using(torch.device("cuda")):
-        raise torch.OutOfMemoryError
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_provider_that_does_not_load_gives_way_to_the_cpu(tiny_model, monkeypatch, caplog):
+    before = embed(Model(str(tiny_model)), exact=False)
+    monkeypatch.setattr(network, "choose_device", lambda _: Device("cuda", "CUDAExecutionProvider", {}))
+    np.testing.assert_array_equal(embed(Model(str(tiny_model)), exact=False), before)
+    assert "runs on the CPU" in caplog.text
 
 
 @given(st.integers(1, 5000), st.integers(1, 5000))

@@ -1,67 +1,49 @@
-"""Both towers against Transformers, and the 8-bit kernels against their formulas."""
+"""Both towers against Transformers."""
 
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 from samples import scene
 
-from lookalike.methods.neural.quantising import MIXED, ZERO, quantised, restore, turned
+from lookalike.methods.neural.embedder import Embedder
+from lookalike.methods.neural.hadamard import rotated
 from lookalike.methods.neural.siglip.architecture import Siglip
+from lookalike.methods.neural.text import TextModel, build_graph
 from lookalike.methods.protocol import Model
 from lookalike.ranking.compact import unit
 
 PICTURES = [np.asarray(scene(seed, size)) for seed, size in enumerate([(192, 128), (90, 400), (300, 300)])]
 
 
-def checkpoint_of(model):
-    from lookalike.methods.neural.checkpoint import open_checkpoint
-
-    return open_checkpoint(model, Siglip)
+def in_floats(model):
+    return Embedder(model, Siglip, build_graph, exact=True).embed(PICTURES)
 
 
-def embed(model, linear):
+def test_the_picture_tower_is_the_reference_one(tmp_path, save_tiny_siglip):
     import torch
 
-    from lookalike.methods.neural.siglip.picture_tower import PictureTower
-
-    return PictureTower(checkpoint_of(model), torch.device("cpu"), linear).embed(PICTURES)
-
-
-@pytest.fixture
-def in_32_bits(transformers, monkeypatch):
-    import torch
-
-    from lookalike.methods.neural.linear import FloatLinear
-    from lookalike.methods.neural.siglip import picture_tower
-
-    monkeypatch.setattr(picture_tower, "choose_precision", lambda device: torch.float32)
-    return partial(FloatLinear, torch.float32)
-
-
-@pytest.mark.parametrize("group", [1, 8])
-def test_the_picture_tower_is_the_reference_one(tmp_path, save_tiny_siglip, in_32_bits, group, monkeypatch):
-    import torch
-
-    monkeypatch.setattr("lookalike.methods.neural.siglip.picture_tower.group_size", lambda device: group)
     reference = save_tiny_siglip(tmp_path)
     squares = np.stack([Image.fromarray(each).resize((36, 36), Image.Resampling.BICUBIC) for each in PICTURES])
     expected = reference.vision_model(torch.tensor(squares).permute(0, 3, 1, 2) / 127.5 - 1).pooler_output.detach()
-    np.testing.assert_allclose(embed(Model(str(tmp_path)), in_32_bits), expected, atol=1e-4)
+    np.testing.assert_allclose(in_floats(Model(str(tmp_path))), expected, atol=1e-4)
 
 
 def test_the_text_tower_is_the_reference_one(tmp_path, save_tiny_siglip):
     import torch
 
-    from lookalike.methods.neural.siglip.text_tower import TextTower
-
     reference = save_tiny_siglip(tmp_path)
-    tower = TextTower(checkpoint_of(Model(str(tmp_path))))
+    tower = TextModel(Model(str(tmp_path)))._tower()
     expected = reference.text_model(torch.tensor([tower.tokens("a dog")])).pooler_output.detach()
-    np.testing.assert_allclose(tower.embed("a dog"), expected, atol=1e-4)
+    np.testing.assert_allclose(tower.embed("a dog"), expected[0], atol=1e-4)
+
+
+@pytest.mark.parametrize(("kind", "is_kept"), [("SiglipTokenizer", False), ("GemmaTokenizer", True)])
+def test_only_siglip_2_keeps_punctuation(tmp_path, save_tiny_siglip, kind, is_kept):
+    save_tiny_siglip(tmp_path, tokenizer_class=kind)
+    tokens = TextModel(Model(str(tmp_path)))._tower().tokens
+    assert (tokens("A dog, asleep") != tokens("a dog asleep")) == is_kept
 
 
 def test_the_real_model_gets_its_text_as_in_training(siglip):
@@ -71,28 +53,13 @@ def test_the_real_model_gets_its_text_as_in_training(siglip):
     assert len({tuple(tokens(text)) for text in ("犬", "собака", "🐕", "كلب")}) == 4
 
 
-def test_the_products_that_this_machine_takes_keep_the_real_models_vectors(siglip, in_32_bits):
-    exact = unit(turned(embed(siglip.model, in_32_bits)))
-    assert (exact * siglip.as_floats(siglip.describe(PICTURES))).sum(axis=1).min() > 0.99
+def test_the_products_that_this_machine_takes_keep_the_real_models_vectors(siglip):
+    exact = unit(rotated(in_floats(siglip.model)))
+    assert (exact * siglip.as_floats(siglip.describe(PICTURES))).sum(axis=1).min() > 0.995
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(1, 50))
-def test_quantising_turns_and_rounds(seed, blocks):
-    vectors = np.random.default_rng(seed).standard_t(2, (3, MIXED * blocks)).astype(np.float32)
-    vectors[0] = 0
+@pytest.mark.parametrize("blocks", [1, 3, 48])
+def test_rows_are_rotated_by_a_hadamard_matrix(blocks):
+    vectors = np.random.default_rng(0).normal(size=(3, 16 * blocks)).astype(np.float32)
     hadamard = reduce(np.kron, [[[1, 1], [1, -1]]] * 4) / 4
-    expected = vectors @ np.kron(hadamard, np.eye(blocks))
-    np.testing.assert_allclose(turned(vectors), expected, atol=1e-5 * np.abs(vectors).max())
-    codes, steps = quantised(vectors)
-    np.testing.assert_allclose(steps, np.abs(expected).max(axis=1) / 127, rtol=1e-4, atol=1e-12)
-    assert np.abs(codes.astype(int) - ZERO - expected / steps[:, None]).max() < 0.501
-
-
-@pytest.mark.parametrize("with_gelu", [False, True])
-def test_restoring_scales_adds_and_activates(with_gelu):
-    sums = np.linspace(-100, 100, 3000, dtype=np.float32).reshape(3, -1, order="F").copy()
-    steps, bias = np.array([0.01, 0.1, 3], np.float32), np.sin(np.arange(1000, dtype=np.float32))
-    x = sums * steps[:, None].astype(float) + bias
-    expected = 0.5 * x * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))) if with_gelu else x
-    restore(sums, steps, bias, with_gelu)
-    np.testing.assert_allclose(sums, expected, atol=5e-4, rtol=1e-5)
+    np.testing.assert_allclose(rotated(vectors), vectors @ np.kron(hadamard, np.eye(blocks)), atol=1e-5)

@@ -24,6 +24,7 @@ from lookalike.filters import Filter
 from lookalike.indexing.open_index import OpenIndex
 from lookalike.lookup.facts import facts_of
 from lookalike.lookup.selection import Selection, select
+from lookalike.methods.downloads import reporting_downloads
 from lookalike.ranking.blocks import take_rows
 from lookalike.ranking.compact import Floats
 from lookalike.ranking.rows import Ids
@@ -110,7 +111,7 @@ def _by_text(index: OpenIndex, selection: Selection, classes: Sequence[str], pro
     from lookalike.lookup.text_budget import TextBudget
     from lookalike.lookup.text_rows import DescribedRows
 
-    with index.store.read() as view:
+    with index.store.read() as view, reporting_downloads(progress):
         cheap, method = index.method(view.sets.search), index.text_extractor(view.sets.find(TEXT_ROLE)).model
         seen = DescribedRows(index.store, view, selection, method)
     queries = [method.ask(method.embed_text(_CAPTION.format(name.replace("_", " ")))) for name in classes]

@@ -1,1 +1,1 @@
-"""The methods that use a neural model. PyTorch is imported only when a picture has to be described."""
+"""The methods that need a neural model, which ONNX Runtime runs. Nothing here imports that until a model is used."""

@@ -1,10 +1,9 @@
-"""What a family of models says of itself, so that its files can be found and checked without loading PyTorch."""
+"""What a family of models says of itself, so that its files can be found and checked without loading it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.protocol import Model
@@ -25,11 +24,6 @@ class Family(NamedTuple):
     files: tuple[str, ...] = (CONFIG, WEIGHTS)
 
 
-class PictureNetwork(Protocol):
-    def embed(self, batch: Sequence[Pixels]) -> Floats:
-        """One vector for each picture. Safe across threads."""
-
-
 class Architecture(ABC):
     family: ClassVar[Family]
     layers: int
@@ -42,6 +36,10 @@ class Architecture(ABC):
     @abstractmethod
     def tensor_shapes(self) -> dict[str, list[int]]:
         """Every tensor that is read."""
+
+    @abstractmethod
+    def inputs(self, pixels: Pixels) -> dict[str, Floats]:
+        """What its graph takes for a picture."""
 
     def plain_name(self, tensor: str) -> str:
         """What a tensor of the file is called in `tensor_shapes`."""

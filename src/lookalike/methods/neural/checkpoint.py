@@ -26,7 +26,7 @@ def open_checkpoint(model: Model, kind: type[Shape]) -> Checkpoint[Shape]:
         architecture = kind.from_config(json.loads(model_file(name, CONFIG, family).read_bytes()))
         files = {file: model_file(name, file, family) for file in family.files}
         _check_tensors(files[WEIGHTS], architecture)
-        digest = _digest(files[WEIGHTS])
+        digest = file_digest(files[WEIGHTS])
     except OSError as error:
         raise UnavailableError(f"cannot read the model {name}: {error}") from error
     except (json.JSONDecodeError, SafetensorError) as error:
@@ -57,7 +57,7 @@ def _check_tensors(weights: Path, architecture: Architecture) -> None:
             raise ValueError(f"its {WEIGHTS} has no {name} of shape {shape}")
 
 
-def _digest(weights: Path) -> str:
+def file_digest(weights: Path) -> str:
     """It is remembered until the file changes, since a query needs far less than all of the weights."""
     status = weights.stat()
     stamp = repr((weights.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

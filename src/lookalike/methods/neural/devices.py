@@ -1,64 +1,64 @@
-"""Where the network runs, and how it shares that device with the threads that call it."""
+"""Where a model runs, and in which numbers it multiplies there."""
 
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any
+import re
+from enum import Enum
+from typing import NamedTuple
 
-import torch
-from llvmlite.binding import get_host_cpu_features
-from threadpoolctl import ThreadpoolController
+from llvmlite.binding import get_host_cpu_features, get_process_triple
 
 from lookalike.errors import UnavailableError
 
-_SETTING = "LOOKALIKE_DEVICE"
-_GPU_GROUP = 8
-_gpu_turn = threading.Lock()
+SETTING = "LOOKALIKE_DEVICE"
+CPU_PROVIDER = "CPUExecutionProvider"
+
+_PROVIDERS = {
+    "cpu": [CPU_PROVIDER],
+    "cuda": ["CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider"],
+    "directml": ["DmlExecutionProvider"],
+    "mps": ["CoreMLExecutionProvider"],
+    "xpu": ["OpenVINOExecutionProvider"],
+}
+# Core ML is part of every build for macOS, so its presence does not say that anyone has chosen it.
+_TAKEN_UNASKED = ("cuda", "directml", "cpu")
 
 
-def choose_device() -> torch.device:
-    """The device that the user has named, or else a GPU where there is one."""
-    best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    name = os.environ.get(_SETTING) or best
-    try:
-        device = torch.device(name)
-        torch.ones(1, device=device).add(1).item()
-    except Exception as error:  # The type depends on the device and on how PyTorch was built.
-        raise UnavailableError(f"PyTorch cannot use the device {name!r}; set {_SETTING}=cpu") from error
-    return device
+class Products(Enum):
+    FLOATS = "floats"
+    SIGNED_BYTES = "signed"
+    UNSIGNED_BYTES = "unsigned"
+    """For x86 without VNNI, where sums of products with signed bytes saturate."""
 
 
-def choose_precision(device: torch.device) -> torch.dtype:
-    """For matrix products. 16 bits are four times as fast on a CPU that has them, and slower on one that has not."""
-    is_native = torch.backends.mkldnn.is_available() and get_host_cpu_features().get("avx512bf16")  # type: ignore[no-untyped-call]
-    return torch.bfloat16 if device.type == "cpu" and is_native else torch.float32
+class Device(NamedTuple):
+    name: str
+    provider: str
+    options: dict[str, str]
+    is_named: bool = False
+    """By the user, who then gets an error, and not the CPU, if it does not work."""
 
 
-def group_size(device: torch.device) -> int:
-    """How many pictures go through together. One is enough to fill a CPU core."""
-    return 1 if device.type == "cpu" else _GPU_GROUP
+CPU = Device("cpu", CPU_PROVIDER, {})
 
 
-@contextmanager
-def using(device: torch.device) -> Iterator[None]:
-    """On the CPU each caller keeps to its own core. On a GPU callers take turns, while the others decode."""
-    try:
-        with _one_torch_thread() if device.type == "cpu" else _gpu_turn:
-            yield
-    except torch.OutOfMemoryError as error:
-        raise UnavailableError(f"{device} has too little memory for the model; set {_SETTING}=cpu") from error
+def choose_device(available: list[str]) -> Device:
+    """The one that the user has named, or else a GPU that one of ONNX Runtime's `available` providers serves."""
+    named = os.environ.get(SETTING)
+    for name in [named] if named else _TAKEN_UNASKED:
+        kind, number = found.groups() if (found := re.fullmatch(r"(\w+)(?::(\d+))?", name)) else ("", None)
+        options = {"device_type": "GPU"} if kind == "xpu" else {"device_id": number} if number and kind != "mps" else {}
+        if provider := next((each for each in _PROVIDERS.get(kind, ()) if each in available), None):
+            return CPU if kind == "cpu" else Device(name, provider, options, bool(named))
+    raise unusable(named or "cpu", "this build of it has no provider for that")
 
 
-@contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """OpenMP keeps a count for each thread. `torch.set_num_threads` would also change the host's default."""
-    torch.get_num_threads()  # A new thread takes the default now, rather than in the middle of our work.
-    with _openmp().limit(limits=1):
-        yield
+def unusable(name: str, cause: str) -> UnavailableError:
+    return UnavailableError(f"ONNX Runtime cannot use the device {name!r}: {cause}; set {SETTING}=cpu")
 
 
-@cache
-def _openmp() -> Any:
-    return ThreadpoolController().select(user_api="openmp")
+def quickest_products(device: Device) -> Products:
+    if device != CPU:
+        return Products.FLOATS
+    features = get_host_cpu_features()
+    has_vnni = features.get("avx512vnni") or features.get("avxvnni")
+    return Products.SIGNED_BYTES if has_vnni or not get_process_triple().startswith("x86") else Products.UNSIGNED_BYTES

@@ -1,15 +1,19 @@
 """`dino`: the plain model, as a baseline."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lookalike.media.picture import Pixels
 from lookalike.methods.cosine import CosineMethod
-from lookalike.methods.neural.architecture import Checkpoint, PictureNetwork
+from lookalike.methods.neural.architecture import Checkpoint
 from lookalike.methods.neural.dinov2.architecture import Dinov2
 from lookalike.methods.neural.embedder import Embedder
 from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.ranking.rows import Rows
+
+if TYPE_CHECKING:
+    from lookalike.methods.neural.graph import Graph
 
 
 class Dino(CosineMethod):
@@ -20,7 +24,7 @@ class Dino(CosineMethod):
 
     def __init__(self, vocabulary: Vocabulary | None = None, model: Model | None = None) -> None:
         assert model
-        self._embedder = Embedder(model, Dinov2, _load_network)
+        self._embedder = Embedder(model, Dinov2, build_graph)
         super().__init__(vocabulary, self._embedder.checkpoint.model)
         self._lay_out(self._embedder.checkpoint.architecture.width)
 
@@ -31,9 +35,7 @@ class Dino(CosineMethod):
         return self.layout.pack(self._embedder.embed(batch))
 
 
-def _load_network(checkpoint: Checkpoint[Dinov2]) -> PictureNetwork:
-    from lookalike.methods.neural.devices import choose_device, choose_precision
-    from lookalike.methods.neural.dinov2.network import Network
+def build_graph(graph: "Graph", checkpoint: Checkpoint[Dinov2]) -> str:
+    from lookalike.methods.neural.dinov2.graph import build
 
-    device = choose_device()
-    return Network(checkpoint, device, choose_precision(device))
+    return build(graph, checkpoint)

@@ -1,7 +1,6 @@
 """Where a model's files are: in a folder, in the Hugging Face cache, or still to be downloaded."""
 
 import os
-import sys
 from pathlib import Path
 
 import huggingface_hub
@@ -9,7 +8,8 @@ from huggingface_hub import errors
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from lookalike.errors import UnavailableError
-from lookalike.methods.neural.architecture import WEIGHTS, Family
+from lookalike.methods.neural.architecture import Family
+from lookalike.methods.neural.download import WrongBytesError, download
 
 
 def full_name(name: str, family: Family) -> str:
@@ -38,21 +38,9 @@ def model_file(name: str, file: str, family: Family) -> Path:
     if isinstance(cached, str):
         return Path(cached)
     try:
-        # Unlike the download, this fails at once, and quietly, where there is no network.
-        size = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, file)).size or 0
-        if file == WEIGHTS:
-            _announce_download(name, size)
-        return Path(huggingface_hub.hf_hub_download(name, file))
+        return download(name, file)
     except Exception as error:  # What a lost connection raises depends on the hub client's version.
         raise UnavailableError(f"cannot download the model {name}: {_advice(error, file, family)}") from error
-
-
-def _announce_download(name: str, size: int) -> None:
-    print(
-        f"Downloading the model {name} ({size / 1e6:,.0f} MB) from Hugging Face to "
-        f"{huggingface_hub.constants.HF_HUB_CACHE}; later runs work offline.",
-        file=sys.stderr,
-    )
 
 
 def _advice(error: Exception, file: str, family: Family) -> str:
@@ -60,9 +48,11 @@ def _advice(error: Exception, file: str, family: Family) -> str:
         return "Hugging Face has no public model of that name, and there is no such folder; check the name"
     if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
         return f"it has no {file}; a model needs {', '.join(family.files)}"
+    if isinstance(error, WrongBytesError):
+        return f"{file} came damaged; try again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}; set HF_HOME to a folder that can be written"
     return (
-        "Hugging Face did not deliver it; check the name, connection and free space and try again, "
+        "Hugging Face did not deliver it; check the name, connection and free space and try again, which resumes, "
         f"or give a folder with {family.option}"
     )

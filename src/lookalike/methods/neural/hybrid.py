@@ -1,4 +1,4 @@
-"""`hybrid`: the model knows what a thing is, and the words how it looks."""
+"""`hybrid`: the model knows what a thing is, and the visual words how it looks."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from lookalike.methods.protocol import Model, Weights
 from lookalike.methods.vocabulary import Vocabulary
 from lookalike.ranking.rows import Rows
 
-_WORDS_SHARE = 0.45
+_DENSE_SHARE = 0.45
 
 
 class Hybrid(CosineMethod):
@@ -33,7 +33,7 @@ class Hybrid(CosineMethod):
 
     def _shares(self, weights: Weights | None) -> tuple[float, ...]:
         assert weights
-        return 1 - _WORDS_SHARE, *(_WORDS_SHARE * weight for weight in weights)
+        return 1 - _DENSE_SHARE, *(_DENSE_SHARE * weight for weight in weights)
 
     def describe(self, batch: Sequence[Pixels]) -> Rows:
         return np.hstack([half.describe(batch) for half in self._halves])

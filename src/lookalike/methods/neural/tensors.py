@@ -1,29 +1,39 @@
-"""A model's weights as PyTorch's tensors."""
+"""Reading a model's weights, one tensor at a time."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import torch
+import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16.
+import numpy as np
 from safetensors import safe_open
-from torch import Tensor
 
 from lookalike.methods.neural.architecture import WEIGHTS, Checkpoint
-
-Affine = tuple[Tensor, Tensor]
-"""A weight and a bias."""
+from lookalike.ranking.compact import Floats
 
 
-def read_tensors(checkpoint: Checkpoint[Any], device: torch.device, prefix: str = "") -> dict[str, Tensor]:
-    """Those whose names start with `prefix`, named without it, in 32 bits."""
-    with safe_open(checkpoint.files[WEIGHTS], "pt") as file:
-        names = {checkpoint.architecture.plain_name(stored): stored for stored in file.keys()}  # noqa: SIM118
-        # Copied, because a loaded tensor is mapped from the file.
-        return {
-            name.removeprefix(prefix): file.get_tensor(names[name]).to(device, torch.float32, copy=True)
-            for name in checkpoint.architecture.tensor_shapes()
-            if name.startswith(prefix)
-        }
+class Affine(NamedTuple):
+    """A linear layer, with a row of `weight` for each output; or the scale and shift of a normalisation."""
+
+    weight: Floats
+    bias: Floats
 
 
-def affine(tensors: Mapping[str, Tensor], name: str) -> Affine:
-    return tensors[f"{name}.weight"], tensors[f"{name}.bias"]
+class Tensors:
+    """In 32 bits, by their names without `prefix`. The file is opened for each, so its pages do not stay in memory."""
+
+    def __init__(self, checkpoint: Checkpoint[Any], prefix: str = "") -> None:
+        self._file, self._prefix = checkpoint.files[WEIGHTS], prefix
+        with safe_open(self._file, "numpy") as file:
+            self._stored = {checkpoint.architecture.plain_name(name): name for name in file.keys()}  # noqa: SIM118
+
+    def __getitem__(self, name: str) -> Floats:
+        with safe_open(self._file, "numpy") as file:
+            return np.asarray(file.get_tensor(self._stored[self._prefix + name]), np.float32)
+
+    def rows(self, name: str, numbers: Sequence[int]) -> Floats:
+        with safe_open(self._file, "numpy") as file:
+            table = file.get_slice(self._stored[self._prefix + name])
+            return np.concatenate([table[number : number + 1] for number in numbers]).astype(np.float32)
+
+    def affine(self, name: str) -> Affine:
+        return Affine(self[f"{name}.weight"], self[f"{name}.bias"])

@@ -9,9 +9,9 @@ import numpy as np
 from lookalike.common.threads import worker_count
 from lookalike.errors import MethodError
 from lookalike.media.picture import Pixels
-from lookalike.methods.neural.architecture import Checkpoint, PictureNetwork
+from lookalike.methods.neural.architecture import Checkpoint
 from lookalike.methods.neural.embedder import Embedder
-from lookalike.methods.neural.quantising import turned
+from lookalike.methods.neural.hadamard import rotated
 from lookalike.methods.neural.siglip.architecture import Siglip
 from lookalike.methods.protocol import Model
 from lookalike.ranking.compact import CompactLayout, CompactQuery, Floats, unit
@@ -19,13 +19,14 @@ from lookalike.ranking.rank import scan
 from lookalike.ranking.rows import Rows, Scores
 
 if TYPE_CHECKING:
+    from lookalike.methods.neural.graph import Graph
     from lookalike.methods.neural.siglip.text_tower import TextTower
 
 _ONE_PART = (1.0,)
 _TEMPERATURE = 4
 """The model's own odds are so low for a few words that nearly every score would read 0.000."""
 _LIKE_WEIGHT, _UNLIKE_WEIGHT = 0.25, 0.2
-"""Beside the words' 1. Cosines between pictures spread about three times as far as those between words and pictures."""
+"""Beside the text's 1. Cosines between pictures spread about three times as far as those between text and pictures."""
 _SAME_KIND = 0.75
 """A usual cosine between two pictures of one kind of thing. An example adds to a score above it, and takes below."""
 
@@ -39,7 +40,7 @@ class TextQuery(NamedTuple):
 
 
 class TextModel:
-    """SigLIP's vectors, `turned` so that 8 bits hold them closely. Each tower is loaded when it is first needed."""
+    """SigLIP's vectors, `rotated` so that 8 bits hold them closely. Each tower is loaded when it is first needed."""
 
     version = 1
     """Covers all that decides a picture's row."""
@@ -47,7 +48,7 @@ class TextModel:
 
     def __init__(self, model: Model | None = None) -> None:
         model = model or Model(self.default_model)
-        self._embedder = Embedder(model, Siglip, _load_picture_tower, also_needs=["tokenizers"])
+        self._embedder = Embedder(model, Siglip, build_graph)
         self.model = self._embedder.checkpoint.model
         self.layout = CompactLayout(self._embedder.checkpoint.architecture.pictures.width)
         self._text_tower: TextTower | None = None
@@ -56,20 +57,20 @@ class TextModel:
     def describe(self, batch: Sequence[Pixels]) -> Rows:
         if not np.isfinite(vectors := self._embedder.embed(batch)).all():
             raise MethodError(f"the model {self.model.name} gave numbers that are not finite")
-        return self.layout.pack(turned(vectors))
+        return self.layout.pack(rotated(vectors))
 
     def as_floats(self, rows: Rows) -> Floats:
         return self.layout.as_floats(rows, _ONE_PART)
 
     def embed_text(self, text: str) -> Floats:
         """A unit vector that compares with `as_floats`."""
-        vector: Floats = unit(turned(self._tower().embed(text)))[0]
+        vector: Floats = unit(rotated(self._tower().embed(text)[None]))[0]
         return vector
 
-    def ask(self, words: Floats, like: Rows | None = None) -> TextQuery:
+    def ask(self, phrase: Floats, like: Rows | None = None) -> TextQuery:
         if like is None or not len(like):
-            return self._query(words, 0)
-        return self._query(words + _LIKE_WEIGHT * self.as_floats(like).mean(axis=0), _LIKE_WEIGHT * _SAME_KIND)
+            return self._query(phrase, 0)
+        return self._query(phrase + _LIKE_WEIGHT * self.as_floats(like).mean(axis=0), _LIKE_WEIGHT * _SAME_KIND)
 
     def steer_away(self, query: TextQuery, unlike: Rows, best: Rows) -> TextQuery:
         """Rocchio's feedback. Only what sets `unlike` apart from the `best` results counts against a picture."""
@@ -85,7 +86,7 @@ class TextModel:
         return self._tower().logits(cosines)
 
     def as_scores(self, cosines: Floats) -> Scores:
-        """0.5 where the model gives even odds that the words are the picture's caption."""
+        """0.5 where the model gives even odds that the text is the picture's caption."""
         return np.asarray(1 / (1 + np.exp(-self.logits(cosines) / _TEMPERATURE)), np.float32)
 
     def _query(self, vector: Floats, offset: float) -> TextQuery:
@@ -99,10 +100,7 @@ class TextModel:
         return self._text_tower
 
 
-def _load_picture_tower(checkpoint: Checkpoint[Siglip]) -> PictureNetwork:
-    from lookalike.methods.neural.devices import choose_device
-    from lookalike.methods.neural.linear import choose_linear
-    from lookalike.methods.neural.siglip.picture_tower import PictureTower
+def build_graph(graph: "Graph", checkpoint: Checkpoint[Siglip]) -> str:
+    from lookalike.methods.neural.siglip.graph import build_pictures
 
-    device = choose_device()
-    return PictureTower(checkpoint, device, choose_linear(device))
+    return build_pictures(graph, checkpoint)

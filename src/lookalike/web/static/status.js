@@ -2,7 +2,7 @@
 
 import { ask, pause, Unreachable } from "./api.js";
 import { $ } from "./dom.js";
-import { sentence } from "./format.js";
+import { byteSize, sentence } from "./format.js";
 
 const POLL_MILLISECONDS = 800;
 const PATIENCE_MILLISECONDS = 5000; // A suspended server takes the request, and never answers.
@@ -39,7 +39,7 @@ export async function watchServer(onChange) {
       if (hasChanged) server.folders = await ask("folders", {}, options);
       [server.status, shown] = [status, summary(status)];
       showBanner(status.problem && `${sentence(status.problem)} You are seeing what it holds now.`);
-      showActivity(status.indexing);
+      showActivity(status.download ?? status.indexing);
       if (hasChanged) onChange(isFirst);
     } catch (error) {
       const isLost = error instanceof Unreachable;
@@ -66,6 +66,11 @@ function showActivity(progress) {
   $("activity").hidden = !progress;
   if (!progress) return;
   const { stage, done, total } = progress;
+  showProgress($("activity-bar"), progress);
+  if (stage === "downloading") {
+    $("activity-text").textContent = `Downloading the model: ${byteSize(done)} of ${byteSize(total)}`;
+    return;
+  }
   const count = total
     ? ` ${done.toLocaleString()} of ${total.toLocaleString()}`
     : done
@@ -73,7 +78,6 @@ function showActivity(progress) {
       : "…";
   $("activity-text").textContent =
     (STAGES[stage] ?? "Finishing") + count + (server.status.pictures ? " · You can search meanwhile" : "");
-  showProgress($("activity-bar"), progress);
 }
 
 /** Each dialog has one too, since it covers the page's. */

@@ -22,11 +22,7 @@ export function textView(route) {
     followServer();
   };
   const further = element("button", { onclick: lookFurther }, "Look at more pictures");
-  const waiting = notice(
-    "busy",
-    "Starting the model…",
-    "The very first search by text downloads it, which is 813 MB.",
-  );
+  const waiting = notice("busy", "Asking the model…", "The first search by text takes longer.");
   return {
     nodes: grid(),
     empty: ({ isWaiting }) => (isWaiting ? waiting : nothingIn(route)),

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any, Self
 
+from lookalike.media.picture import Pixels
 from lookalike.methods.neural.architecture import CONFIG, Architecture, Family
+from lookalike.methods.neural.dinov2.patches import cut_patches, position_resizers
+from lookalike.ranking.compact import Floats
 
 _MODEL_TYPES = ("dinov2", "dinov2_with_registers")
 
@@ -69,6 +72,11 @@ class Dinov2(Architecture):
         for name, shape in parts.items():
             shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
         return shapes
+
+    def inputs(self, pixels: Pixels) -> dict[str, Floats]:
+        grid, patches = cut_patches(pixels, self.patch)
+        down, across = position_resizers(self.grid, grid, antialias=self.registers > 0)
+        return {"patches": patches, "down": down, "across": across}
 
     def plain_name(self, tensor: str) -> str:
         """A model that is saved with a classifier on top has a prefix."""

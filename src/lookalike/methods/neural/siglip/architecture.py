@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+from PIL import Image
+
+from lookalike.media.picture import Pixels
 from lookalike.methods.neural.architecture import CONFIG, WEIGHTS, Architecture, Family
-from lookalike.methods.neural.quantising import MIXED
+from lookalike.methods.neural.hadamard import MIXED
+from lookalike.ranking.compact import Floats
 
 TOKENIZER, TOKENIZER_CONFIG = "tokenizer.json", "tokenizer_config.json"
 TEXT, PICTURES = "text_model.", "vision_model."
@@ -39,7 +44,7 @@ class Tower:
             raise ValueError(f"its activation is {config['hidden_act']!r}")
         names = "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads"
         width, hidden, layers, heads = (int(config[name]) for name in names)
-        if min(width, hidden, layers, heads) < 1 or width % heads or width % MIXED or hidden % MIXED:
+        if min(width, hidden, layers, heads) < 1 or width % heads or width % MIXED:
             raise ValueError(f"the sizes in its {CONFIG} do not fit together")
         return cls(width, hidden, layers, heads, float(config["layer_norm_eps"]))
 
@@ -87,6 +92,13 @@ class Siglip(Architecture):
     @property
     def grid(self) -> int:
         return self.side // self.patch
+
+    def inputs(self, pixels: Pixels) -> dict[str, Floats]:
+        """The whole picture is squeezed into a square, as in the model's training."""
+        side, grid, patch = self.side, self.grid, self.patch
+        square = np.asarray(Image.fromarray(pixels).resize((side, side), Image.Resampling.BICUBIC))
+        patches = square[: grid * patch, : grid * patch].reshape(grid, patch, grid, -1).swapaxes(1, 2)
+        return {"patches": np.asarray(patches.reshape(grid * grid, -1) / np.float32(127.5) - 1, np.float32)}
 
     def tensor_shapes(self) -> dict[str, list[int]]:
         width, words = self.pictures.width, self.text.width
