@@ -109,3 +109,11 @@ def peak_megabytes(*arguments: object) -> float:
     )
     output = subprocess.check_output([sys.executable, "-c", relay, sys.executable, *map(str, arguments)])
     return int(output) * 1024 / 1e6
+
+
+def unpack_release(commit: str, folder: Path) -> Path:
+    """The source of an earlier release, for PYTHONPATH."""
+    archive = ["git", "archive", "-o", folder.with_suffix(".zip"), commit, "src"]
+    subprocess.run(archive, cwd=Path(__file__).parents[1], check=True)
+    shutil.unpack_archive(folder.with_suffix(".zip"), folder)
+    return folder / "src"

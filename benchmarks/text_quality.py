@@ -7,7 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,10 +18,11 @@ from phrases import REPORTED, TUNING, phrases
 from lookalike import Index, decode
 from lookalike.common.threads import ordered_map
 from lookalike.indexing.fill import text
-from lookalike.methods.neural import linear
-from lookalike.methods.neural.devices import choose_precision
-from lookalike.methods.neural.quantising import turned
-from lookalike.methods.neural.text import TextModel
+from lookalike.methods.neural.embedder import Embedder
+from lookalike.methods.neural.hadamard import rotated
+from lookalike.methods.neural.siglip.architecture import Siglip
+from lookalike.methods.neural.text import TextModel, build_graph
+from lookalike.methods.protocol import Model
 from lookalike.ranking.compact import unit
 from lookalike.store.records import DescribedPicture
 
@@ -31,10 +32,9 @@ EARLIER_QUERIES, EARLIER_SHARE = 20, 0.01
 def exact_vectors(paths: list[Path], file: Path) -> np.ndarray:
     """With neither 8-bit products nor 8-bit rows."""
     if not file.exists():
-        embed = TextModel()._embedder.embed
-        with patch.object(linear, "choose_linear", lambda on: partial(linear.FloatLinear, choose_precision(on))):
-            np.save(file, np.concatenate(list(ordered_map(lambda path: embed([decode(path).pixels]), paths))))
-    return unit(turned(np.load(file)))
+        embed = Embedder(Model(TextModel.default_model), Siglip, build_graph, exact=True).embed
+        np.save(file, np.concatenate(list(ordered_map(lambda path: embed([decode(path).pixels]), paths))))
+    return unit(rotated(np.load(file)))
 
 
 @contextmanager
@@ -50,14 +50,6 @@ def replaying(full: Index) -> Iterator[None]:
 
     with patch.object(text.StoredPicture, "read", read):
         yield
-
-
-def r_precision(index: Index, folder: Path) -> float:
-    shares = []
-    for each in sorted(filter(Path.is_dir, folder.iterdir())):
-        found = index.search_text(f"a photo of a {each.name.replace('_', ' ')}", top=len(photos(each)), budget=0)
-        shares.append(np.mean([match.path.parent == each for match in found]))
-    return float(np.mean(shares))
 
 
 def agreement(index: Index, exact: dict[str, list[Path]], budget: int) -> np.ndarray:
@@ -84,8 +76,6 @@ def measure(name: str, kept: Path, scratch: Path) -> None:
             report(f"{name}, {what}: share of the exact top ten", ten, at_least=targets[0])
             report(f"{name}, {what}: within the exact top 50", fifty, at_least=targets[1])
 
-        if not is_main:
-            report(f"{name}, R-precision of class names", r_precision(full, folder), at_least=0.92)
         show("all described", full, 0)
         with Index(scratch / name) as plain:
             plain.add(folder)

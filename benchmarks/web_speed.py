@@ -16,7 +16,7 @@ from pathlib import Path
 
 import httpx
 import psutil
-from harness import distinct_copies, photos, picture_set, race, report, scratch_folder, seconds
+from harness import distinct_copies, photos, picture_set, race, report, scratch_folder, seconds, unpack_release
 from playwright.sync_api import Browser, sync_playwright
 from synthetic import grow
 
@@ -25,7 +25,7 @@ from lookalike import Index
 LARGE = 100_000
 CLIENTS = 20
 SOAK_SECONDS = 300
-RELEASE = "92f3175"
+RELEASE = "38cdec6"
 
 # Resolves to the milliseconds since navigation began, once every tile in sight shows its picture.
 FIRST_SCREEN = """() => new Promise(function check(done) {
@@ -109,10 +109,7 @@ def search_with_each(api: httpx.Client, numbers: Iterator[int]) -> None:
 
 
 def against_the_release(folder: Path, index: Path) -> None:
-    old = folder.with_name("release")
-    archive = ["git", "archive", "-o", old.with_suffix(".zip"), RELEASE, "src"]
-    subprocess.run(archive, cwd=Path(__file__).parents[1], check=True)
-    shutil.unpack_archive(old.with_suffix(".zip"), old)
+    unpack_release(RELEASE, old := folder.with_name("release"))
     with server(index, folder) as (ours, _), server(old / "index", folder, source=old / "src") as (theirs, _):
         with client(ours) as our_api, client(theirs) as their_api:
             wait_until_indexed(their_api)
@@ -122,13 +119,13 @@ def against_the_release(folder: Path, index: Path) -> None:
                 jobs = [partial(search_with_each, api, count(1)) for api in (our_api, migrated_api, their_api)]
                 race(*jobs)
                 now, same_rows, before = race(*jobs, rounds=200)
-        report("A query over HTTP / release 1.0", now / before, at_most=1, detail=f"{1000 * now:.1f} ms")
+        report("A query over HTTP / the last release", now / before, at_most=1, detail=f"{1000 * now:.1f} ms")
         report("  on that release's own index", same_rows / before, at_most=1, detail=f"{1000 * same_rows:.1f} ms")
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
             times = [[first_screen(browser, url) for url in (ours, theirs)] for _ in range(15)]
     now, before = map(statistics.median, zip(*times, strict=True))
-    report("The first screen / release 1.0", now / before, at_most=1, detail=f"{now:.0f} ms")
+    report("The first screen / the last release", now / before, at_most=1, detail=f"{now:.0f} ms")
 
 
 def new_files(folder: Path, index: Path, sources: list[Path]) -> None:

@@ -9,10 +9,12 @@ from PIL import Image
 from lookalike import Index, decode
 from lookalike.matching import KEYPOINTS_VERSION, keypoints
 from lookalike.methods.neural.text import TextModel
+from lookalike.methods.protocol import Model
 from lookalike.methods.registry import BUILT_IN
 
 PHOTOS = Path(resources.files("lookalike.cli.demo") / "photos")
 PATHS = sorted(PHOTOS.glob("*.jpg"))
+TEXT_MODEL = "google/siglip-base-patch16-224"
 PHRASES = ("a cup of coffee", "a rocket on its launch pad", "stars")
 NAMES = [
     *(f"{method}-{version}" for method, versions in BUILT_IN.items() for version in versions),
@@ -50,8 +52,8 @@ def _keypoints(scratch):
 
 
 def _text(scratch):
-    method = TextModel()
-    with Index(scratch, method="dcd", keypoints=False) as index:
+    method = TextModel(Model(TEXT_MODEL))
+    with Index(scratch, method="dcd", keypoints=False, text_model=TEXT_MODEL) as index:
         index.add(PHOTOS, text=True)
         scores = _scores(index.search_text(phrase, top=99) for phrase in PHRASES)
     return {"rows": method.as_floats(method.describe([decode(path).pixels for path in PATHS])), "scores": scores}

@@ -118,7 +118,8 @@ def test_files_without_a_thumbnail_are_decoded_first(index, library, phone):
 def test_a_raw_file_is_previewed_by_the_thumbnail_in_its_preview(index, library, tmp_path):
     pytest.importorskip("rawpy")
     for seed in range(4):
-        (library / f"{seed}.dng").write_bytes(dng(6, save_jpeg(tmp_path / "preview.jpg", 9, seed).read_bytes()))
+        jpeg = save_jpeg(tmp_path / "preview.jpg", 9, seed).read_bytes()
+        (library / f"{seed}.dng").write_bytes(dng(6, jpeg[:2] + jpeg[20:]))  # Cameras write no JFIF segment.
     add_previews_only(index, library)
     best = index.search(scene(2, (900, 600)).rotate(-90, expand=True))[0]
     assert (best.path.name, best.width, best.height) == ("2.dng", 600, 900)

@@ -1,11 +1,12 @@
-import json
 from importlib.util import find_spec
 
+import golden
 import pytest
 from samples import missing
 
 from lookalike.errors import UnavailableError
 from lookalike.methods.neural.text import TextModel
+from lookalike.methods.protocol import Model
 from lookalike.methods.registry import load_method
 
 
@@ -71,7 +72,7 @@ def save_tiny_siglip(transformers):
     import tokenizers
     import torch
 
-    def save(folder, seed=0, tokenizer_class="SiglipTokenizer"):
+    def save(folder, seed=0):
         sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
         text = {**sizes, "vocab_size": 257, "max_position_embeddings": 24, "bos_token_id": 0, "eos_token_id": 0}
         vision = {**sizes, "image_size": 36, "patch_size": 8}
@@ -86,9 +87,7 @@ def save_tiny_siglip(transformers):
         tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE({each: at for at, each in enumerate(alphabet)}, []))
         tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
         tokenizer.save(str(folder / "tokenizer.json"))
-        (folder / "tokenizer_config.json").write_text(
-            json.dumps({"pad_token": "</s>", "tokenizer_class": tokenizer_class})
-        )
+        (folder / "tokenizer_config.json").write_text('{"pad_token": "</s>"}')
         return model
 
     return save
@@ -105,7 +104,7 @@ def tiny_siglip(tmp_path_factory, save_tiny_siglip):
 def siglip():
     """With the real model, which is downloaded the first time."""
     try:
-        return TextModel()
+        return TextModel(Model(golden.TEXT_MODEL))
     except UnavailableError as error:
         reason = str(error)
     return missing(reason)

@@ -84,7 +84,7 @@ def test_threads_get_the_same_bits_whatever_the_batch(tiny_model):
 @pytest.mark.parametrize("damage", ["weights.bin", "graph.onnx", "digests"])
 def test_a_graph_that_is_damaged_or_half_built_is_built_again(tiny_model, damage):
     before = embed(Model(str(tiny_model)))
-    (file,) = (data_folder() / "model graphs").glob(f"*/{damage}")
+    (file,) = (data_folder() / "built models").glob(f"*/{damage}")
     file.write_bytes(bytes(file.stat().st_size) if damage != "digests" else b"")
     np.testing.assert_array_equal(embed(Model(str(tiny_model))), before)
 

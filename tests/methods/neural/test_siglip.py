@@ -1,5 +1,6 @@
 """Both towers against Transformers."""
 
+import shutil
 from functools import reduce
 
 import numpy as np
@@ -39,11 +40,23 @@ def test_the_text_tower_is_the_reference_one(tmp_path, save_tiny_siglip):
     np.testing.assert_allclose(tower.embed("a dog"), expected[0], atol=1e-4)
 
 
-@pytest.mark.parametrize(("kind", "is_kept"), [("SiglipTokenizer", False), ("GemmaTokenizer", True)])
-def test_only_siglip_2_keeps_punctuation(tmp_path, save_tiny_siglip, kind, is_kept):
-    save_tiny_siglip(tmp_path, tokenizer_class=kind)
-    tokens = TextModel(Model(str(tmp_path)))._tower().tokens
-    assert (tokens("A dog, asleep") != tokens("a dog asleep")) == is_kept
+def test_a_pruned_vocabulary_splits_a_text_as_the_whole_one_does(tiny_siglip, tmp_path):
+    from tokenizers import Tokenizer, models, normalizers, processors, trainers
+
+    whole = Tokenizer(models.BPE(byte_fallback=True))
+    whole.normalizer = normalizers.Replace(" ", "▁")
+    whole.post_processor = processors.TemplateProcessing(single="$A <eos>", special_tokens=[("<eos>", 1)])
+    first = ["<pad>", "<eos>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    whole.train_from_iterator(
+        ["a dog, a doge and a bad dodo", "ab abab bad"], trainers.BpeTrainer(special_tokens=first)
+    )
+    folder = shutil.copytree(tiny_siglip, tmp_path / "gemma")
+    whole.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"pad_token": "<pad>", "tokenizer_class": "GemmaTokenizer"}')
+    tokens = TextModel(Model(str(folder)))._tower().tokens
+    for text in ("a dog, a dodo", "babab and 犬", "dog"):
+        assert tokens(text.upper()) == (whole.encode(text).ids + [0] * 24)[:24]
+    assert tokens("<eos>") == tokens("eos")
 
 
 def test_the_real_model_gets_its_text_as_in_training(siglip):

@@ -34,7 +34,7 @@ def scores(matches):
 
 
 def test_the_real_model_finds_what_the_words_say(siglip, index, tmp_path):
-    with Index(tmp_path / "real") as real:
+    with Index(tmp_path / "real", text_model=siglip.model.name) as real:
         real.add(PHOTOS)
         for words, name in [("a cup of coffee", "coffee"), ("Rocket launch!", "rocket"), ("a cat", "cat")]:
             best, second = real.search_text(words, top=2)
@@ -48,7 +48,7 @@ def test_stored_rows_still_fit_the_real_model(siglip, tmp_path):
     pictures = shutil.copytree(STORED / "format-2" / "pictures", tmp_path / "pictures")
     with (
         Index(copy_stored_index(STORED / "format-2" / "dcd.text.index", tmp_path / "old")) as old,
-        Index(tmp_path / "new") as new,
+        Index(tmp_path / "new", text_model=siglip.model.name) as new,
     ):
         new.add(pictures, text=True)
         assert described(old) == {"text": 4}
@@ -247,7 +247,7 @@ def test_a_query_among_described_pictures_needs_no_pytorch_and_a_missing_extra_i
 
 
 def test_words_sort_pictures_without_examples(siglip, tmp_path):
-    with Index(tmp_path / "real") as real:
+    with Index(tmp_path / "real", text_model=siglip.model.name) as real:
         real.add(*(PHOTOS / f"{name}.jpg" for name in ("cat", "coffee", "rocket")))
         labels = real.classify(["space launch", "pet", "hot drink"])
     assert [(each.label, each.confidence > 0.8) for each in labels] == [

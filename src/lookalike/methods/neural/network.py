@@ -1,15 +1,16 @@
 """A model's graph, loaded into ONNX Runtime."""
 
 import logging
-import tempfile
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import onnxruntime
 
-from lookalike.common.text import one_line, os_reason
+from lookalike.common.text import one_line
 from lookalike.errors import UnavailableError
+from lookalike.methods.neural.built import built_once
 from lookalike.methods.neural.devices import (
     CPU,
     CPU_PROVIDER,
@@ -19,24 +20,28 @@ from lookalike.methods.neural.devices import (
     quickest_products,
     unusable,
 )
-from lookalike.methods.neural.graph_cache import Build, cached_graph
 from lookalike.ranking.compact import Floats
+
+if TYPE_CHECKING:
+    from lookalike.methods.neural.graph import Graph
 
 log = logging.getLogger(__name__)
 
+_GRAPH = "graph.onnx"
 _ONLY_FATAL_MESSAGES = 4
 
 
 class Network:
     """Safe across threads. On the CPU each caller keeps to its own core."""
 
-    def __init__(self, name: str, build: Build, *, exact: bool = False, is_for_queries: bool = False) -> None:
+    def __init__(
+        self, name: str, build: Callable[["Graph"], str], *, exact: bool = False, is_for_queries: bool = False
+    ) -> None:
         """`name` stands for all that decides the graph. An `exact` one multiplies in floats.
 
         One that `is_for_queries` stays on the CPU and starts at once, since it may be run only one time.
         """
         self._name, self._build, self._exact, self._is_for_queries = name, build, exact, is_for_queries
-        self._temporary: tempfile.TemporaryDirectory[str] | None = None
         self.device = CPU if is_for_queries else choose_device(onnxruntime.get_available_providers())
         try:
             self._session = self._start(self.device)
@@ -70,15 +75,16 @@ class Network:
         return session
 
     def _graph(self, products: Products) -> Path:
-        try:
-            return cached_graph(self._name, products, self._build)
-        except OSError as error:
-            log.info("the model's graph cannot be kept, and is built in every run: %s", error)
-        try:
-            self._temporary = tempfile.TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True)
-            return cached_graph(self._name, products, self._build, Path(self._temporary.name))
-        except OSError as error:
-            raise UnavailableError(f"cannot write the model's graph: {os_reason(error)}") from error
+        def write(folder: Path) -> None:
+            from lookalike.methods.neural.graph import Graph
+
+            with (folder / "weights.bin").open("wb") as weights:
+                graph = Graph(weights, products)
+                graph.save(self._build(graph), folder / _GRAPH)
+                weights.flush()
+                os.fsync(weights.fileno())
+
+        return built_once(f"{self._name}-{products.value}", write) / _GRAPH
 
     @staticmethod
     def _failure(device: Device, cause: str) -> UnavailableError:

@@ -62,7 +62,7 @@ class Tower:
 class Siglip(Architecture):
     family = Family(
         "SigLIP",
-        "google/siglip-base-patch16-224",
+        "google/siglip2-base-patch16-224",
         "--text-model",
         "describe the pictures anew with `lookalike index --text --text-model NAME`",
         (CONFIG, WEIGHTS, TOKENIZER, TOKENIZER_CONFIG),
