@@ -4,6 +4,7 @@ python benchmarks/rounding_quality.py [STEP]
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import torch
@@ -33,7 +34,7 @@ def compare(name, ours, theirs, paths):
         return float(ours.as_floats(ours.describe([pixels]))[0] @ unit(theirs(pixels))[0])
 
     cosines = np.array(list(ordered_map(cosine, paths)))
-    detail = f"mean {cosines.mean():.4f}; {np.count_nonzero(cosines < 0.995)} of {len(paths)} below; least {cosines.min():.4f}"
+    detail = f"{cosines.min():.4f}; mean {cosines.mean():.4f}; {np.sum(cosines < 0.995)} of {len(paths)} below"
     report(f"{name}: least cosine of a stored row", cosines.min(), at_least=0.995, detail=detail)
 
 
@@ -42,15 +43,13 @@ def dino(pixels, model):
     return reference(model, pixels, size, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
+def siglip(pixels, model):
+    return rotated(reference(model, pixels, (224, 224), 0.5, 0.5))
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    paths, model = (
-        photos(picture_set("corel1k"))[:: int(sys.argv[1]) if sys.argv[1:] else 1],
-        AutoModel.from_pretrained(Dino.default_model),
-    )
-    compare(Dino.default_model, Dino(None, Model(Dino.default_model)), lambda pixels: dino(pixels, model), paths)
+    paths, name = photos(picture_set("corel1k"))[:: int(sys.argv[1]) if sys.argv[1:] else 1], Dino.default_model
+    compare(name, Dino(None, Model(name)), partial(dino, model=AutoModel.from_pretrained(name)), paths)
     for name in ("google/siglip-base-patch16-224", "google/siglip2-base-patch16-224"):
-        model = SiglipVisionModel.from_pretrained(name)
-        compare(
-            name, TextModel(Model(name)), lambda pixels: rotated(reference(model, pixels, (224, 224), 0.5, 0.5)), paths
-        )
+        compare(name, TextModel(Model(name)), partial(siglip, model=SiglipVisionModel.from_pretrained(name)), paths)

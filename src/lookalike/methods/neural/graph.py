@@ -22,7 +22,7 @@ _OPSET, _IR_VERSION = 20, 9
 _CONTRIBUTED = "com.microsoft"
 _LARGEST_INLINE_BYTES = 1024
 _ALIGNMENT = 2**16  # ONNX Runtime maps what starts on a page, and Windows' are this large.
-_LARGEST_CODE = 127
+_LARGEST_CODE, _MIXED = 127, 32
 _SMALLEST_TOKEN = 0.05
 
 
@@ -49,18 +49,16 @@ class Graph:
     def linear(self, values: Value, layer: Affine) -> Value:
         return self.node("Gemm", values, layer.weight.T, layer.bias)
 
-    def quick_linear(
-        self, values: Value, layer: Affine, *, step_for_each_token: bool = False, mixed: int = 32
-    ) -> Value:
+    def quick_linear(self, values: Value, layer: Affine, *, step_for_each_token: bool = False) -> Value:
         """In 8 bits, unless the graph is of floats.
 
         A few channels of a transformer are far larger than the rest, and would use up all 8 bits. So each run of
-        `mixed` channels is first rotated, which changes no dot product (Ashkboos et al., "QuaRot", 2024).
+        `_MIXED` channels is first rotated, which changes no dot product (Ashkboos et al., "QuaRot", 2024).
         """
         if self.products is Products.FLOATS:
             return self.linear(values, layer)
         (weight, bias), node = layer, self.node
-        mixed = math.gcd(mixed, width := weight.shape[1])
+        mixed = math.gcd(_MIXED, width := weight.shape[1])
         rotation = hadamard(mixed) * np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (mixed, 1))
         values = node("Reshape", node("MatMul", node("Reshape", values, [-1, mixed]), rotation), [-1, width])
         weight = (weight.reshape(-1, mixed) @ rotation).reshape(weight.shape)

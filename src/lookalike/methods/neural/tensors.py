@@ -1,9 +1,9 @@
 """Reading a model's weights, one tensor at a time."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NamedTuple
 
-import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16.
 import numpy as np
 from safetensors import safe_open
 
@@ -25,6 +25,8 @@ class Tensors:
         self._file, self._prefix = checkpoint.files[WEIGHTS], prefix
         with safe_open(self._file, "numpy") as file:
             self._stored = {checkpoint.architecture.plain_name(name): name for name in file.keys()}  # noqa: SIM118
+            if any(file.get_slice(name).get_dtype() == "BF16" for name in self._stored.values()):
+                import_module("ml_dtypes")  # It teaches NumPy that type, and is slow to import.
 
     def __getitem__(self, name: str) -> Floats:
         with safe_open(self._file, "numpy") as file:

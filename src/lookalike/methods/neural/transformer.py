@@ -12,6 +12,9 @@ from lookalike.methods.neural.tensors import Affine
 
 Linear = Callable[[Value, Affine], Value]
 
+_SENSITIVE_BLOCKS = 3
+"""Rounding what their attention gives moves the vector most, so that is merged in floats."""
+
 
 class Block(NamedTuple):
     attention_norm: Affine
@@ -36,13 +39,15 @@ class Transformer:
         graph, node = self.graph, self.graph.node
         for number in range(count):
             block, kept = read(number), only if number == count - 1 else None
-            # Tokens differ widely in size, except after a normalisation. The first block's errors grow the most.
+            # Tokens differ widely in size, except after a normalisation in the later blocks.
             after_norm: Linear = partial(graph.quick_linear, step_for_each_token=number == 0)
-            elsewhere: Linear = partial(graph.quick_linear, step_for_each_token=True, mixed=16)
+            elsewhere: Linear = partial(graph.quick_linear, step_for_each_token=True)
             attended = self._attended(tokens, block, after_norm, kept)
             if kept is not None:
                 tokens, after_norm, elsewhere = node("Gather", tokens, [kept]), graph.linear, graph.linear
-            tokens = node("Add", tokens, elsewhere(attended, block.merge))
+            tokens = node(
+                "Add", tokens, (graph.linear if number < _SENSITIVE_BLOCKS else elsewhere)(attended, block.merge)
+            )
             hidden = self.activated(after_norm(self.normed(tokens, block.feed_forward_norm), block.widen))
             tokens = node("Add", tokens, elsewhere(hidden, block.narrow))
         return tokens
