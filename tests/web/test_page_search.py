@@ -2,6 +2,7 @@
 
 import re
 import socket
+import threading
 
 import pytest
 from films import drifting, write_video
@@ -9,14 +10,14 @@ from PIL import Image
 from playwright.sync_api import expect
 from samples import save_scene, save_scenes, scene
 
-from lookalike import Index, TextMatches
+from lookalike import Index, Progress, TextMatches, UnavailableError
 from lookalike.web.guard import Access
 
 
 def test_results_for_words_improve_as_the_model_sees_more(site, visit, monkeypatch):
     seen, held = [0], []
 
-    def search_text(index, text, *, top, within, where, budget):
+    def search_text(index, text, *, top, within, where, budget, progress):
         seen[0] = min(79, seen[0] + budget)
         found = TextMatches(index.search(scene(1), top=seen[0], within=within)[:top] if seen[0] else [])
         found.seen, found.pictures = seen[0], 79
@@ -33,6 +34,21 @@ def test_results_for_words_improve_as_the_model_sees_more(site, visit, monkeypat
     expect(page.locator("#subtitle")).to_contain_text("seen all 79")
     page.reload()
     expect(page.get_by_role("searchbox")).to_have_value("<a> dog")
+
+
+def test_the_models_download_shows_in_bytes(site, visit, monkeypatch):
+    is_shown = threading.Event()
+
+    def search_text(index, text, *, progress, **question):
+        progress(Progress("downloading", 300_000_000, 1_500_000_000))
+        is_shown.wait(60)
+        raise UnavailableError("cannot download the model")
+
+    monkeypatch.setattr(Index, "search_text", search_text)
+    page = visit(site, "?text=dog")
+    expect(page.locator("#activity")).to_contain_text("Downloading the model: 300 MB of 1.5 GB")
+    is_shown.set()
+    expect(page.locator("#activity")).to_be_hidden()
 
 
 def test_filters_narrow_every_view_and_live_in_the_address(serve, visit, library):

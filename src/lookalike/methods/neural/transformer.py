@@ -45,9 +45,8 @@ class Transformer:
             attended = self._attended(tokens, block, after_norm, kept)
             if kept is not None:
                 tokens, after_norm, elsewhere = node("Gather", tokens, [kept]), graph.linear, graph.linear
-            tokens = node(
-                "Add", tokens, (graph.linear if number < _SENSITIVE_BLOCKS else elsewhere)(attended, block.merge)
-            )
+            merge = graph.linear if number < _SENSITIVE_BLOCKS else elsewhere
+            tokens = node("Add", tokens, merge(attended, block.merge))
             hidden = self.activated(after_norm(self.normed(tokens, block.feed_forward_norm), block.widen))
             tokens = node("Add", tokens, elsewhere(hidden, block.narrow))
         return tokens
