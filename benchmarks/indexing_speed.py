@@ -91,6 +91,7 @@ def serial_share(folder: Path) -> None:
             spy = [
                 str(Path(sys.executable).with_name("py-spy")),
                 "record",
+                "--nonblocking",
                 "-r",
                 "400",
                 "-f",

@@ -60,7 +60,7 @@ def store_unplugged(index: Path, target: Path) -> None:
 
 
 def store_library(target: Path, scratch: Path) -> None:
-    """Every kind of entry, with text rows; two files that are kept apart; and a tidy that is not undone."""
+    """Every kind of entry, with text rows; two files that are kept apart; a mark; and a tidy that is not undone."""
     os.environ["LOOKALIKE_HOME"] = str(scratch / "home")
     pictures = scratch / "pictures"
     for name, seed, quality in (("a", 0, 90), ("b", 1, 90), ("b-apart", 1, 60)):
@@ -73,6 +73,7 @@ def store_library(target: Path, scratch: Path) -> None:
         index.put("sku-1", scene(6), {"colour": "red", "price": 12.5, "new": True})
         index.put("clé/2", scene(7))
         index.keep_apart(pictures / "b.jpg", pictures / "b-apart.jpg")
+        index.mark("keep", pictures / "b.jpg")
         index.tidy(move_to=scratch / "spare", apply=True)
     store_unplugged(scratch / "index", target / "index")
     for folder in ("pictures", "spare"):
@@ -80,6 +81,7 @@ def store_library(target: Path, scratch: Path) -> None:
     with closing(sqlite3.connect(scratch / "home" / "decisions.sqlite", isolation_level=None)) as database:
         database.create_function("unplugged", 1, lambda path: path.replace(os.fsencode(scratch), b"/unplugged"))
         database.execute("UPDATE tidies SET target = unplugged(target)")
+        database.execute("UPDATE marks SET path = unplugged(path), inode = ''")
         columns = ("root", "source", "target", "new_place")
         database.execute(f"UPDATE moves SET {', '.join(f'{each} = unplugged({each})' for each in columns)}")
         database.execute("VACUUM INTO ?", [str(target / "decisions.sqlite")])

@@ -35,13 +35,17 @@ from .methods.protocol import Method as Method
 from .results import AddReport as AddReport
 from .results import DuplicateGroup as DuplicateGroup
 from .results import Entry as Entry
+from .results import Flaw as Flaw
+from .results import FolderOverlap as FolderOverlap
 from .results import GroupFile as GroupFile
 from .results import IndexInfo as IndexInfo
 from .results import Label as Label
 from .results import Location as Location
 from .results import Match as Match
+from .results import MergeReport as MergeReport
 from .results import NewFiles as NewFiles
 from .results import Progress as Progress
+from .results import Tidy as Tidy
 from .results import TidyReport as TidyReport
 from .search.explain import Explanation as Explanation
 from .search.explain import explain as explain

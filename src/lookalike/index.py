@@ -20,14 +20,19 @@ from lookalike.media.picture import Region, Source
 from lookalike.methods.protocol import Method, checked_rows
 from lookalike.results import (
     AddReport,
+    Decision,
     DuplicateGroup,
     Entry,
+    Flaw,
+    FolderOverlap,
     IndexInfo,
     Label,
     Location,
     Match,
+    MergeReport,
     NewFiles,
     ProgressCallback,
+    Tidy,
     TidyReport,
     ignore_progress,
 )
@@ -326,22 +331,83 @@ class Index:
         trash: bool = False,
         apply: bool = False,
         only: Iterable[UserPath] | None = None,
+        keep_best: int | None = None,
+        flaws: Iterable[str] = (),
+        carry: bool = False,
         progress: ProgressCallback | None = None,
     ) -> TidyReport:
         """Plan to move the spare files of `duplicates` to the folder `move_to`, or to the system's bin.
 
         With `apply`, do so. With `only`, no other file is moved, such as those of a plan that was shown.
+        The plan also has the files that are marked "reject"; with `keep_best`, all but that many shots of each burst;
+        and with `flaws`, the pictures that have one of these. With `carry`, a copy's own date, place, caption,
+        keywords, people or rating go into a new XMP sidecar of the kept file, and the copy moves.
         Nothing is ever deleted or overwritten.
         """
         from lookalike.tidying.tidy import tidy
 
-        return tidy(self._open, within, against, prefer, move_to, trash, apply, only, progress or ignore_progress)
+        return tidy(
+            self._open,
+            within=within,
+            against=against,
+            prefer=prefer,
+            move_to=move_to,
+            trash=trash,
+            apply=apply,
+            only=only,
+            keep_best=keep_best,
+            flaws=flaws,
+            carry=carry,
+            progress=progress or ignore_progress,
+        )
 
-    def undo(self, *, progress: ProgressCallback | None = None) -> TidyReport:
-        """Put back what this user's last `tidy` moved to a folder."""
+    def tidies(self) -> list[Tidy]:
+        """This user's tidies that can be undone, the newest first."""
+        from lookalike.tidying.undo import tidies
+
+        return tidies()
+
+    def undo(self, which: int | Tidy | None = None, *, progress: ProgressCallback | None = None) -> TidyReport:
+        """Put back what a `tidy` moved to a folder: the one with this id, or else this user's last."""
         from lookalike.tidying.undo import undo
 
-        return undo(self._open, progress or ignore_progress)
+        return undo(self._open, which, progress or ignore_progress)
+
+    def flaws(
+        self, *, within: Folders | None = None, where: Filter | None = None, progress: ProgressCallback | None = None
+    ) -> list[Flaw]:
+        """The blurry, dark, bright, blank and damaged pictures, the worst first."""
+        from lookalike.tidying.flaws import find_flaws
+
+        return find_flaws(self._open, within, where, progress or ignore_progress)
+
+    def overlap(
+        self, *, within: Folders | None = None, against: Folders | None = None, progress: ProgressCallback | None = None
+    ) -> list[FolderOverlap]:
+        """How much of each folder the others hold, or `against` does; each folder before its subfolders.
+
+        Files of every kind count. What lies below a spare folder is not listed.
+        """
+        from lookalike.tidying.overlap import overlap
+
+        return overlap(self._store, within, against, progress or ignore_progress)
+
+    def merge(
+        self,
+        *folders: UserPath,
+        into: UserPath,
+        layout: str | None = None,
+        apply: bool = False,
+        progress: ProgressCallback | None = None,
+    ) -> MergeReport:
+        """Plan to copy every file of `folders` that `into` does not hold, once; with `apply`, do so.
+
+        Of a lesser copy only the annotations are carried, into an XMP sidecar. `layout` is a `strftime` pattern such
+        as "%Y/%m"; by default relative paths are kept. `into` is indexed, and the sources are not.
+        """
+        from lookalike.tidying.merging.merge import merge
+
+        return merge(self._open, folders, into, layout, apply, progress or ignore_progress)
 
     def new(
         self,
@@ -355,13 +421,22 @@ class Index:
 
         `against` is indexed first, and `folder` is not. With `copy_to`, they are also copied there.
         """
-        from lookalike.tidying.new import new
+        from lookalike.tidying.merging.merge import new
 
         return new(self._open, folder, against, copy_to, progress or ignore_progress)
 
+    def mark(self, decision: Decision | None, *paths: UserPath) -> None:
+        """Mark files "keep" or "reject", in every index of this user; or with None take their marks away.
+
+        A kept file never moves, and `tidy` moves a rejected one. A mark follows a renamed file, and lapses on an edit.
+        """
+        from lookalike.duplicates.deciding import mark
+
+        mark(self._store, decision, paths)
+
     def keep_apart(self, *paths: UserPath, undo: bool = False) -> None:
         """Never group the contents of these files with each other, in any index of this user; or take that back."""
-        from lookalike.duplicates.apart import keep_apart
+        from lookalike.duplicates.deciding import keep_apart
 
         keep_apart(self._store, paths, undo)
 

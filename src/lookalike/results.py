@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 Relation = Literal["first", "identical", "same-pixels", "reduced", "edited", "better", "similar"]
+Decision = Literal["keep", "reject"]
+FlawKind = Literal["blurry", "dark", "bright", "blank", "damaged"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +22,7 @@ class Facts:
     """Of the upright original."""
     bytes: int | None = field(default=None, compare=False, repr=False)
     taken: datetime | None = field(default=None, compare=False, repr=False)
-    """By the camera's clock, so without a time zone."""
+    """From an XMP sidecar, or else by the camera's clock, or else from Takeout's JSON; without a time zone."""
     camera: str | None = field(default=None, compare=False, repr=False)
     attributes: Mapping[str, str | float | bool] = field(default_factory=dict, compare=False, repr=False)
     page: int | None = field(default=None, compare=False, repr=False)
@@ -34,7 +36,7 @@ class Facts:
     @property
     def place(self) -> str:
         """As in "page 2" or "at 1:05"; empty where the whole file is meant."""
-        if isinstance(self, GroupFile | Label) or (self.page is None and self.time is None):
+        if isinstance(self, GroupFile | Label | Flaw) or (self.page is None and self.time is None):
             return ""
         if self.time is None:
             return f"page {(self.page or 0) + 1}"
@@ -54,6 +56,7 @@ class Entry(Facts):
     hash: str
     """Files with the same bytes have the same hash."""
     modified: datetime | None
+    mark: Decision | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,7 @@ class GroupFile(Facts):
     """Both files were read just now, and nothing is lost without this one."""
     reason: str = ""
     """Why the first leads, or why this one is or is not spare."""
+    mark: Decision | None = None
 
 
 @dataclass(frozen=True)
@@ -115,10 +119,35 @@ class DuplicateGroup:
     """One for each path."""
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True)
+class Flaw(Facts):
+    """A picture that seems spoilt."""
+
+    path: Path | None
+    kind: FlawKind
+    score: float
+    """From 0 to 1; the higher, the worse."""
+    reason: str = ""
+    offline: bool = False
+
+
+class _Ends(NamedTuple):
     source: Path
     target: Path | None
     """None for the system's bin, and in a plan without a target."""
+
+
+class Move(_Ends):
+    """It unpacks as its source and its target."""
+
+    reason: str
+    kept: Path | None
+    """The file that holds it. If there is none, something leaves the library."""
+
+    def __new__(cls, source: Path, target: Path | None, reason: str = "", kept: Path | None = None) -> Self:
+        move = super().__new__(cls, source, target)
+        move.reason, move.kept = reason, kept
+        return move
 
 
 class Left(NamedTuple):
@@ -137,6 +166,68 @@ class TidyReport:
     applied: bool
     failed: list[Left]
     """Those of `left` that should have moved, and could not."""
+    sidecars: list[Path] = field(default_factory=list)
+    """The XMP files that `carry` wrote or would write, or that `undo` took back."""
+
+
+@dataclass(frozen=True)
+class Tidy:
+    """One that can be undone."""
+
+    id: int
+    when: datetime | None
+    """None if an early release made it."""
+    folders: list[Path]
+    """Where its files came from."""
+    files: int
+    bytes: int
+    target: Path
+
+
+@dataclass(frozen=True)
+class FolderOverlap:
+    """How much of a folder, with all below it, is held elsewhere."""
+
+    path: Path
+    files: int
+    bytes: int
+    lacking: list[Path]
+    """The files that nothing elsewhere holds, and what could not be looked at."""
+    held_in: list[Path]
+    """The folders that hold the rest, most first."""
+    spare: bool
+    """All spare folders can go together, with nothing lost."""
+    reason: str = ""
+    """Why it is not spare."""
+    reasons: Mapping[Path, str] = field(default_factory=dict, compare=False, repr=False)
+    """Why each of `lacking` is not held."""
+    unread: list[Path] = field(default_factory=list)
+    """Those of `lacking` that are unreadable or offline."""
+
+
+class Copy(NamedTuple):
+    source: Path
+    target: Path
+    reason: str
+
+
+class Held(NamedTuple):
+    path: Path
+    by: Path
+
+
+@dataclass(frozen=True)
+class MergeReport:
+    """What `merge` copied, or would copy, and why it need not copy the rest."""
+
+    copies: list[Copy]
+    sidecars: list[Path]
+    held: list[Held]
+    skipped: list[Left]
+    """What could not be read or copied."""
+    applied: bool
+    bytes: int = 0
+    """Of all the files in `copies`."""
 
 
 class NewFiles(list[Path]):

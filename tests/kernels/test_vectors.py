@@ -18,6 +18,7 @@ EVERY_SHAPE = """
 import numpy as np
 from lookalike import decode
 from lookalike.matching import keypoints
+from lookalike.methods.flaws.measures import measure
 from lookalike.methods.registry import load_method
 from lookalike.ranking.diffusion import Diffusion, rescore
 
@@ -25,6 +26,7 @@ random, method = np.random.default_rng(0), load_method("dense")
 for shape in [(1, 1), (9, 300), (10, 10), (31, 33), (17, 895), (895, 12), (200, 257), (512, 512), (500, 47)]:
     picture = decode(random.integers(0, 256, (*shape, 3), np.uint8))
     keypoints.extract(picture), keypoints.extract_query(picture), method.describe([picture.pixels])
+    measure(picture.pixels)
 for count, numbers in [(31, 3), (47, 64), (130, 300)]:
     rows = random.normal(size=(count + 1, numbers)).astype(np.float32)
     rescore(rows[0], rows[1:], np.full(count, 0.5, np.float32), Diffusion())

@@ -80,11 +80,14 @@ def test_stored_decisions_keep_files_apart_and_undo_a_tidy(stored, index, tmp_pa
             "here", 1, lambda path: path.replace(b"/", os.fsencode(os.sep)).replace(b"unplugged", b"", 1)[1:]
         )
         with database:
-            for table, columns in {"tidies": ["target"], "moves": ["root", "source", "target", "new_place"]}.items():
+            tables = {"tidies": ["target"], "moves": ["root", "source", "target", "new_place"]}
+            for table, columns in (tables | ({"marks": ["path"]} if stored.parent.name != "format-2" else {})).items():
                 for column in columns:
                     database.execute(f"UPDATE {table} SET {column} = CAST(? || here({column}) AS BLOB)", [str(home)])
     index.add(home / "pictures")
     assert index.duplicates() == []
+    assert [each.files for each in index.tidies()] == [1]
+    assert index.entry(home / "pictures" / "b.jpg").mark == {"format-2": None, "format-3": "keep"}[stored.parent.name]
     assert [move.target for move in index.undo().moves] == [home / "pictures" / "a (1).jpg"]
     index.keep_apart(home / "pictures" / "b.jpg", home / "pictures" / "b-apart.jpg", undo=True)
     assert [[path.name for path in group.paths] for group in index.duplicates()] == [

@@ -41,7 +41,6 @@ def test_what_a_reader_held_back_goes_when_it_ends(filled):
         filled.delete("passport")
         assert (filled.path / "erase-log").exists()
     deadline = time.monotonic() + 30
-    while (filled.path / "erase-log").exists() and time.monotonic() < deadline:
+    while holders(filled, b"someone@example.org") and time.monotonic() < deadline:
         time.sleep(0.05)
-    filled.keys()
     assert holders(filled, b"someone@example.org") == []

@@ -110,7 +110,9 @@ def _show(groups: Sequence[DuplicateGroup]) -> None:
 def _line(file: GroupFile, mark: str) -> str:
     sizes = f"{f'{file.width}×{file.height}':>11}  {byte_size(file.bytes or 0):>8}"
     note = "  (link)" if file.link and not file.offline else note_on(file)
-    return f"  {mark:<5}  {'spare' if file.spare else 'keep':<5}  {sizes}  {file.key}{note}  [{file.reason}]"
+    note += {"keep": "  (marked to keep)", "reject": "  (rejected)", None: ""}[file.mark]
+    advice = "spare" if file.spare else "drop" if file.mark == "reject" else "keep"
+    return f"  {mark:<5}  {advice:<5}  {sizes}  {file.key}{note}  [{file.reason}]"
 
 
 def _spare_bytes(files: Sequence[GroupFile]) -> int:

@@ -43,6 +43,8 @@ def open_to_ask(
     queries: Sequence[str] = (),
     region: tuple[int, int, int, int] | None = None,
     unlisted: list[Path | str] | None = None,
+    *,
+    may_be_empty: bool = False,
     **settings: Any,
 ) -> Iterator[tuple["lookalike.Index", list[str] | None]]:
     """The index, with the folders of `--in` brought up to date; and the folders to look in.
@@ -57,7 +59,7 @@ def open_to_ask(
     with (open_index if folders else open_existing)(path, method, **settings) as index:
         if folders:
             ([] if unlisted is None else unlisted).extend(refresh(index, folders))
-        if not index.entries(within=scope, limit=1, items=True):
+        if not may_be_empty and not index.entries(within=scope, limit=1, items=True):
             if folders:
                 raise StoreError(f"there are no readable pictures in {', '.join(scope or ())}")
             where = f"holds nothing in {', '.join(scope)}" if scope else "is empty"

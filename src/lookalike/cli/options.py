@@ -51,6 +51,7 @@ PreferOption = Annotated[
         "--prefer", metavar="PATH", help="Among equally good copies, keep this file, or one in this folder. Repeatable."
     ),
 ]
+ApplyOption = Annotated[bool, Option("--apply", help="Do it. Without this, only the plan is printed.")]
 SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
 WorkersOption = Annotated[int | None, Option("--workers", metavar="N", min=1, help="Threads. Default: all cores.")]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import lookalike
-from lookalike import Entry, Label, Match
+from lookalike import Entry, Flaw, Label, Match
 from lookalike.cli.terminal import warn
 
 Box = tuple[int, int, int, int]
@@ -39,7 +39,7 @@ def draw_answer(
 
 
 def tile_of(
-    index: "lookalike.Index", shown: str | Entry | Match | Label, label: str, box: Box | None = None
+    index: "lookalike.Index", shown: str | Entry | Match | Label | Flaw, label: str, box: Box | None = None
 ) -> "lookalike.Tile":
     """An item or an offline file is drawn from its stored thumbnail."""
     if isinstance(shown, str):

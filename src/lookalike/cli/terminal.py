@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from lookalike import ArgumentError, GroupFile, Label, Match, printable, to_csv
+from lookalike import ArgumentError, Flaw, GroupFile, Label, Match, printable, to_csv
 from lookalike.frontend.wording import counted, os_reason
 
 
@@ -77,7 +77,7 @@ def print_csv(rows: Iterable[Sequence[object]]) -> None:
                 data = data[sys.stdout.buffer.write(data) :]
 
 
-def note_on(result: Match | GroupFile | Label) -> str:
+def note_on(result: Match | GroupFile | Label | Flaw) -> str:
     state = "item" if result.path is None else "offline" if result.offline else ""
     state = ", ".join(filter(None, (result.place, state)))
     return state and f"  ({state})"
@@ -86,6 +86,11 @@ def note_on(result: Match | GroupFile | Label) -> str:
 def check_one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
         raise ArgumentError("give --json or --csv, not both")
+
+
+def as_objects(rows: Iterable[Any]) -> list[dict[str, object]]:
+    """Named tuples, for JSON."""
+    return [dict(zip(type(row).__match_args__, row, strict=True)) | getattr(row, "__dict__", {}) for row in rows]
 
 
 def with_named_skips(report: Any) -> dict[str, object]:

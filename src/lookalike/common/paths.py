@@ -3,7 +3,7 @@
 import os
 import reprlib
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -84,6 +84,11 @@ def identity(path: bytes | Path) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if status.st_ino else None
 
 
+def span_below(directory: bytes, paths: Sequence[bytes]) -> range:
+    """Where the paths below a directory lie in a sorted list."""
+    return range(bisect_left(paths, directory), bisect_left(paths, directory[:-1] + bytes([directory[-1] + 1])))
+
+
 def path_order(path: bytes) -> list[str]:
     """A key that sorts as `pathlib.Path` does, at a fraction of the cost."""
     return os.path.normcase(os.fsdecode(path)).split(os.sep)
@@ -104,8 +109,12 @@ class Scope:
         return cls(tuple(outermost))
 
     def __contains__(self, path: bytes) -> bool:
+        return self.around(path) is not None
+
+    def around(self, path: bytes) -> bytes | None:
+        """The directory that it lies in."""
         after = bisect_right(self.directories, path)
-        return after > 0 and path.startswith(self.directories[after - 1])
+        return self.directories[after - 1] if after and path.startswith(self.directories[after - 1]) else None
 
 
 def _as_on_disk(path: Path) -> Path:

@@ -2,12 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 from lookalike.errors import ArgumentError
+from lookalike.results import Progress, ProgressCallback
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,6 +31,22 @@ def thread_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_with_progress(
+    stage: str,
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    batch: int,
+    progress: ProgressCallback,
+    workers: int | None = None,
+) -> Iterator[Result]:
+    """Like `ordered_map`, with `batch` items in a task."""
+    done = 0
+    starts = range(0, len(items), batch)
+    for results in ordered_map(lambda start: list(map(function, items[start : start + batch])), starts, workers):
+        progress(Progress(stage, done := done + len(results), len(items)))
+        yield from results
 
 
 def ordered_map(

@@ -14,7 +14,7 @@ from lookalike.drawing.names import draw_name, draw_text
 from lookalike.errors import PictureError
 from lookalike.media.decode import decode
 from lookalike.media.picture import Region
-from lookalike.results import Entry, GroupFile, Label, Match
+from lookalike.results import Entry, Flaw, GroupFile, Label, Match
 
 PAPER, INK, FAINT_INK, WELL, ACCENT = "#ffffff", "#1c1f24", "#69707a", "#eef0f3", "#ff3d71"
 
@@ -44,7 +44,7 @@ class Tile:
     @classmethod
     def of(
         cls,
-        result: Entry | Match | GroupFile | Label,
+        result: Entry | Match | GroupFile | Label | Flaw,
         label: str,
         box: Region | None = None,
         thumbnail: bytes | None = None,

@@ -12,6 +12,7 @@ from lookalike.duplicates.candidates.contents import Contents, Proposals
 from lookalike.duplicates.candidates.file_states import FileStates
 from lookalike.duplicates.candidates.linking import Links, Pair, link
 from lookalike.duplicates.candidates.stored_frames import StoredFrames
+from lookalike.duplicates.carrying import Carrier
 from lookalike.duplicates.compare.cache import Cache
 from lookalike.duplicates.compare.comparer import compare
 from lookalike.duplicates.compare.pictures import MOST_THREADS, PictureComparator
@@ -31,6 +32,7 @@ from lookalike.lookup.selection import Selection, resolve_scope
 from lookalike.matching.verification import BEST_COPY_SCORE
 from lookalike.results import ProgressCallback
 from lookalike.store.decisions import kept_apart
+from lookalike.store.marks import Marks
 from lookalike.store.tables.entries import entry_order
 from lookalike.store.view import View
 
@@ -47,29 +49,43 @@ def duplicates(
     min_score: float | None = None,
     similar: bool = False,
     confirm: bool = True,
+    companions: Companions | None = None,
+    carrier: Carrier | None = None,
 ) -> list[Advice]:
+    """With a `carrier`, a file is also spare if only its annotations are not held, and a sidecar can take them."""
     if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
         raise ArgumentError(f"min_score must be a number from 0 to 1, not {min_score!r}")
     with (store := index.store).read() as view:
         scope, reference = resolve_scope(view, within), resolve_scope(view, against)
-        preferred = Preferred.of(view, prefer)
+        preferred = Preferred.of(view, prefer, marks := Marks())
+        companions = companions or library_companions(view)
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
     contents = Contents(store, selection, preferred, progress, items=items)
     cache, file_states = Cache(store.folder, store.writable), FileStates(contents, read=confirm)
     trees = Trees([file.path for file in files if not file.is_item] for files in contents.files)
-    request = Request(contents, file_states, cache, trees, kept_apart(), preferred.files, reference, min_score or 0)
+    request = Request(
+        contents, file_states, cache, trees, kept_apart(), preferred.files, marks, reference, min_score or 0
+    )
     try:
         copies, alike = _groups(request, similar, index)
         with store.read() as view:
-            adviser = Adviser(request, view, Companions(Scope.of([folder.path for folder in view.folders.all()])))
+            adviser = Adviser(request, view, companions, carrier)
             found = (
                 [adviser.copies(*each) for each in copies.items()],
                 [adviser.similar(*each) for each in alike.items()],
             )
     finally:
         cache.save(None if any(selection) else contents.numbers.keys())
-    return [each for kind in found for each in sorted(filter(None, kind), key=lambda each: entry_order(each.files[0]))]
+    return [
+        each
+        for kind in found
+        for each in sorted(filter(None, kind), key=lambda each: entry_order(each.members[0].file))
+    ]
+
+
+def library_companions(view: View) -> Companions:
+    return Companions(Scope.of([folder.path for folder in view.folders.all()]))
 
 
 def _groups(request: Request, similar: bool, index: OpenIndex) -> tuple[Groups, Groups]:

@@ -8,6 +8,7 @@ from lookalike.duplicates.candidates.file_states import FileStates, State
 from lookalike.duplicates.compare.cache import Cache
 from lookalike.duplicates.group.trees import Trees
 from lookalike.store.decisions import KeptApart
+from lookalike.store.marks import Marks
 from lookalike.store.records import StoredEntry
 
 
@@ -19,13 +20,19 @@ class Request:
     trees: Trees
     apart: KeptApart
     kept: frozenset[bytes]
-    """The files that `prefer` names."""
+    """The files that `prefer` names, or that are marked to keep."""
+    marks: Marks
     reference: Scope | None
     """The folders of `against`."""
     least_score: float
 
     def possible_firsts(self, number: int) -> list[StoredEntry]:
-        return [file for file in self.file_states.files(number) if not self.reference or file.path in self.reference]
+        files = (file for file in self.file_states.files(number) if not self.reference or file.path in self.reference)
+        return [file for file in files if not self.is_rejected(file)]
+
+    def is_rejected(self, file: StoredEntry) -> bool:
+        """Such a file is on its way out, so it neither leads nor holds another."""
+        return file.path not in self.kept and self.marks.of(file.path, file.hash) == "reject"
 
     def is_within_reach(self, number: int) -> bool:
         files = self.possible_firsts(number)

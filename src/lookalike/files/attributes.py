@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from tempfile import TemporaryFile
 
 if sys.platform == "darwin":
     import xattr as _system
@@ -32,6 +33,14 @@ def read_attributes(path: bytes) -> dict[str, bytes]:
         if error.errno != errno.ENOTSUP:
             raise
         return {}
+
+
+def takes_attributes(folder: bytes) -> bool:
+    """Whether its file system does."""
+    with suppress(OSError, AttributeError), TemporaryFile(dir=folder) as file:
+        _system.setxattr(file.fileno(), "user.lookalike", b"")
+        return True
+    return False
 
 
 def copy_attributes(source: bytes, target: bytes) -> None:

@@ -15,6 +15,7 @@ from lookalike.files.companion_names import Key, companion_keys, picture_keys
 from lookalike.files.formats import is_picture_name, is_video_name, lacks_extension
 from lookalike.files.listings import may_be_listing, names_in
 from lookalike.files.moving import digest_of
+from lookalike.files.sidecar_names import SidecarNames
 from lookalike.files.walk import is_clutter, may_be_picture
 
 _LEVELS = 3
@@ -56,7 +57,8 @@ class Companions:
 
     def __init__(self, libraries: Scope | None = None) -> None:
         self._libraries = libraries or ()
-        self._folder, self._digest = cache(_read_folder), cache(digest_of)
+        self._folder, self.digest = cache(_read_folder), cache(digest_of)
+        self._sidecar_names = cache(lambda directory: SidecarNames(self._folder(directory).others))
         self._beside, self._parallel = cache(self._index_beside), cache(self._index_parallel)
         self._listings, self._names_in = cache(self._find_listings), cache(names_in)
         self._parallel_folders = cache(self._find_parallel_folders)
@@ -78,10 +80,15 @@ class Companions:
             raise error
         return [directory + each for each in self._beside(directory).get(name, ())]
 
+    def sidecars(self, picture: bytes) -> list[bytes]:
+        """Those of its companions that surely describe it, and that can be understood."""
+        directory, name = split(picture)
+        return [directory + each for each in self._sidecar_names(directory).of(name)]
+
     def match(self, companion: Companion, other: bytes) -> Companion | None:
         """The companion of another picture that says the same."""
-        digest, theirs = self._digest(companion.path), self.of(other)
-        alike = (each for each in theirs if each.entry == companion.entry and self._digest(each.path) == digest)
+        digest, theirs = self.digest(companion.path), self.of(other)
+        alike = (each for each in theirs if each.entry == companion.entry and self.digest(each.path) == digest)
         return next(alike, None) if digest else None
 
     def owners(self, companion: bytes) -> list[bytes]:

@@ -19,6 +19,11 @@ def unknown_format() -> UnknownFormatError:
     return UnknownFormatError("not a picture in a supported format, or its header is damaged")
 
 
+def means_damage(reason: str) -> bool:
+    """Of the stored reason why a file gave no picture; as opposed to a limit, or a missing decoder."""
+    return "damaged" in reason or reason == "the file is empty"
+
+
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
     if size[0] * size[1] > max_pixels:
         raise PictureError(f"too large: {size[0]}×{size[1]} is over the limit of {max_pixels:,} pixels (max_pixels)")

@@ -1,6 +1,7 @@
 """Moving and copying a file so that nothing is overwritten, and a kill at any moment leaves its bytes whole."""
 
 import errno
+import io
 import os
 import shutil
 import stat
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from itertools import count, repeat
 from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from blake3 import blake3
 
@@ -30,13 +32,16 @@ def writable_folder(folder: UserPath) -> bytes:
     """Resolved. It need not exist yet, and is not made here."""
     path = resolved(folder)
     try:
-        nearest = next((each for each in (path, *enclosing(path)) if os.path.lexists(os.path.normpath(each))), path)
-        TemporaryFile(dir=nearest).close()
+        TemporaryFile(dir=nearest_existing(path)).close()
         with suppress(FileNotFoundError):
             os.lstat(path)  # Its name may be too long.
     except OSError as error:
         raise ArgumentError(f"cannot write to {as_path(path)}: {os_reason(error)}") from error
     return path
+
+
+def nearest_existing(path: bytes) -> bytes:
+    return next((each for each in (path, *enclosing(path)) if os.path.lexists(os.path.normpath(each))), path)
 
 
 def free_names(paths: Sequence[bytes], taken: Set[bytes], digests: Sequence[bytes | None] = ()) -> list[bytes]:
@@ -48,7 +53,7 @@ def free_names(paths: Sequence[bytes], taken: Set[bytes], digests: Sequence[byte
     def is_free(path: bytes, digest: bytes | None) -> bool:
         return path.lower() not in taken and (not os.path.lexists(path) or bool(digest and digest_of(path) == digest))
 
-    candidates = ([_numbered(path, number) for path in paths] for number in count(1))
+    candidates = ([numbered(path, number) for path in paths] for number in count(1))
     return next(names for names in candidates if all(map(is_free, names, digests or repeat(None))))
 
 
@@ -73,26 +78,19 @@ def move(source: bytes, target: bytes, digest: bytes) -> None:
 
 def copy(source: bytes, target: bytes, digest: bytes) -> None:
     """The target appears whole, read back and on the disk, or not at all."""
-    os.makedirs(folder := os.path.dirname(target), exist_ok=True)
-    draft = _draft_of(target)
-    try:
-        with open(source, "rb") as original, open(draft, "wb") as output:
-            shutil.copyfileobj(original, output)
-            output.flush()
-            os.fsync(output.fileno())
-        if digest_of(draft) != digest:
-            raise OSError("its copy came out different")
+    with open(source, "rb") as original, _drafted(original, target, digest) as draft:
         _copy_details(source, draft)
-        _rename(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
-    with suppress(OSError):  # Windows cannot open a folder, and needs no such step.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+
+
+def create(target: bytes, data: bytes) -> None:
+    """As `copy` does."""
+    with _drafted(io.BytesIO(data), target, content_hash(io.BytesIO(data))):
+        pass
+
+
+def is_unfinished(path: bytes) -> bool:
+    """Whether it is the empty file with which a `copy` had taken the name when it was killed."""
+    return os.path.lexists(_draft_of(path)) and os.path.isfile(path) and not os.path.getsize(path)
 
 
 @contextmanager
@@ -122,6 +120,33 @@ def settle(source: bytes, target: bytes, digest: bytes) -> bool | None:
         if not is_same_name and (has_arrived or not os.path.getsize(target)):  # Our own copy, or our placeholder.
             os.unlink(target)
     return False
+
+
+@contextmanager
+def _drafted(content: BinaryIO, target: bytes, digest: bytes) -> Iterator[bytes]:
+    """Gives a hidden file with the content, which takes the target's name after the block."""
+    os.makedirs(folder := os.path.dirname(target), exist_ok=True)
+    draft = _draft_of(target)
+    if is_unfinished(target):
+        os.unlink(target)
+    try:
+        with open(draft, "wb") as output:
+            shutil.copyfileobj(content, output)
+            output.flush()
+            os.fsync(output.fileno())
+        if digest_of(draft) != digest:
+            raise OSError("its copy came out different")
+        yield draft
+        _rename(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+    with suppress(OSError):  # Windows cannot open a folder, and needs no such step.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _copy_details(source: bytes, target: bytes) -> None:
@@ -156,7 +181,7 @@ def _draft_of(target: bytes) -> bytes:
     return os.path.join(folder, b".pending-lookalike-" + blake3(name).hexdigest(8).encode())
 
 
-def _numbered(path: bytes, number: int) -> bytes:
+def numbered(path: bytes, number: int) -> bytes:
     folder, name = os.path.split(path)
     stem, dot, rest = name.partition(b".")
     return path if number == 1 else os.path.join(folder, b"%s (%d)%s%s" % (stem, number, dot, rest))

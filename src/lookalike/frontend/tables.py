@@ -3,7 +3,19 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from lookalike import DuplicateGroup, GroupFile, Label, Location, Match, TidyReport, printable
+from lookalike import (
+    DuplicateGroup,
+    Flaw,
+    FolderOverlap,
+    GroupFile,
+    Label,
+    Location,
+    Match,
+    MergeReport,
+    Tidy,
+    TidyReport,
+    printable,
+)
 
 Row = Sequence[object]
 
@@ -29,23 +41,54 @@ def label_rows(labels: Sequence[Label]) -> Iterator[Row]:
 
 
 def group_rows(groups: Sequence[DuplicateGroup]) -> Iterator[Row]:
-    yield "group", "kind", "best", "score", "path", "offline", "link", "relation", "spare", "reason", *_FACTS
+    yield "group", "kind", "best", "score", "path", "offline", "link", "relation", "spare", "reason", *_FACTS, "mark"
     for number, group in enumerate(groups, 1):
         for place, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
             lead = number, group.kind, _yes_or_no(not place), round(score, 4), printable(file.path or "")
-            advice = file.relation, _yes_or_no(file.spare), file.reason
-            yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *advice, *_facts(file)
+            advice = file.relation, _yes_or_no(file.spare), printable(file.reason)
+            yield *lead, _yes_or_no(file.offline), _yes_or_no(file.link), *advice, *_facts(file), file.mark
 
 
 def tidy_rows(report: TidyReport) -> Iterator[Row]:
+    yield "action", "path", "target", "reason", "kept"
+    for move in report.moves:
+        yield "moved" if report.applied else "move", *_texts(*move, move.reason, move.kept)
+    yield from (("sidecar", *_texts(path, "", "", "")) for path in report.sidecars)
+    yield from (("stays", *_texts(path, "", reason, "")) for path, reason in report.left)
+
+
+def tidies_rows(tidies: Sequence[Tidy]) -> Iterator[Row]:
+    yield "id", "when", "files", "bytes", "folders", "target"
+    for each in tidies:
+        yield each.id, each.when, each.files, each.bytes, *_texts(", ".join(map(str, each.folders)), each.target)
+
+
+def flaw_rows(flaws: Sequence[Flaw]) -> Iterator[Row]:
+    yield "kind", "score", "path", "offline", "reason", *_FACTS
+    for each in flaws:
+        yield each.kind, each.score, *_texts(each.path, _yes_or_no(each.offline), each.reason), *_facts(each)
+
+
+def overlap_rows(folders: Sequence[FolderOverlap]) -> Iterator[Row]:
+    yield "folder", "files", "bytes", "lacking", "spare", "held_in", "reason"
+    for each in folders:
+        counts = each.files, each.bytes, len(each.lacking), _yes_or_no(each.spare)
+        yield printable(each.path), *counts, *_texts(next(iter(each.held_in), None), each.reason)
+
+
+def merge_rows(report: MergeReport) -> Iterator[Row]:
     yield "action", "path", "target", "reason"
-    for source, target in report.moves:
-        yield "moved" if report.applied else "move", printable(source), printable(target or ""), ""
-    for path, reason in report.left:
-        yield "stays", printable(path), "", printable(reason)
+    yield from (("copied" if report.applied else "copy", *_texts(*each)) for each in report.copies)
+    yield from (("sidecar", *_texts("", path, "")) for path in report.sidecars)
+    yield from (("held", *_texts(*each, "")) for each in report.held)
+    yield from (("skipped", *_texts(path, "", reason)) for path, reason in report.skipped)
 
 
-def _facts(result: Match | Label | GroupFile) -> Iterator[object]:
+def _texts(*values: object) -> Iterator[str]:
+    return (printable(each or "") for each in values)
+
+
+def _facts(result: Match | Label | GroupFile | Flaw) -> Iterator[object]:
     attributes = json.dumps(dict(result.attributes), ensure_ascii=False) if result.attributes else None
     values = (*(getattr(result, name) for name in _FACTS[:-1]), attributes)
     return (printable(value) if isinstance(value, str) else value for value in values)

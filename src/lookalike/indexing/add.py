@@ -22,6 +22,7 @@ from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.settings import save_settings, save_text_setting
 from lookalike.indexing.sync.plan import plan_changes
 from lookalike.indexing.sync.record import Recorder
+from lookalike.indexing.sync.sidecars import sync_sidecars
 from lookalike.indexing.sync.targets import changed_targets, register
 from lookalike.media.video.reader import NEEDS_EXTRA
 from lookalike.methods.downloads import reporting_downloads
@@ -74,6 +75,7 @@ def add(
         fill(ChangedFiles(store, sets, plan, recorder), describers, progress)
         with store.edit() as edit:
             report = recorder.finish(edit)
+        sync_sidecars(store, plan.with_sidecars, progress)
         fill(StaleFacts(store, sets), describers.in_this_process(), progress)
         _fill_gaps(store, describers, progress)
         _fill_text(index, describers, progress)

@@ -9,10 +9,11 @@ import numpy as np
 from lookalike.errors import StoreError, UnavailableError
 from lookalike.matching import DEFAULT_POINTS, KEYPOINTS_VERSION
 from lookalike.media.stills import Still
+from lookalike.methods.flaws import FLAWS_VERSION
 from lookalike.methods.protocol import Method, Model, checked_rows
 from lookalike.methods.registry import BUILT_IN, load_method
 from lookalike.methods.vocabulary import Vocabulary
-from lookalike.store.records import DescriptorSet, SetSettings
+from lookalike.store.records import FLAWS_ROLE, DescriptorSet, SetSettings
 
 if TYPE_CHECKING:
     from lookalike.methods.neural.text import TextModel
@@ -98,6 +99,27 @@ class KeypointExtractor(Extractor):
         ]
 
 
+class FlawExtractor(Extractor):
+    """Sharpness and exposure, for `flaws`. The first byte says whether the file is damaged."""
+
+    name = "flaws"
+
+    @classmethod
+    def load(cls, of: DescriptorSet, vocabulary: Vocabulary | None) -> Self:
+        if of.version != FLAWS_VERSION:
+            raise UnavailableError(f"version {of.version} of the measures of flaws needs a newer Lookalike")
+        return cls()
+
+    @classmethod
+    def new_set(cls) -> DescriptorSet:
+        return DescriptorSet(0, FLAWS_ROLE, cls.name, None, FLAWS_VERSION)
+
+    def extract(self, stills: Sequence[Still]) -> list[bytes]:
+        from lookalike.methods.flaws.measures import measure
+
+        return [bytes([each.is_damaged]) + measure(each.picture.pixels) for each in stills]
+
+
 class TextExtractor(Extractor):
     """The rows that a text search compares."""
 
@@ -123,7 +145,7 @@ class TextExtractor(Extractor):
         return [row.tobytes() for row in self.model.describe([each.picture.pixels for each in stills])]
 
 
-_EXTRACTORS: list[type[Extractor]] = [MethodExtractor, KeypointExtractor, TextExtractor]
+_EXTRACTORS: list[type[Extractor]] = [MethodExtractor, KeypointExtractor, FlawExtractor, TextExtractor]
 
 
 def extractor_class(of: DescriptorSet) -> type[Extractor]:

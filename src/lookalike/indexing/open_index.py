@@ -9,7 +9,14 @@ from typing import Any, cast
 from lookalike.common.paths import UserPath, absolute, as_path, resolved
 from lookalike.common.user_folders import data_folder
 from lookalike.errors import ArgumentError, StoreError, VocabularyError
-from lookalike.indexing.extractors import Extractor, KeypointExtractor, MethodExtractor, TextExtractor, extractor_class
+from lookalike.indexing.extractors import (
+    Extractor,
+    FlawExtractor,
+    KeypointExtractor,
+    MethodExtractor,
+    TextExtractor,
+    extractor_class,
+)
 from lookalike.matching import KEYPOINTS_VERSION
 from lookalike.methods.downloads import reporting_downloads
 from lookalike.methods.protocol import Method, Model
@@ -122,7 +129,7 @@ class OpenIndex:
             is_wanted=self.wants_keypoints is not False,
         )
         given = rows.vocabulary.to_bytes() if rows.vocabulary else None
-        create_store(folder, [(rows.new_set(SEARCH_ROLE), given), (keypoints, None)])
+        create_store(folder, [(rows.new_set(SEARCH_ROLE), given), (keypoints, None), (FlawExtractor.new_set(), None)])
 
     def _refuse_newer_sets(self, *sets: DescriptorSet) -> None:
         """A plug-in's versions are checked when it is loaded, since `info` and `forget` work without it."""

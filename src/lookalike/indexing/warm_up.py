@@ -10,8 +10,10 @@ _RANDOM = np.random.default_rng(0)
 def keypoints() -> None:
     from lookalike.matching.keypoints import extract
     from lookalike.media.picture import Picture
+    from lookalike.methods.flaws.measures import measure
 
-    extract(Picture(_RANDOM.integers(0, 256, (64, 64, 3), np.uint8), 64, 64))
+    extract(picture := Picture(_RANDOM.integers(0, 256, (64, 64, 3), np.uint8), 64, 64))
+    measure(picture.pixels)
 
 
 def ranking() -> None:

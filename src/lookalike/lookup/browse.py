@@ -15,6 +15,7 @@ from lookalike.lookup.facts import as_entry
 from lookalike.lookup.selection import resolve_scope, select
 from lookalike.media.picture import Source
 from lookalike.results import Entry
+from lookalike.store.marks import Marks
 from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
 from lookalike.store.view import View
@@ -33,7 +34,8 @@ def entries(
         selection, most = select(view, within, where), None if limit is None else operator.index(limit)
         page = _FILTERED_AT_ONCE if selection.conditions else most
         found = filter(selection.passes, _listed(view, selection.scope, after, page, items))
-        return list(map(as_entry, islice(found, most)))
+        marks = Marks()
+        return [as_entry(each, marks) for each in islice(found, most)]
 
 
 def _listed(
@@ -65,7 +67,7 @@ def keys(store: Store) -> list[str]:
 def entry(store: Store, which: int | Source) -> Entry | None:
     with store.read() as view:
         file = _find(view, which)
-        return as_entry(file) if file else None
+        return as_entry(file, Marks(file.hash)) if file else None
 
 
 def folders(store: Store, within: Folders | None) -> dict[Path, int]:

@@ -8,6 +8,7 @@ from lookalike.common.paths import as_path
 from lookalike.files.stamps import is_offline
 from lookalike.media.metadata.facts import Metadata
 from lookalike.results import Entry
+from lookalike.store.marks import Marks
 from lookalike.store.records import StoredEntry, parsed
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -23,7 +24,7 @@ def facts_of(file: StoredEntry) -> dict[str, Any]:
         "width": file.width,
         "height": file.height,
         "bytes": file.size or None,
-        "taken": metadata.taken,
+        "taken": file.taken(metadata),
         "camera": metadata.camera,
         "attributes": parsed(dict, file.attributes) if file.attributes else {},
         "page": file.page,
@@ -31,9 +32,10 @@ def facts_of(file: StoredEntry) -> dict[str, Any]:
     }
 
 
-def as_entry(file: StoredEntry) -> Entry:
+def as_entry(file: StoredEntry, marks: Marks | None = None) -> Entry:
     try:
         modified = _EPOCH + timedelta(microseconds=file.stamp[1])
     except OverflowError:
         modified = None
-    return Entry(id=file.entry_id, hash=file.hash.hex(), modified=modified, **facts_of(file))
+    mark = marks.of(file.path, file.hash) if marks else None
+    return Entry(id=file.entry_id, hash=file.hash.hex(), modified=modified, mark=mark, **facts_of(file))

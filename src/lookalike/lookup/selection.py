@@ -42,7 +42,7 @@ class Selection(NamedTuple):
         if not self.conditions:
             return True
         metadata, attributes = parsed(Metadata, file.metadata), parsed(dict, file.attributes or "{}")
-        return self.conditions.admit(metadata.taken, metadata.camera, min(file.width, file.height), attributes)
+        return self.conditions.admit(file.taken(metadata), metadata.camera, min(file.width, file.height), attributes)
 
 
 def select(view: View, within: Folders | None, where: Filter | None) -> Selection:

@@ -26,7 +26,7 @@ from lookalike.media.codecs.raw import Raw, is_raw, open_raw
 from lookalike.media.colour.depth import image_from_array
 from lookalike.media.colour.srgb import SRGB, colour_space_of, srgb_pixels, with_plain_mode
 from lookalike.media.metadata.facts import Metadata, Tags, exif_tags, metadata_of
-from lookalike.media.picture import DECODE_SIDE, CheckedPicture, Picture, Pixels, Region, Source
+from lookalike.media.picture import DECODE_SIDE, CheckedPicture, Picture, Pixels, Region, Source, SuspectPicture
 from lookalike.media.video.reader import open_video, reduced
 
 DEFAULT_MAX_PIXELS = 256_000_000
@@ -200,6 +200,7 @@ def _develop(
             if pixels is None:
                 image = deep_colour.with_low_bits(opened, file) if is_deep else opened
                 picture = upright(image, info, size, draft * zoom, orientation, side, region)
+                picture = SuspectPicture(**vars(picture)) if opened.format == "JPEG" else picture
             elif region or max(opened.size) >= 2 * side or colour_space_of(info, opened.mode) != SRGB:
                 image = Image.fromarray(pixels if opened.mode == "RGB" else pixels[..., 0])
                 picture = upright(image, info, size, draft * zoom, orientation, side, region)

@@ -43,6 +43,10 @@ class CheckedPicture(Picture):
     """One from a decoder that would have reported any error in the file."""
 
 
+class SuspectPicture(Picture):
+    """One from a JPEG that the strict decoder did not take. It may have errors."""
+
+
 def shrink(pixels: Pixels, long_side: int) -> Pixels:
     """Average `pixels` down to `long_side`, keeping the shape. A smaller picture is returned as it is."""
     height, width = pixels.shape[:2]

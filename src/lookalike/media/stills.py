@@ -13,11 +13,11 @@ from lookalike.errors import PictureError
 from lookalike.files.errors import UnreachableError, decoder_errors
 from lookalike.files.formats import Name, is_picture_name, is_video_name, video_container_of
 from lookalike.media.codecs.containers import open_image, sniff
-from lookalike.media.codecs.jpeg_damage import hole_in
+from lookalike.media.codecs.jpeg_damage import quick_damage
 from lookalike.media.codecs.pillow import Image
 from lookalike.media.decode import DEFAULT_MAX_PIXELS, read_page, read_picture
 from lookalike.media.metadata.facts import Metadata
-from lookalike.media.picture import ContentKind, Picture
+from lookalike.media.picture import ContentKind, Picture, SuspectPicture
 from lookalike.media.video.canvas import Canvas
 from lookalike.media.video.reader import Frame, Video, open_video
 from lookalike.media.video.sampling import Sampler, is_plain
@@ -52,6 +52,7 @@ class Still(NamedTuple):
     place: Place = Place()
     moments: Sequence[Moment] = ()
     """Of a video, from this frame up to the next that is kept."""
+    is_damaged: bool = False
 
     @staticmethod
     def of(picture: Picture, page: int | None = None) -> "Still":
@@ -92,9 +93,11 @@ class Stills:
             return
         first, self.metadata = read_picture(self._file, self._name, max_pixels=self._max_pixels)
         if self.metadata.format not in _PAGED_FORMATS:
-            if self.metadata.format == "JPEG" and (damage := hole_in(self._file)):
+            if self.metadata.format == "JPEG" and (
+                damage := quick_damage(self._file, isinstance(first, SuspectPicture))
+            ):
                 self.loss = f"it is damaged: {damage}"
-            yield Still.of(first)
+            yield Still.of(first)._replace(is_damaged=bool(self.loss))
             return
         with open_image(self._file, self._max_pixels) as image:
             if not _is_paged(image):

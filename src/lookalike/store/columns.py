@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from lookalike.filters import Conditions, comparable
-from lookalike.media.metadata.facts import capture_time
+from lookalike.media.metadata.facts import Metadata, capture_time
 from lookalike.ranking.rows import Ids
 from lookalike.store.matrix import Mask
 from lookalike.store.records import Commit, parsed
@@ -75,6 +75,7 @@ class Columns:
         self._attributes: LRUCache[str, _Column] = LRUCache(_KEPT_ATTRIBUTES)
         self._item_pictures = _Column(np.intp)
         self._items_at: Commit | None = None
+        self._redated_at: Commit | None = None
         self._is_entry = np.zeros(1, bool)
 
     def _picture_tests(self, view: View, conditions: Conditions, last: int) -> Iterator[Mask]:
@@ -87,8 +88,11 @@ class Columns:
                 last,
                 lambda *ids: ((id, _moment(capture_time(text))) for id, text in metadata("captured", *ids)),
             )
-            yield self._taken.values >= _moment(conditions.taken[0])
-            yield self._taken.values <= _moment(conditions.taken[1])
+            first, end = map(_moment, conditions.taken)
+            passes, (ids, moments) = (self._taken.values >= first) & (self._taken.values <= end), self._redated(view)
+            passes[ids] = False
+            passes[ids[(moments >= first) & (moments <= end)]] = True
+            yield passes
         if conditions.camera:
             cameras = self._cameras
             cameras.extend(last, lambda *ids: ((id, cameras.code(name)) for id, name in metadata("camera", *ids)))
@@ -97,6 +101,14 @@ class Columns:
             sides = "SELECT id, min(width, height) FROM pictures WHERE id > ? AND id <= ?"
             self._sides.extend(last, lambda *ids: view.sql(sides, *ids))
             yield self._sides.values >= conditions.min_side
+
+    def _redated(self, view: View) -> NDArray[np.int64]:
+        """Pictures, and the date that each of their files has. Through sidecars these may differ, and change."""
+        if view.commit != self._redated_at:
+            files = view.entries.sharing_content_with_sidecars()
+            rows = [(each.picture_id, _moment(each.taken(parsed(Metadata, each.metadata)))) for each in files]
+            self._redated_at, self._dates = view.commit, np.array(rows, np.int64).reshape(-1, 2).T
+        return self._dates
 
     def _with_attributes(self, view: View, conditions: Conditions, last_picture: int) -> Mask:
         last = _last_id(view, "entries")

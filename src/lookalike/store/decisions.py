@@ -10,21 +10,21 @@ from pathlib import Path
 from lookalike.common.text import os_reason
 from lookalike.common.user_folders import data_folder, make_private_folder
 from lookalike.errors import StoreError
+from lookalike.store.scripts import run_script
 
 KeptApart = Mapping[bytes, Set[bytes]]
 """For the hash of a content, those that it must not share a group with."""
 
-_VERSION = 1
 _BUSY_SECONDS = 30
-_TABLES = f"""
-CREATE TABLE IF NOT EXISTS apart (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
+_VERSION_1 = """
+CREATE TABLE apart (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS tidies (
+CREATE TABLE tidies (
     id INTEGER PRIMARY KEY AUTOINCREMENT, target BLOB NOT NULL, state TEXT NOT NULL DEFAULT 'running'
 );
 -- A row is written before its file moves. The root is the added folder that the file came from. The new place is the
 -- outermost folder that holds nothing but tidied files, or else the target itself; no index takes it.
-CREATE TABLE IF NOT EXISTS moves (
+CREATE TABLE moves (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     tidy_id INTEGER NOT NULL,
     root BLOB NOT NULL,
@@ -34,9 +34,19 @@ CREATE TABLE IF NOT EXISTS moves (
     hash BLOB NOT NULL,
     state TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS moves_by_place ON moves (new_place);
-PRAGMA user_version = {_VERSION};
+CREATE INDEX moves_by_place ON moves (new_place);
 """
+_VERSION_2 = """
+ALTER TABLE tidies ADD COLUMN started REAL;
+-- The XMP files that a tidy wrote, once for each moved file whose annotations they hold. Written ahead, like a move.
+CREATE TABLE sidecars (tidy_id INTEGER NOT NULL, source BLOB NOT NULL, path BLOB NOT NULL, hash BLOB NOT NULL);
+-- The inode and the modification time let a mark follow its file to another name.
+CREATE TABLE marks (
+    hash BLOB, path BLOB, inode TEXT NOT NULL, modified INTEGER NOT NULL, decision TEXT NOT NULL,
+    PRIMARY KEY (hash, path)
+);
+"""
+_STEPS = _VERSION_1, _VERSION_2
 
 
 def decisions_file() -> Path:
@@ -45,7 +55,7 @@ def decisions_file() -> Path:
 
 @contextmanager
 def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
-    """Each statement is durable by itself. Reading creates no file."""
+    """Each statement is durable by itself. Reading creates no file, and changes none."""
     path = decisions_file()
     try:
         if write:
@@ -55,13 +65,28 @@ def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
     name = path if write or os.path.exists(path) else ":memory:"
     try:
         with closing(sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None)) as connection:
-            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > _VERSION:
+            if (version := _version_of(connection)) > len(_STEPS):
                 raise StoreError(f"{path} is from a newer release of Lookalike; upgrade to use it")
-            if not version:
-                connection.executescript(f"BEGIN IMMEDIATE; {_TABLES} COMMIT;")
-            yield connection
+            if write or version == len(_STEPS):
+                yield _migrated(connection)
+                return
+            with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+                connection.backup(copy)
+                yield _migrated(copy)
     except sqlite3.DatabaseError as error:
-        raise StoreError(f"cannot use {path}, the record of what you kept apart and tidied: {error}") from error
+        raise StoreError(f"cannot use {path}, the record of what you marked, kept apart and tidied: {error}") from error
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrated(connection: sqlite3.Connection) -> sqlite3.Connection:
+    if _version_of(connection) < len(_STEPS):
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            run_script(connection, "".join(_STEPS[_version_of(connection) :]) + f"PRAGMA user_version = {len(_STEPS)};")
+    return connection
 
 
 def kept_apart() -> KeptApart:

@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from lookalike.files.stamps import Stamp, current_stamp
-from lookalike.media.metadata.facts import Metadata
+from lookalike.media.metadata.facts import Metadata, SidecarDates, capture_time
 from lookalike.media.picture import ContentKind
 
-SEARCH_ROLE, KEYPOINTS_ROLE = "search", "keypoints"
+SEARCH_ROLE, KEYPOINTS_ROLE, FLAWS_ROLE = "search", "keypoints", "flaws"
 TEXT_ROLE, TEXT_THUMBNAIL_ROLE = "text", "text-thumbnails"
 
 NO_DIRECTORY = 0
@@ -129,6 +130,16 @@ class StoredEntry(NamedTuple):
     time: float | None
     width: int
     height: int
+    xmp_date: str | None
+    takeout_date: str | None
+
+    def taken(self, metadata: Metadata) -> datetime | None:
+        """Given its own metadata, parsed."""
+        if not (self.xmp_date or self.takeout_date):
+            return metadata.taken
+        return SidecarDates(capture_time(self.xmp_date or ""), capture_time(self.takeout_date or "")).taken(
+            metadata.taken
+        )
 
     @property
     def is_item(self) -> bool:

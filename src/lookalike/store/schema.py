@@ -51,6 +51,7 @@ CREATE TABLE directories (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, ino
 -- An id is never used again, and an edited file gets a new one. The kind is 'file' or 'item'. An item has
 -- directory 0, and its key for a name. A provisional entry stands for its file's preview, until the file is decoded.
 -- An entry has an inode path of its own while it is missing from a directory whose inode path has changed.
+-- `sidecars` is a checksum of the names and stamps of the file's sidecars, and the two dates are what those say.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     directory_id INTEGER NOT NULL,
@@ -64,12 +65,16 @@ CREATE TABLE entries (
     attributes TEXT,
     kind TEXT NOT NULL DEFAULT 'file',
     is_provisional INTEGER NOT NULL DEFAULT 0,
+    sidecars INTEGER,
+    xmp_date TEXT,
+    takeout_date TEXT,
     UNIQUE (directory_id, name)
 );
 CREATE INDEX entries_by_content ON entries (content_id);
 CREATE INDEX entries_added_by_name ON entries (id) WHERE added_by_name;
 CREATE INDEX entries_left_behind ON entries (id) WHERE inode_path IS NOT NULL;
 CREATE INDEX provisional_entries ON entries (id) WHERE is_provisional;
+CREATE INDEX entries_with_sidecars ON entries (directory_id) WHERE sidecars IS NOT NULL;
 
 -- Files that gave no picture, and need not be tried again while all of this stays the same. One with no reason was
 -- never taken for a picture.

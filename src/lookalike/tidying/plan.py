@@ -1,87 +1,125 @@
-"""From groups of duplicates to what moves where, and what stays."""
+"""From the files that are to go, to what moves where, and what stays."""
 
 import os
-from collections.abc import Container, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lookalike.common.paths import Scope, as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
-from lookalike.duplicates.advise import Advice
 from lookalike.files.companions import Companions
-from lookalike.files.moving import digest_of, free_names
-from lookalike.results import Left
-from lookalike.store.records import StoredEntry
+from lookalike.files.moving import free_names
+from lookalike.files.sidecar_names import new_xmp_name
+from lookalike.media.metadata.annotations import Annotation
+from lookalike.media.metadata.sidecars import compose_xmp
+from lookalike.tidying.wishes import Wish
 
 
 class Parcel(NamedTuple):
-    """A file that moves, and the one that stays in its stead."""
+    """A file that moves."""
 
     source: bytes
     hash: bytes
     size: int
-    kept: bytes
-    kept_hash: bytes
+    reason: str
+    kept: bytes | None
+    """The file that holds it."""
+    needs: Mapping[bytes, bytes]
+    """The files that must stay for it to go, with their hashes."""
     target: bytes | None = None
 
 
 class Step(NamedTuple):
     root: bytes
     parcels: list[Parcel]
-    """A spare picture, then the companions that travel with it."""
+    """A picture, then the companions that travel with it."""
+    sidecar: bytes | None
+    """The one that must be written first."""
 
 
 class Plan(NamedTuple):
     steps: list[Step]
-    left: list[Left]
+    left: dict[bytes, str]
+    sidecars: dict[bytes, bytes]
+    """What each new one holds, by its path."""
 
 
-def make_plan(
-    groups: Sequence[Advice], added_folders: Sequence[bytes], target: bytes | None, only: Container[bytes] | None
-) -> Plan:
-    plan, companions, taken, gone = Plan([], []), Companions(Scope.of(added_folders)), set[bytes](), set[bytes]()
-    roots, inside_target = set(Scope.of(added_folders).directories), Scope.of([target] if target else [])
-    for advice in groups:
-        for shown, file, holder in list(zip(advice.group.files, advice.files, advice.holders, strict=True))[1:]:
-            reason = next(_hindrances(file, holder, inside_target, only), None) if holder else shown.reason
-            root = next((each for each in enclosing(file.path) if each in roots), next(enclosing(file.path), b""))
-            if holder and not reason:
-                picture = Parcel(file.path, file.hash, file.size, holder.path, holder.hash)
-                try:
-                    parcels = [picture, *_travelling(picture, root, companions, gone)]
-                except OSError as error:
-                    reason = os_reason(error)
-            if reason:
-                plan.left.append(Left(as_path(file.path), reason))
+class Planner:
+    def __init__(
+        self,
+        companions: Companions,
+        added_folders: Sequence[bytes],
+        target: bytes | None,
+        only: Container[bytes] | None,
+    ) -> None:
+        self._companions, self._roots, self._target, self._only = companions, Scope.of(added_folders), target, only
+        self._inside_target = Scope.of([target] if target else [])
+        self._taken, self._gone = set[bytes](), set[bytes]()
+
+    def plan(self, spare: Mapping[bytes, Wish], selected: Mapping[bytes, Wish]) -> Plan:
+        """The spare files come first. One whose holder is itself leaving stays, unless it was selected too."""
+        leaving = {path for path, wish in selected.items() if not any(self._hindrances(wish))}
+        orphans = {path for path, wish in spare.items() if wish.stand_in and wish.stand_in.path in leaving}
+        plan = Plan([], dict.fromkeys(orphans - selected.keys(), "the file that holds it is moving"), {})
+        wishes, carried = (
+            {path: spare[path] for path in spare if path not in orphans},
+            defaultdict[bytes, set[Annotation]](set),
+        )
+        for wish in (*wishes.values(), *(selected[path] for path in selected if path not in wishes)):
+            try:
+                if hindrance := next(self._hindrances(wish), None):
+                    plan.left[wish.path] = hindrance
+                    continue
+                plan.steps.append(step := self._step(wish))
+                if step.sidecar:
+                    carried[step.sidecar] |= wish.carried
+            except OSError as error:
+                plan.left[wish.path] = os_reason(error)
+        plan.sidecars.update((path, compose_xmp(annotations) or b"") for path, annotations in carried.items())
+        return plan
+
+    def _hindrances(self, wish: Wish) -> Iterator[str]:
+        """What keeps a file out of this very plan."""
+        if self._only is not None and wish.path not in self._only:
+            yield "it is not among the files to move"
+        if os.path.realpath(wish.path) in self._inside_target:
+            yield "it is in the target folder already"
+        kept = wish.stand_in.path if wish.stand_in else None
+        if kept and (kept in self._inside_target or os.path.realpath(kept) in self._inside_target):
+            yield f"the copy to keep, {as_path(kept)}, is in the target folder"
+
+    def _step(self, wish: Wish) -> Step:
+        root = self._roots.around(wish.path) or next(enclosing(wish.path), b"")
+        needs = {wish.stand_in.path: wish.stand_in.hash} if wish.stand_in else {}
+        kept = wish.stand_in.path if wish.stand_in and wish.is_held else None
+        needs |= {each: self._digest(each) for each in (self._companions.sidecars(kept) if kept else ())}
+        picture = Parcel(wish.path, wish.hash, os.path.getsize(wish.path), wish.reason, kept, needs)
+        parcels = [picture, *self._travelling(picture, root)]
+        if self._target:
+            places = [as_directory(self._target) + parcel.source[len(root) :] for parcel in parcels]
+            names = free_names(places, self._taken)
+            self._taken.update(name.lower() for name in names)
+            parcels = [parcel._replace(target=name) for parcel, name in zip(parcels, names, strict=True)]
+        self._gone.update(parcel.source for parcel in parcels)
+        return Step(root, parcels, new_xmp_name(kept) if kept and wish.carried else None)
+
+    def _travelling(self, picture: Parcel, root: bytes) -> Iterator[Parcel]:
+        """Its companions go with it, except those that a file that stays may need."""
+        companions, reason = self._companions, f"it belongs to {as_path(picture.source).name}"
+        for companion in companions.of(picture.source):
+            path, match = companion.path, companions.match(companion, picture.kept) if picture.kept else None
+            if companion.entry or path in self._gone or not path.startswith(root) or os.path.islink(path):
                 continue
-            if target:
-                names = free_names([as_directory(target) + parcel.source[len(root) :] for parcel in parcels], taken)
-                taken.update(name.lower() for name in names)
-                parcels = [parcel._replace(target=name) for parcel, name in zip(parcels, names, strict=True)]
-            gone.update(parcel.source for parcel in parcels)
-            plan.steps.append(Step(root, parcels))
-    return plan
+            if any(owner != picture.source and owner not in self._gone for owner in companions.owners(path)):
+                continue
+            digest, size = self._digest(path), os.path.getsize(path)
+            if not match:
+                yield Parcel(path, digest, size, reason, picture.kept, picture.needs)
+            elif not os.path.samefile(path, match.path):
+                yield Parcel(path, digest, size, reason, match.path, {match.path: digest})
 
-
-def _hindrances(
-    file: StoredEntry, holder: StoredEntry, inside_target: Scope, only: Container[bytes] | None
-) -> Iterator[str]:
-    """What keeps a spare file out of this very plan."""
-    if only is not None and file.path not in only:
-        yield "it is not among the files to move"
-    if os.path.realpath(file.path) in inside_target:
-        yield "it is in the target folder already"
-    if holder.path in inside_target or os.path.realpath(holder.path) in inside_target:
-        yield f"the copy to keep, {as_path(holder.path)}, is in the target folder"
-
-
-def _travelling(picture: Parcel, root: bytes, companions: Companions, gone: set[bytes]) -> Iterator[Parcel]:
-    """Its companions go with it, except those that a file that stays may need."""
-    for companion in companions.of(picture.source):
-        path, match, digest = companion.path, companions.match(companion, picture.kept), digest_of(companion.path)
-        if not (match and digest):
-            raise OSError(f"its companion, {as_path(path).name}, has changed")
-        if companion.entry or path in gone or not path.startswith(root):
-            continue
-        is_needed = any(owner != picture.source and owner not in gone for owner in companions.owners(path))
-        if not is_needed and not os.path.islink(path) and not os.path.samefile(path, match.path):
-            yield Parcel(path, digest, os.path.getsize(path), match.path, digest)
+    def _digest(self, companion: bytes) -> bytes:
+        """As it was when it was compared."""
+        if not (digest := self._companions.digest(companion)):
+            raise OSError(f"the companion file {as_path(companion).name} cannot be read")
+        return digest

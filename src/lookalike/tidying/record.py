@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from lookalike.common.paths import as_directory, enclosing
@@ -26,48 +27,77 @@ class Moved(NamedTuple):
     state: str
 
 
-class Tidy(NamedTuple):
+class Run(NamedTuple):
+    """One tidy."""
+
     id: int
     target: bytes
-    was_undone: bool
+    was_undone: bool = False
     """Then what is still away could not be put back."""
+    started: float | None = None
 
 
 @contextmanager
-def open_record() -> Iterator["Record"]:
-    """One at a time: two runs that keep different copies could move both."""
-    with open_decisions(write=True) as connection, try_lock(decisions_file().with_name("tidy.lock")) as locked:
+def one_at_a_time() -> Iterator[None]:
+    """Two runs that keep different copies could move both."""
+    with open_decisions(write=True), try_lock(decisions_file().with_name("tidy.lock")) as locked:
         if not locked:
-            raise IndexBusyError("another `tidy` or `undo` is running; try again when it is done")
-        yield Record(connection)
+            raise IndexBusyError("another `tidy`, `merge` or `undo` is running; try again when it is done")
+        yield
+
+
+@contextmanager
+def open_record(*, write: bool = True) -> Iterator["Record"]:
+    with one_at_a_time() if write else nullcontext(), open_decisions(write=write) as connection:
+        record = Record(connection)
+        if write:
+            record.clear_up()
+        yield record
 
 
 class Record:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._sql = connection.execute
+        self._sql, self._places = connection.execute, set[bytes]()
+
+    def clear_up(self) -> None:
+        """After a run that was killed."""
         for move in self._moves("state != ?", _AWAY):
             self._settle(move)
         self._places = tidied_places()
 
-    def begin(self, target: bytes) -> Tidy:
+    def begin(self, target: bytes) -> Run:
         """A run that was cut off is carried on, so that one `undo` puts back all of it."""
         last = self._sql("SELECT id, target, state FROM tidies ORDER BY id DESC").fetchone()
         if last and last[1:] == (target, _RUNNING):
-            return Tidy(last[0], target, False)
-        return Tidy(self._sql("INSERT INTO tidies (target) VALUES (?)", [target]).lastrowid or 0, target, False)
+            return Run(last[0], target)
+        statement = "INSERT INTO tidies (target, started) VALUES (?, ?)"
+        return Run(self._sql(statement, [target, time.time()]).lastrowid or 0, target)
 
-    def end(self, tidy: Tidy, *, undone: bool = False) -> None:
+    def end(self, tidy: Run, *, undone: bool = False) -> None:
         self._sql("UPDATE tidies SET state = ? WHERE id = ?", [_UNDONE if undone else _DONE, tidy.id])
 
-    def tidies(self) -> list[Tidy]:
+    def tidies(self) -> list[Run]:
         """Those with a file that is still away, the latest first."""
-        statement = "SELECT id, target, state = ? FROM tidies WHERE id IN (SELECT tidy_id FROM moves) ORDER BY id DESC"
-        return [Tidy(*row) for row in self._sql(statement, [_UNDONE])]
+        unfinished = "SELECT tidy_id FROM moves UNION SELECT tidy_id FROM sidecars"
+        statement = f"SELECT id, target, state = ?, started FROM tidies WHERE id IN ({unfinished}) ORDER BY id DESC"
+        return [Run(*row) for row in self._sql(statement, [_UNDONE])]
 
-    def moves(self, tidy: Tidy) -> list[Moved]:
+    def moves(self, tidy: Run) -> list[Moved]:
         return self._moves("tidy_id = ?", tidy.id)
 
-    def move_away(self, tidy: Tidy, root: bytes, source: bytes, target: bytes, digest: bytes) -> Moved:
+    def note_sidecar(self, tidy: Run, source: bytes, path: bytes, digest: bytes) -> None:
+        self._sql("INSERT INTO sidecars VALUES (?, ?, ?, ?)", [tidy.id, source, path, digest])
+
+    def needless_sidecars(self, tidy: Run) -> list[tuple[bytes, bytes]]:
+        """The paths and hashes of those whose copies are all at home."""
+        away = "source IN (SELECT source FROM moves WHERE tidy_id = :tidy)"
+        statement = f"SELECT path, hash FROM sidecars WHERE tidy_id = :tidy GROUP BY path, hash HAVING NOT max({away})"
+        return self._sql(statement, {"tidy": tidy.id}).fetchall()
+
+    def forget_sidecar(self, tidy: Run, path: bytes) -> None:
+        self._sql("DELETE FROM sidecars WHERE tidy_id = ? AND path = ?", [tidy.id, path])
+
+    def move_away(self, tidy: Run, root: bytes, source: bytes, target: bytes, digest: bytes) -> Moved:
         """Raises `OSError`, with the file where it was."""
         if os.path.lexists(target):
             raise FileExistsError("its new place has been taken")

@@ -1,28 +1,34 @@
-"""Carrying out a plan."""
+"""`tidy`: from the user's options to a plan, and from its outcome to the report."""
 
 import logging
 import os
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
-from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings
-from lookalike.common.text import os_reason
-from lookalike.duplicates.find import duplicates
+from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings, split
+from lookalike.duplicates.carrying import Carrier
+from lookalike.duplicates.find import duplicates, library_companions
+from lookalike.duplicates.group.preferred import Preferred
 from lookalike.errors import ArgumentError, StoreError
-from lookalike.files.moving import digest_of, way_back, writable_folder
-from lookalike.files.trash import send_to_trash
+from lookalike.files.moving import writable_folder
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
+from lookalike.indexing.sync.sidecars import sync_sidecars
+from lookalike.lookup.selection import resolve_scope
+from lookalike.results import Left, Move, ProgressCallback, TidyReport
+from lookalike.store.marks import Marks
 from lookalike.store.store import Store
-from lookalike.tidying.plan import Parcel, Plan, make_plan
-from lookalike.tidying.record import Record, Tidy, open_record
+from lookalike.tidying.flaws import checked_kinds, find_flaws
+from lookalike.tidying.moving import Outcome, carry_out
+from lookalike.tidying.plan import Planner
+from lookalike.tidying.wishes import Selection, spare_files
 
 log = logging.getLogger(__name__)
 
 
 def tidy(
     index: OpenIndex,
+    *,
     within: Folders | None,
     against: Folders | None,
     prefer: Folders,
@@ -30,83 +36,68 @@ def tidy(
     trash: bool,
     apply: bool,
     only: Iterable[UserPath] | None,
+    keep_best: int | None,
+    flaws: Iterable[str],
+    carry: bool,
     progress: ProgressCallback,
 ) -> TidyReport:
+    target, kinds, store = _target(move_to, trash, apply), checked_kinds(flaws), index.store
+    if keep_best is not None and not (hasattr(keep_best, "__index__") and keep_best >= 1):
+        raise ArgumentError(f"keep_best must be an integer of at least 1, not {keep_best!r}")
+    named = [only] if isinstance(only, str | os.PathLike) else only
+    allowed = None if named is None else {name for path in named for name in spellings(path)}
+    with store.read() as view:
+        companions = library_companions(view)
+    find = partial(
+        duplicates, index, within=within, prefer=prefer, items=False, companions=companions, progress=progress
+    )
+    groups = find(
+        against=against, similar=bool(keep_best and not against), carrier=Carrier(companions) if carry else None
+    )
+    similar = find(against=None, similar=True) if keep_best and against else groups
+    flawed = [each for each in find_flaws(index, within, None, progress) if each.kind in kinds] if kinds else []
+    spare = spare_files(groups)
+    with store.read() as view:
+        selection = Selection(view, companions, Preferred.of(view, prefer, Marks()).files, resolve_scope(view, against))
+        selection.add_rejected(resolve_scope(view, within))
+        selection.add_flawed(flawed)
+        if keep_best:
+            selection.add_lesser_shots(similar, keep_best, spare.values())
+        planner = Planner(companions, [folder.path for folder in view.folders.all()], target, allowed)
+    plan = planner.plan(spare, selection.wishes)
+    outcome = Outcome([parcel for step in plan.steps for parcel in step.parcels], [], list(plan.sidecars))
+    planned = {parcel.source for parcel in outcome.moved}
+    if apply and planned:
+        _update_index(store, outcome := carry_out(plan, target, progress), progress)
+    members = (each for advice in groups if advice.group.kind != "similar" for each in advice.members[1:])
+    staying = {each.file.path: each.reason for each in members} | selection.refused | plan.left
+    left = [Left(as_path(path), reason) for path, reason in staying.items() if path not in planned]
+    moves = [Move(as_path(each.source), _path(each.target), each.reason, _path(each.kept)) for each in outcome.moved]
+    size, sidecars = sum(each.size for each in outcome.moved), list(map(as_path, outcome.sidecars))
+    return TidyReport(moves, left + outcome.failed, size, bool(apply), outcome.failed, sidecars)
+
+
+def _target(move_to: UserPath | None, trash: bool, apply: bool) -> bytes | None:
     if trash and move_to is not None:
         raise ArgumentError("give a folder to move to, or the bin, not both")
     if apply and not trash and move_to is None:
         raise ArgumentError("to apply the plan, say where the spare files go: --move-to DIR, or --trash")
-    target = None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
-    named = [only] if isinstance(only, str | os.PathLike) else only
-    allowed = None if named is None else {name for path in named for name in spellings(path)}
-    groups = duplicates(index, within=within, against=against, prefer=prefer, items=False, progress=progress)
-    with (store := index.store).read() as view:
-        plan = make_plan(groups, [folder.path for folder in view.folders.all()], target, allowed)
-    moved = [parcel for step in plan.steps for parcel in step.parcels]
-    failed = list[Left]()
-    if apply and moved:
-        moved, failed = _carry_out(plan, target, progress)
-        _drop_entries(store, moved)
-    moves = [Move(as_path(parcel.source), as_path(parcel.target) if parcel.target else None) for parcel in moved]
-    return TidyReport(moves, plan.left + failed, sum(parcel.size for parcel in moved), bool(apply), failed)
+    return None if move_to is None else writable_folder(move_to) if apply else resolved(move_to)
 
 
-def _carry_out(plan: Plan, target: bytes | None, progress: ProgressCallback) -> tuple[list[Parcel], list[Left]]:
-    """What moved, and what did not."""
-    moved, failed = [], []
-    with open_record() as record:
-        run = record.begin(target) if target else None
-        for number, step in enumerate(plan.steps):
-            progress(Progress("moving", number, len(plan.steps)))
-            for parcel in step.parcels:
-                try:
-                    for each in step.parcels if parcel is step.parcels[0] else [parcel]:
-                        _check(each)
-                    _move(record, run, step.root, parcel)
-                except OSError as error:
-                    failed.append(Left(as_path(parcel.source), f"it was not moved: {os_reason(error)}"))
-                    break
-                moved.append(parcel)
-        if run:
-            record.end(run)
-    progress(Progress("moving", len(plan.steps), len(plan.steps)))
-    return moved, failed
+def _path(path: bytes | None) -> Path | None:
+    return as_path(path) if path else None
 
 
-def _move(record: Record, run: Tidy | None, root: bytes, parcel: Parcel) -> None:
-    """Another user may be moving the kept file right now, with a lock of their own. So it is checked afterwards too."""
-    with ExitStack() as stack:
-        if run and parcel.target:
-            done = record.move_away(run, root, parcel.source, parcel.target, parcel.hash)
-            put_back: Callable[[], None] = partial(record.move_back, done, parcel.hash)
-        else:
-            put_back = stack.enter_context(way_back(parcel.source, parcel.hash))
-            send_to_trash(parcel.source)
-        if digest_of(parcel.kept) != parcel.kept_hash:
-            try:
-                put_back()
-            except OSError as error:
-                place = as_path(parcel.target) if parcel.target else "the bin"
-                raise OSError(f"the copy to keep has gone too, so fetch this one from {place}") from error
-            raise OSError("the copy to keep went away meanwhile, so this one was put back")
-
-
-def _check(parcel: Parcel) -> None:
-    """Both files must still be what was compared, and must be two files."""
-    if digest_of(parcel.kept) != parcel.kept_hash:
-        raise OSError("the copy to keep has changed, or is gone")
-    if digest_of(parcel.source) != parcel.hash:
-        raise OSError("it has changed, or is gone")
-    if os.path.islink(parcel.source) or os.path.samefile(parcel.source, parcel.kept):
-        raise OSError("it and the copy to keep are one file")
-
-
-def _drop_entries(store: Store, moved: list[Parcel]) -> None:
+def _update_index(store: Store, outcome: Outcome, progress: ProgressCallback) -> None:
     try:
         with store.writing():
             with store.edit() as edit:
-                for entry in filter(None, (edit.files.at(parcel.source) for parcel in moved)):
-                    edit.files.remove(entry.id)
+                for parcel in outcome.moved:
+                    edit.files.remove_failure(parcel.source)
+                    if entry := edit.files.at(parcel.source):
+                        edit.files.remove(entry.id)
+            sync_sidecars(store, sorted({split(path)[0] for path in outcome.sidecars}), progress)
             store.compact()
     except StoreError as error:
         log.warning("the index lists the moved files until it is refreshed: %s", error)

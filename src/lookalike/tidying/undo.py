@@ -3,23 +3,30 @@
 import logging
 import os
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from lookalike.common.paths import as_directory, as_path, enclosing
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, LookalikeError
 from lookalike.files.moving import digest_of
+from lookalike.files.stamps import current_stamp
 from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.results import Left, Move, Progress, ProgressCallback, TidyReport
-from lookalike.tidying.record import Moved, Record, Tidy, open_record
+from lookalike.results import Left, Move, Progress, ProgressCallback, Tidy, TidyReport
+from lookalike.tidying.record import Moved, Record, Run, open_record
 
 log = logging.getLogger(__name__)
 
 
-def undo(index: OpenIndex, progress: ProgressCallback) -> TidyReport:
+def tidies() -> list[Tidy]:
+    with open_record(write=False) as record:
+        return [_summary(run, record.moves(run)) for run in record.tidies()]
+
+
+def undo(index: OpenIndex, which: int | Tidy | None, progress: ProgressCallback) -> TidyReport:
     back, left, size = list[Moved](), [], 0
     with open_record() as record:
-        tidy = _last(record)
+        tidy = _last(record) if which is None else _chosen(record, which)
         moves = record.moves(tidy)
         for number, move in enumerate(moves):
             progress(Progress("moving back", number, len(moves)))
@@ -35,18 +42,49 @@ def undo(index: OpenIndex, progress: ProgressCallback) -> TidyReport:
             back.append(move)
             size += own_size
             _remove_emptied_folders(move, tidy)
+        sidecars, edited = _take_back_sidecars(record, tidy)
         record.end(tidy, undone=True)
     progress(Progress("moving back", len(moves), len(moves)))
-    _index_again(index, back, progress)
-    return TidyReport([Move(as_path(move.target), as_path(move.source)) for move in back], left, size, True, left)
+    _index_again(index, [*(move.source for move in back), *sidecars], progress)
+    returned = [Move(as_path(move.target), as_path(move.source), "it was put back") for move in back]
+    return TidyReport(returned, left + edited, size, True, left, list(map(as_path, sidecars)))
 
 
-def _last(record: Record) -> Tidy:
+def _summary(run: Run, moves: list[Moved]) -> Tidy:
+    when = datetime.fromtimestamp(run.started, UTC).replace(microsecond=0) if run.started else None
+    size = sum((current_stamp(move.target) or [0])[0] for move in moves)
+    return Tidy(run.id, when, sorted({as_path(move.root) for move in moves}), len(moves), size, as_path(run.target))
+
+
+def _chosen(record: Record, which: int | Tidy) -> Run:
+    wanted = which.id if isinstance(which, Tidy) else which
+    if found := next((run for run in record.tidies() if run.id == wanted), None):
+        return found
+    raise ArgumentError(f"there is no tidy {wanted!r:.20} to undo; `lookalike undo --list` shows them")
+
+
+def _take_back_sidecars(record: Record, tidy: Run) -> tuple[list[bytes], list[Left]]:
+    """Only one that is byte for byte as `tidy` wrote it. Any other is the user's by now."""
+    removed, left = [], []
+    for path, digest in record.needless_sidecars(tidy):
+        try:
+            if digest_of(path) == digest:
+                os.unlink(path)
+                removed.append(path)
+            elif os.path.lexists(path):
+                left.append(Left(as_path(path), "this sidecar has been edited since it was written"))
+        except OSError as error:
+            left.append(Left(as_path(path), f"this sidecar was not taken back: {os_reason(error)}"))
+        record.forget_sidecar(tidy, path)
+    return removed, left
+
+
+def _last(record: Record) -> Run:
     """What an earlier `undo` had to leave does not stand in the way of the tidies before it."""
-    if not (tidies := record.tidies()):
+    if not (runs := record.tidies()):
         raise ArgumentError("there is nothing to undo; only what `tidy --move-to` moved can be put back")
-    promising = (each for each in tidies if not each.was_undone or not all(map(_hindrance, record.moves(each))))
-    return next(promising, tidies[0])
+    promising = (each for each in runs if not each.was_undone or not all(map(_hindrance, record.moves(each))))
+    return next(promising, runs[0])
 
 
 def _hindrance(move: Moved) -> str | None:
@@ -59,7 +97,7 @@ def _hindrance(move: Moved) -> str | None:
     return None
 
 
-def _remove_emptied_folders(move: Moved, tidy: Tidy) -> None:
+def _remove_emptied_folders(move: Moved, tidy: Run) -> None:
     """Only those that `tidy` filled, and never its target."""
     with suppress(OSError):
         for folder in enclosing(move.target):
@@ -68,10 +106,10 @@ def _remove_emptied_folders(move: Moved, tidy: Tidy) -> None:
             os.rmdir(folder)
 
 
-def _index_again(index: OpenIndex, back: list[Moved], progress: ProgressCallback) -> None:
+def _index_again(index: OpenIndex, changed: list[bytes], progress: ProgressCallback) -> None:
     with index.store.read() as view:
         added = {folder.path for folder in view.folders.all()}
-    folders = {next((each for each in enclosing(move.source) if each in added), None) for move in back}
+    folders = {next((each for each in enclosing(path) if each in added), None) for path in changed}
     try:
         if paths := list(map(as_path, filter(None, folders))):
             add(index, paths, progress)

@@ -70,6 +70,7 @@ def plan_to_tidy(library: Served, where: Filtering, folder: FolderId = None, kee
     """What tidying would move. The files in `keep` stay, and lead if they are as good. This changes nothing."""
     groups = _current(library, DuplicateQuery(within := library.within(folder), where))
     among = [file.path for group in groups for file in group.files if file.path]
+    among += [each.path for each in library.index.entries(within=within, where=where) if each.path and each.mark]
     plan, report = library.tidier.plan(within, among, [_path(library, each) for each in keep])
     return Tidying.of(report, library.tidier.move_to, plan)
 
@@ -103,7 +104,7 @@ def _set_apart(library: Library, picture: int, others: list[int], *, undo: bool)
     own = library.entry(picture).hash
     for other in [each for each in others if library.entry(each).hash != own] or others:
         library.index.keep_apart(_path(library, picture), _path(library, other), undo=undo)
-    library.duplicates.decisions += 1
+    library.duplicates.own_decisions += 1
 
 
 def _soon(job: Job, response: Response) -> list[DuplicateGroup] | None:
@@ -130,7 +131,15 @@ def _path(library: Library, entry_id: int) -> Path:
 
 def _group(library: Library, group: DuplicateGroup) -> Group:
     pictures = [
-        Member.of(entry, score=score, relation=file.relation, spare=file.spare, reason=file.reason, link=file.link)
+        Member.of(
+            entry,
+            score=score,
+            relation=file.relation,
+            spare=file.spare,
+            reason=file.reason,
+            link=file.link,
+            mark=file.mark,
+        )
         for entry, score, file in zip(library.entries_of(group.files), group.scores, group.files, strict=True)
         if entry
     ]

@@ -23,7 +23,7 @@ class DuplicateQuery(NamedTuple):
 
 @dataclass
 class Job:
-    revision: tuple[int, int]
+    revision: tuple[int, ...]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     groups: Future[list[DuplicateGroup]] = field(default_factory=Future)
     progress: Progress = field(default_factory=lambda: Progress("starting", 0, 0))
@@ -34,8 +34,8 @@ class Job:
 class DuplicateFinder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self.decisions = 0
-        """To be raised when files are kept apart, which does not change the index."""
+        self.own_decisions = 0
+        """To be raised when files are kept apart, since two decisions may fall into one tick of the file's clock."""
         self._running: dict[DuplicateQuery, Job] = {}
         self._jobs: LRUCache[DuplicateQuery, Job] = LRUCache(_KEPT_JOBS)
         self._lock = threading.Lock()
@@ -60,8 +60,16 @@ class DuplicateFinder:
         files = (file for group in job.groups.result() for file in group.files)
         return all(os.path.exists(file.path) != file.offline for file in files if file.path)
 
-    def _revision(self) -> tuple[int, int]:
-        return self._index.revision, self.decisions
+    @property
+    def decisions(self) -> tuple[int, int]:
+        """It changes when any program of this user marks a file or keeps some apart. The index does not."""
+        try:
+            return self.own_decisions, Index.default_path().with_name("decisions.sqlite").stat().st_mtime_ns
+        except OSError:
+            return self.own_decisions, 0
+
+    def _revision(self) -> tuple[int, ...]:
+        return self._index.revision, *self.decisions
 
     def _run(self, job: Job, query: DuplicateQuery) -> None:
         def note(progress: Progress) -> None:

@@ -72,7 +72,7 @@ class Library:
             return self._tree
 
     def state(self) -> str:
-        """It changes whenever any answer may: with the index, with what is plugged in, and with what is kept apart."""
+        """It changes whenever any answer may: with the index, with what is plugged in, and with each decision."""
         tree = self.tree()
         roots = [inode_of(root) for root in tree.roots[:_WATCHED_ROOTS]]
         return blake3(

@@ -41,7 +41,7 @@ class Picture(Model):
     height: int
     modified: datetime | None = None
     taken: datetime | None = None
-    """By the camera's clock."""
+    """From a sidecar, or by the camera's clock."""
     offline: bool = False
     thumbnail: str
     """The address of a small JPEG. Add `&size=large` for a large one."""
@@ -93,6 +93,7 @@ class Member(Match):
     """Nothing is lost without it."""
     reason: str
     link: bool
+    mark: Literal["keep", "reject"] | None = None
 
 
 class Group(Model):
@@ -123,6 +124,9 @@ class Elsewhere(Model):
 class Moved(Model):
     source: str
     target: str | None
+    reason: str
+    kept: str | None
+    """The file that holds it. If there is none, something leaves the library."""
 
 
 class Stayed(Model):
@@ -144,8 +148,13 @@ class Tidying(Model):
             plan=plan,
             move_to=printable(move_to) if move_to else None,
             moves=[
-                Moved(source=printable(source), target=printable(target) if target else None)
-                for source, target in report.moves
+                Moved(
+                    source=printable(move.source),
+                    target=printable(move.target) if move.target else None,
+                    reason=printable(move.reason),
+                    kept=printable(move.kept) if move.kept else None,
+                )
+                for move in report.moves
             ],
             left=[Stayed(path=printable(path), reason=printable(reason)) for path, reason in report.left],
             bytes=report.bytes,

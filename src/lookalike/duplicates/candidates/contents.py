@@ -92,16 +92,18 @@ class Contents:
             proposals[number, : len(others)] = others
         return proposals
 
-    def resembling(self, features: keypoints.Features) -> NDArray[np.int32]:
+    def _resembling(self, features: keypoints.Features) -> NDArray[np.int32]:
         """Likeliest first. Of twins, only the one that stands in."""
         probes = inverted_file.probes(features, features.codes[:_PROBED_POINTS, None])
         ids, _ = inverted_file.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
         others: NDArray[np.int32] = self._by_picture[ids]
         return others[others >= 0]
 
-    def twins(self, stand_in: int) -> list[int]:
-        """The contents with its pixels, and itself."""
-        return [stand_in, *self._twins.get(stand_in, ())]
+    def alike(self, candidate: Candidate, most: int) -> list[int]:
+        """Those that a content from any index may be a copy of, likeliest first."""
+        stand_ins = [self._firsts[candidate.look]] if candidate.look in self._firsts else []
+        stand_ins += self._resembling(candidate.features)[:most].tolist() if candidate.record else []
+        return [*dict.fromkeys(twin for each in stand_ins for twin in (each, *self._twins.get(each, ())[:most]))]
 
     def linked(self, proposals: Proposals, compare: Callable[[Candidate, Candidate], Verdict]) -> list[Links]:
         def check(view: View, pair: Pair) -> Verdict:
@@ -132,7 +134,7 @@ class Contents:
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
         if not (record := view.descriptors.get(view.sets.keypoints, self.files[number][0].picture_id)):
             return np.empty(0, np.int32)
-        others = self.resembling(keypoints.unpack(record))
+        others = self._resembling(keypoints.unpack(record))
         others = others[others != number]
         # A few from further down join crowds of near copies, which would otherwise see only their own.
         stride = max(1, (len(others) - _BEST_PROPOSALS) // (_PROPOSALS - _BEST_PROPOSALS))

@@ -42,7 +42,7 @@ class FileStates:
         self._paths_read.update((file.hash, file.path) for file in files if self.state(file) is State.READ)
         if missing := [file for file in files if self.state(file) is State.OFFLINE and not file.is_item]:
             with self._contents.store.read() as view:
-                self._states.update((file.entry_id, State.GONE) for file in _deleted(view, missing))
+                self._states.update((file.entry_id, State.GONE) for file in deleted(view, missing))
 
     def state(self, file: StoredEntry) -> State:
         return self._states[file.entry_id]
@@ -70,7 +70,7 @@ def state_of(file: StoredEntry, read: bool) -> State:
         return State.UNREAD
 
 
-def _deleted(view: View, missing: list[StoredEntry]) -> list[StoredEntry]:
+def deleted(view: View, missing: list[StoredEntry]) -> list[StoredEntry]:
     """By the evidence that `add` asks for. An unchanged neighbour is the witness."""
     evidence = Evidence(view, Rules(view.folders.all(), set()), Volumes())
     for directory in {split(file.path)[0] for file in missing}:

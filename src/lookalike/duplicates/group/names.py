@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterable
 
+from lookalike.files.sidecar_names import EDIT_SUFFIX
+
 _COPY = re.compile(rb"^copy (\(\d+\) )?of |[ _-]copy( \(?\d+\)?)?$|\(\d{1,3}\)$")
-_EDIT = re.compile(rb"[ _.~-]+(edit|edited|bearbeitet|modifi\xc3\xa9|editado|modificato|bewerkt|effects)[ _(\d)-]*")
+_EDIT = re.compile(EDIT_SUFFIX + rb"[ _(\d)-]*")
 
 
 def copy_signs(name: bytes, others: Iterable[bytes]) -> int:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from lookalike.common.paths import Scope
 from lookalike.indexing.describing import Failed
 from lookalike.indexing.fill.loop import Backlog
 from lookalike.indexing.sources import FileSource
@@ -20,9 +21,12 @@ _PICTURES_AT_ONCE = 64
 
 
 class Gaps(Backlog):
-    def __init__(self, store: Store, of: DescriptorSet, stage: str) -> None:
+    def __init__(self, store: Store, of: DescriptorSet, stage: str, scope: Scope | None = None) -> None:
         with store.read() as view:
-            self._missing = within_reach(view, view.descriptors.lacking(of))
+            lacking = view.descriptors.lacking(of)
+            self._missing = within_reach(
+                view, np.intersect1d(lacking, view.pictures.in_scope(scope)) if scope else lacking
+            )
         super().__init__(store, [of], len(self._missing))
         self.stage = stage
 

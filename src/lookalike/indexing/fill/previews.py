@@ -27,7 +27,7 @@ class Previews(Backlog):
     def __init__(self, store: Store, sets: Sequence[DescriptorSet], plan: Plan) -> None:
         total = sum(len(each.stamps) for each in plan.to_preview)
         rows = [each for each in sets if each.extractor == MethodExtractor.name]
-        super().__init__(store, rows, total if total >= _FEWEST_FILES else 0)
+        super().__init__(store, rows, total if rows and total >= _FEWEST_FILES else 0)
         self._files = plan.to_preview
 
     def rounds(self) -> Iterator[Iterable[PreviewSource]]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from lookalike.common.paths import Scope, as_directory, split
 from lookalike.files.formats import is_worth_previewing
+from lookalike.files.sidecar_names import SidecarNames
 from lookalike.files.stamps import Stamp
 from lookalike.files.volumes import InodePath, Volumes
 from lookalike.indexing.sources import FileSource, decoders_digest
@@ -44,6 +45,8 @@ class Plan:
     to_read: list[FilesToRead] = field(default_factory=list)
     to_preview: list[FilesToRead] = field(default_factory=list)
     """Those of them that are new, and may have a thumbnail."""
+    with_sidecars: list[bytes] = field(default_factory=list)
+    """The directories that have or had any, or may have."""
     named: set[bytes] = field(default_factory=set)
     """Files that are pictures by the user's word."""
     unchanged: int = 0
@@ -85,7 +88,7 @@ def plan_changes(view: View, targets: Targets, max_pixels: int | None, progress:
 class _Planner:
     def __init__(self, view: View, rules: Rules, evidence: Evidence, failures: dict[bytes, Failure]) -> None:
         self._view, self._rules, self._evidence, self._failures = view, rules, evidence, failures
-        self._plan = Plan()
+        self._plan, self._had_sidecars = Plan(), view.files.directories_with_sidecars()
         self._missing: list[FileEntry] = []
         self._left_behind: dict[bytes, dict[bytes, FileEntry]] = defaultdict(dict)
         for entry in view.files.left_behind():
@@ -107,6 +110,8 @@ class _Planner:
             return
         if listing.inode_path:
             self._evidence.note_listing(listing)
+        if not scanned.is_whole or directory in self._had_sidecars or SidecarNames(listing.others):
+            plan.with_sidecars.append(directory)
         known = self._view.files.directory(directory)
         stamps: dict[bytes, Stamp | None] = {**self._view.files.stamps_in(known.id)} if known else {}
         stamps.update(dict.fromkeys(self._provisional[directory]))  # None has a file read again.

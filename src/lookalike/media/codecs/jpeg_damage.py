@@ -29,14 +29,14 @@ def damage_in(data: bytes, *, is_checked: bool = False) -> str:
     return ""
 
 
-def hole_in(file: BinaryIO) -> str:
-    """Like `damage_in`, but quick: it looks only at a file with a run of zeros, as one that was half recovered has."""
+def quick_damage(file: BinaryIO, is_suspect: bool) -> str:
+    """Like `damage_in`, but only for a suspect file, or one with a run of zeros, as a half-recovered one has."""
     if file.seek(0, io.SEEK_END) > READ_WHOLE_BYTES:
         return ""
     file.seek(0)
     data = file.read()
     is_in_last_scan = (hole := data.rfind(_HOLE)) >= 0 and data.find(b"\xff\xda", hole) < 0
-    return damage_in(data) if is_in_last_scan else ""
+    return damage_in(data) if is_suspect or is_in_last_scan else ""
 
 
 def _error_in(data: bytes) -> str:

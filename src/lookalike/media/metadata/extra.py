@@ -27,6 +27,25 @@ class Extra(NamedTuple):
     value: Hashable
 
 
+class Tag(NamedTuple):
+    page: int
+    is_gps: bool
+    number: int
+    value: Hashable
+
+
+class IptcRecord(NamedTuple):
+    record: int
+    number: int
+    value: bytes
+
+
+class XmpProperty(NamedTuple):
+    name: str
+    """With its namespace, as in `{http://purl.org/dc/elements/1.1/}title`."""
+    value: Hashable
+
+
 def unique(kind: str) -> Extra:
     """For what cannot be compared: it equals no other."""
     return Extra(kind, object())

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL.ExifTags import IFD, Base
 
@@ -38,6 +38,15 @@ class Metadata:
     @property
     def taken(self) -> datetime | None:
         return capture_time(self.captured or "")
+
+
+class SidecarDates(NamedTuple):
+    xmp: datetime | None = None
+    takeout: datetime | None = None
+
+    def taken(self, own: datetime | None) -> datetime | None:
+        """A sidecar corrects the file's own date. Takeout's is in UTC, so the camera's clock goes before it."""
+        return self.xmp or own or self.takeout
 
 
 def capture_time(text: str) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lookalike.media.metadata.extra import CAPTION, DATE, PLACE, UNREAD, Extra, appended, opaque
+from lookalike.media.metadata.extra import CAPTION, DATE, PLACE, UNREAD, Extra, IptcRecord, appended, opaque
 
 _IPTC, _PATHS = 1028, range(2000, 3000)
 _BOOKKEEPING = (1005, 1030, 1033, 1036, 1057, 1061)
@@ -36,6 +36,6 @@ def iptc_extras(data: bytes) -> Iterator[Extra]:
     while data.startswith(b"\x1c", at) and at + 5 <= len(data) and data[at + 3] < 0x80:
         record, number, end = data[at + 1], data[at + 2], at + 5 + int.from_bytes(data[at + 3 : at + 5])
         if (record, number) not in _IPTC_BOOKKEEPING and (value := data[at + 5 : end].strip(b" ")):
-            yield Extra(_IPTC_KINDS.get(number, "IPTC fields"), (record, number, value))
+            yield Extra(_IPTC_KINDS.get(number, "IPTC fields"), IptcRecord(record, number, value))
         at = end
     yield from appended(data[at:], UNREAD)

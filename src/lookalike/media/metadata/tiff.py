@@ -12,7 +12,7 @@ import numpy as np
 from PIL.ExifTags import IFD, TAGS, Base
 
 from lookalike.media.metadata import extra
-from lookalike.media.metadata.extra import Extra, appended, opaque, unique
+from lookalike.media.metadata.extra import Extra, Tag, appended, opaque, unique
 from lookalike.media.metadata.photoshop import iptc_extras, resource_extras
 from lookalike.media.metadata.xmp import xmp_extras
 
@@ -104,7 +104,7 @@ class _Reader:
                 is_place, comparable = directory == IFD.GPSInfo, _comparable(value)
                 kind = extra.PLACE if is_place else _KINDS.get(tag) or f"the tag {TAGS.get(tag, tag)}"
                 if comparable and comparable not in _DEFAULTS.get(tag, ()):
-                    yield Extra(kind, (page, is_place, tag, comparable))
+                    yield Extra(kind, Tag(page, is_place, tag, comparable))
 
     def _directory(self, at: int) -> tuple[dict[int, Any], int]:
         """Its values as arrays, by their tags; and where the next directory is."""

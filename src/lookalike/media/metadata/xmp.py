@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from lookalike.media.metadata.extra import CAPTION, DATE, PLACE, RATING, Extra, opaque, shown
+from lookalike.media.metadata.extra import CAPTION, DATE, PLACE, RATING, Extra, XmpProperty, opaque, shown
 
 _RDF, _META = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}", "{adobe:ns:meta/}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _WRAPPERS = (f"{_META}xmpmeta", f"{_META}xapmeta", f"{_RDF}RDF", f"{_RDF}Description")
 _SYNTAX = (f"{_RDF}about", f"{_RDF}parseType", f"{_META}xmptk", f"{_META}xaptk", "about")
 _BOOKKEEPING = {
@@ -23,7 +24,7 @@ _BOOKKEEPING = {
             Compression BitsPerSample SamplesPerPixel PhotometricInterpretation YCbCrPositioning Software
             NativeDigest""",
         "http://ns.adobe.com/exif/1.0/": """PixelXDimension PixelYDimension ExifVersion FlashpixVersion ColorSpace
-            ComponentsConfiguration CompressedBitsPerPixel NativeDigest""",
+            ComponentsConfiguration CompressedBitsPerPixel NativeDigest GPSVersionID""",
     }.items()
     for name in names.split()
 }
@@ -67,9 +68,17 @@ def _property(name: str, content: Element | str) -> Iterator[Extra]:
         values: list[Hashable] = [content]
     elif len(content) == 1 and content[0].tag == f"{_RDF}Bag" and not content.attrib:  # Such as keywords.
         values = [*map(_value, content[0])]
+    elif _is_in_one_language(content):
+        values = [" ".join(_texts(content[0][0]))]
     else:
         values = [_value(content)]
-    yield from (Extra(kind, (name, value)) for value in values if value)
+    yield from (Extra(kind, XmpProperty(name, value)) for value in values if value)
+
+
+def _is_in_one_language(content: Element) -> bool:
+    """As nearly every caption is."""
+    shape = [(each.tag, each.attrib) for each in content.iter()][1:]
+    return not content.attrib and shape == [(f"{_RDF}Alt", {}), (f"{_RDF}li", {_LANGUAGE: "x-default"})]
 
 
 def _value(element: Element) -> Hashable:

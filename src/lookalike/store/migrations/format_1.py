@@ -26,7 +26,8 @@ _SOURCES = {
             SELECT 1 FROM main.mounts WHERE NOT is_link AND mounts.path = substr(old.path, 1, length(mounts.path))
         ) THEN '{UNKNOWN_MOUNT}' ELSE '{UNKNOWN_INODE_PATH}' END FROM {{0}}directories AS old""",
     """entries (id, directory_id, name, size, modified, changed, content_id, added_by_name, inode_path, attributes,
-        kind, is_provisional)""": "SELECT *, NULL, NULL, 'file', 0 FROM main.files",
+        kind, is_provisional, sidecars, xmp_date, takeout_date)""": """
+        SELECT *, NULL, NULL, 'file', 0, NULL, NULL, NULL FROM main.files""",
     "contents (id, hash, size, metadata, is_stale, kind)": "SELECT id, hash, size, origin, 1, 'still' FROM {0}contents",
     "pictures (id, content_id, page, time, width, height)": "SELECT id, id, NULL, NULL, width, height FROM {0}contents",
     "unused (picture_id, collected)": "SELECT * FROM {0}unused",

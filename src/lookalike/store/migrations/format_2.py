@@ -22,6 +22,7 @@ VIEWS = f"""
     CREATE TEMP VIEW folders AS SELECT *, {_TAKES_VIDEOS} AS videos FROM main.folders;
     CREATE TEMP VIEW directories AS SELECT id, path, trail AS inode_path FROM main.directories;
     CREATE TEMP VIEW entries AS SELECT *, trail AS inode_path, {_IS_PROVISIONAL} AS is_provisional,
+        NULL AS sidecars, NULL AS xmp_date, NULL AS takeout_date,
         CASE WHEN {_IS_ITEM} THEN 'item' ELSE 'file' END AS kind FROM main.entries;
     CREATE TEMP VIEW contents AS SELECT *, {_CONTENT_KIND} AS kind FROM main.contents;
     CREATE TEMP VIEW sets AS {_SETS} FROM main.sets;
@@ -39,6 +40,10 @@ _SCRIPT = f"""
     UPDATE entries SET kind = 'item' WHERE {_IS_ITEM};
     UPDATE entries SET is_provisional = 1 WHERE {_IS_PROVISIONAL};
     CREATE INDEX provisional_entries ON entries (id) WHERE is_provisional;
+    ALTER TABLE entries ADD COLUMN sidecars INTEGER;
+    ALTER TABLE entries ADD COLUMN xmp_date TEXT;
+    ALTER TABLE entries ADD COLUMN takeout_date TEXT;
+    CREATE INDEX entries_with_sidecars ON entries (directory_id) WHERE sidecars IS NOT NULL;
 
     ALTER TABLE contents ADD COLUMN kind TEXT NOT NULL DEFAULT 'still';
     UPDATE contents SET kind = {_CONTENT_KIND}

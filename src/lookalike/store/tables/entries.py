@@ -16,6 +16,7 @@ from lookalike.store.tables.sql import (
     EVERY_PATH,
     IN_RANGE,
     WITH_ANY_DIRECTORY,
+    WITH_PICTURES,
     Sql,
     ranges,
 )
@@ -27,7 +28,7 @@ _WITH_FIRST_PICTURES = (
 _FILES_AND_ITEMS = f"entries {WITH_ANY_DIRECTORY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
 _FILES = f"{BY_DIRECTORY} {_WITH_CONTENTS} {_WITH_FIRST_PICTURES}"
 _COLUMNS = """entries.id, entries.kind, path, name, entries.size, modified, changed, is_provisional, attributes,
-    hash, contents.kind, contents.size, metadata, pictures.id, page, time, width, height"""
+    hash, contents.kind, contents.size, metadata, pictures.id, page, time, width, height, xmp_date, takeout_date"""
 IS_ITEM = "entries.kind = 'item'"
 _ITEMS = f"directory_id = {NO_DIRECTORY} AND {IS_ITEM}"  # The first test lets SQLite use its index of names.
 
@@ -63,6 +64,11 @@ class Entries(Sql):
         for first, end in ranges(scope):
             take(IN_RANGE, max(first, directory + b"\0"), end)
         return found
+
+    def sharing_content_with_sidecars(self) -> list[StoredEntry]:
+        """The files that have sidecars, and all entries with the same bytes, each once for each of its pictures."""
+        chosen = "entries.content_id IN (SELECT content_id FROM entries WHERE sidecars IS NOT NULL)"
+        return self._select(f"entries {WITH_ANY_DIRECTORY} {_WITH_CONTENTS} {WITH_PICTURES}", chosen)
 
     def item(self, key: bytes) -> StoredEntry | None:
         return next(iter(self._select(_FILES_AND_ITEMS, f"{_ITEMS} AND name = ?", key)), None)
@@ -104,7 +110,7 @@ class Entries(Sql):
 class EntriesEdit(Entries):
     def put_item(self, key: bytes, digest: bytes, attributes: str | None) -> None:
         self._remove_item(key)
-        columns = "NULL, ?, ?, size, ?, 0, id, 0, NULL, ?, 'item', 0"
+        columns = "NULL, ?, ?, size, ?, 0, id, 0, NULL, ?, 'item', 0, NULL, NULL, NULL"
         values = NO_DIRECTORY, key, time.time_ns() // 1000, attributes, digest
         self.sql(f"INSERT INTO entries SELECT {columns} FROM contents WHERE hash = ?", *values)
 

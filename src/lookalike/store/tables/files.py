@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lookalike.common.paths import Scope, split
 from lookalike.files.stamps import Stamp
+from lookalike.media.metadata.facts import SidecarDates
 from lookalike.store.records import (
     Directory,
     Failure,
@@ -75,11 +76,19 @@ class Files(Sql):
             row[0] for row in self.sql(f"SELECT name FROM {BY_DIRECTORY} WHERE path = ? AND is_provisional", directory)
         }
 
+    def directories_with_sidecars(self) -> set[bytes]:
+        chosen = "SELECT directory_id FROM entries WHERE sidecars IS NOT NULL"
+        return {path for (path,) in self.sql(f"SELECT path FROM directories WHERE id IN ({chosen})")}
+
+    def sidecar_checksums(self, directory: bytes) -> list[tuple[int, bytes, int | None]]:
+        """For each file there: its entry's id, its name, and the checksum."""
+        return self.sql(f"SELECT entries.id, name, sidecars FROM {BY_DIRECTORY} WHERE path = ?", directory).fetchall()
+
     def of_size(self, size: int, limit: int) -> list[FileEntry]:
         tables = f"contents CROSS JOIN {_BY_ENTRY}"
         return list(self._select(tables, "content_id = contents.id AND contents.size = ? LIMIT ?", size, limit))
 
-    def failures(self, scope: Scope, paths: Sequence[bytes] = ()) -> dict[bytes, Failure]:
+    def failures(self, scope: Scope | None, paths: Sequence[bytes] = ()) -> dict[bytes, Failure]:
         statement = f"SELECT * FROM failures WHERE {IN_RANGE}"
         found = [
             *self._over(scope, statement),
@@ -108,10 +117,14 @@ class FilesEdit(Files):
         known = self.directory(directory)
         directory_id = known.id if known else self._insert("directories VALUES (NULL, ?, ?)", directory, inode_path)
         values = directory_id, name, *stamp, content_id, added_by_name, is_provisional
-        self._insert("entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 'file', ?)", *values)
+        self._insert("entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 'file', ?, NULL, NULL, NULL)", *values)
 
     def restamp(self, entry_id: int, stamp: Stamp) -> None:
         self.sql("UPDATE entries SET size = ?, modified = ?, changed = ? WHERE id = ?", *stamp, entry_id)
+
+    def set_sidecars(self, entry_id: int, checksum: int | None, dates: SidecarDates) -> None:
+        values = checksum, *(each and each.isoformat() for each in dates), entry_id
+        self.sql("UPDATE entries SET sidecars = ?, xmp_date = ?, takeout_date = ? WHERE id = ?", *values)
 
     def set_directory_inode_path(self, directory_id: int, inode_path: str) -> None:
         self.sql("UPDATE directories SET inode_path = ? WHERE id = ?", inode_path, directory_id)

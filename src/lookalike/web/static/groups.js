@@ -80,6 +80,7 @@ export function groupCard(group) {
     const badges = [
       label && (picture === kept ? badge(label, "check", "best") : badge(label)),
       link && badge("Link", "link"),
+      picture.mark && badge(picture.mark === "keep" ? "Marked to keep" : "Rejected"),
     ];
     const tools = [
       tool("compare", "Compare", "c", name, () => openDialog({ compare: id })),

@@ -55,17 +55,17 @@ function planParts(plan, route, kept) {
     element("b", {}, `${counted(moves.length, "file")}, ${byteSize(bytes)}`),
     `, would move${move_to ? ` to ${move_to}` : ""}. Nothing is deleted: the space is free once you empty that folder.`,
   );
-  const moving = folded(
-    "What moves",
-    moves.map(({ source }) => source),
-    moves.length <= 12,
-  );
+  const [held, lost] = [moves.filter(({ kept }) => kept), moves.filter(({ kept }) => !kept)];
+  const moving = held.length && folded("What moves", held.map(({ source }) => source), held.length <= 12);
+  const losses = lost.map(({ source, reason }) => `${source}: ${reason}`);
+  const losing = lost.length && folded(`${counted(lost.length, "file")} that no other file holds`, losses, true);
   const apply = element(
     "button",
     { class: "primary", onclick: () => carryOut(plan) },
     `Move ${counted(moves.length, "file")}`,
   );
-  return [summary, ...(server.status.allows_changes && move_to ? [apply] : command(move_to, route, kept)), moving, staying];
+  const action = server.status.allows_changes && move_to ? [apply] : command(move_to, route, kept);
+  return [summary, ...action, losing, moving, staying];
 }
 
 function command(target, route, kept) {

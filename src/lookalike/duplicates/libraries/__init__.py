@@ -1,0 +1,1 @@
+"""Which files of some folders other folders hold: files of every kind, indexed or not."""

@@ -1,0 +1,3 @@
+"""Telling blurry, dark, blown and blank pictures."""
+
+FLAWS_VERSION = 1

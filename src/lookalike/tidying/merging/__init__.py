@@ -1,0 +1,1 @@
+"""Copying into a library what it does not hold."""
