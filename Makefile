@@ -11,8 +11,9 @@ WINDOWS_PYTHON ?= wine python
 demo: $(VENV)/.base
 	$(BIN)/lookalike demo
 
+# Many tests wait for a browser or a process, so a third worker pays even on two cores.
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -n 3 --dist worksteal
 
 # Wine shows / as Z:, and starts Python only if its output is a pipe.
 test-windows: SHELL := bash

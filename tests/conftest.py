@@ -1,5 +1,9 @@
+import os
 import shutil
+import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from edits import photo, save, scaled
@@ -11,6 +15,25 @@ from lookalike.indexing.sources import FileSource
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+COMPILING = """
+import sys, lookalike, edits
+with lookalike.Index(sys.argv[1] + "/index", method=sys.argv[2], keypoints=sys.argv[2] != "dense") as index:
+    for number, size in enumerate([1, 0.6] + [0.1] * 40 * (sys.argv[2] == "dense")):
+        edits.scaled(edits.photo(max(number, 1)), size).save(f"{sys.argv[1]}/{number}.jpg")
+    index.add(sys.argv[1]), index.search(edits.photo(1)), index.duplicates()
+"""
+
+
+def pytest_configure(config):
+    """In a new checkout, each worker would otherwise compile the same kernels."""
+    if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
+        with TemporaryDirectory() as first, TemporaryDirectory() as second:
+            jobs = [[sys.executable, "-c", COMPILING, *each] for each in ((first, "dense"), (second, "dcd"))]
+            environment = os.environ | {"LOOKALIKE_HOME": first}
+            for process in [subprocess.Popen(job, cwd=Path(__file__).parent, env=environment) for job in jobs]:
+                process.wait()
 
 
 @pytest.fixture(autouse=True)

@@ -31,11 +31,11 @@ def plain_measures(pixels):
     ratios = np.sort(curvatures / (np.array(slopes) + m.NOISE_FLOOR + m.EDGE_SHARE * steepest), 0)
     columns = np.concatenate([min(start, width - 16) + np.arange(16) for start in range(0, width, 16)])
     level, most, least = (each[::4, columns] for each in (grey, pixels.max(2), pixels.min(2)))
-    shares = [most >= m.LIT, level < m.SHADOW, most >= m.CLIPPED, least >= m.WHITE]
+    shares = [most >= m.LIT, level < m.SHADOW, (most >= m.CLIPPED) & (level >= m.SHADOW), least >= m.WHITE]
     shares += [shares[2] & (most - least >= m.TINT), (level >= m.LIGHT) & ~shares[3] & (most - least >= m.FAINT_TINT)]
     margin = min(np.mean(edge >= m.PAPER) for edge in (grey[0], grey[-1], grey[:, 0], grey[:, -1]))
-    unevenness = np.ptp(np.max(slopes, 1)) + np.ptp(means)
-    return [ratios[-2:][0].min(), steepest, unevenness, level.mean(), *map(np.mean, shares), margin]
+    tiles = steepest, np.max(slopes, 1).min(), np.ptp(means)
+    return [ratios[-2:][0].min(), *tiles, level.mean(), *map(np.mean, shares), margin]
 
 
 @pytest.mark.parametrize("size", [(36, 36), (37, 70), (201, 133)])
@@ -70,7 +70,12 @@ def test_each_flaw_is_named_and_what_only_resembles_one_is_not(index, spoilt):
     subject.paste(photo(6).crop((170, 110, 270, 210)), (170, 110))
     ImageDraw.Draw(night).ellipse((90, 60, 100, 70), "#ffeeaa")
     page = screenshot(1).crop((0, 70, 1000, 640)).point(lambda level: level + 5)
-    for name, image in {"subject": subject, "night": night, "page": page, "icon": scaled(photo(1), 0.05)}.items():
+    moon, stars, cut_out = (Image.new("RGB", (440, 320), ground) for ground in ("black", "#050508", "white"))
+    ImageDraw.Draw(moon).ellipse((200, 100, 216, 116), "#ffcc88")
+    ImageDraw.Draw(stars).point(np.random.default_rng(0).integers(0, 320, 400).tolist(), "#505050")
+    cut_out.paste(scaled(photo(8), 0.5), (100, 80))
+    sound = {"subject": subject, "night": night, "page": page, "icon": scaled(photo(1), 0.05), "stars": stars}
+    for name, image in (sound | {"moon": blurred(moon), "cut-out": cut_out}).items():
         save(image, spoilt / f"{name}.jpg")
     index.add(spoilt)
     found = index.flaws()

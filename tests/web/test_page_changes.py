@@ -100,7 +100,7 @@ def test_the_ids_of_another_library_show_nothing(serve, visit, library, tmp_path
 def test_a_rectangle_outlives_a_change_and_a_search_outlives_an_example(serve, visit, library):
     files = save_scenes(library, 4)
     site = serve(library, **PLAIN)
-    page = visit(site, "?like=1")
+    page = visit(site, f"?like={site.id_of('000.jpg')}")
     page.get_by_role("button", name="Less like this: 002.jpg").dblclick(delay=80)
     expect(page.locator(".chip")).to_have_count(1)
     canvas = page.locator("#canvas").bounding_box()

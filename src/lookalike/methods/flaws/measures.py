@@ -30,14 +30,15 @@ class Measures(NamedTuple):
     sharpness: float
     """Of the second sharpest tile, in the direction in which that is worst: curvature over slope, both squared."""
     steepest: float
-    """The greatest mean squared slope of any tile."""
+    flattest: float
+    """The greatest and the least mean squared slope of any tile."""
     unevenness: float
-    """How much the tiles differ in their brightness, and in their slope."""
+    """How much the tiles differ in their brightness."""
     brightness: float
     lit: float
     shadows: float
     clipped: float
-    """In any colour."""
+    """In any colour, except in a deep one."""
     white: float
     clipped_tints: float
     light_tints: float
@@ -64,7 +65,7 @@ def _measure(
     pixels: Pixels, grey: NDArray[np.float32], cos: NDArray[np.float32], sin: NDArray[np.float32]
 ) -> NDArray[np.float32]:
     height, width = pixels.shape[:2]
-    out = np.zeros(11, np.float32)
+    out = np.zeros(12, np.float32)
     _tones(pixels, grey, out)
     across, down = -(-(width - 2 * REACH) // TILE), -(-(height - 2 * REACH) // TILE)
     count = across * down
@@ -86,7 +87,7 @@ def _measure(
         ratio = v.load(energies, (2 * tile + 1) * v.LANES) / (v.load(energies, 2 * tile * v.LANES) + floor)
         best, second = max(best, ratio), max(second, min(best, ratio))
     out[0] = -v.greatest_of(0 - (second if count > 1 else best))
-    out[1], out[2] = steepest, steepest - flattest + lightest - darkest
+    out[1], out[2], out[3] = steepest, flattest, lightest - darkest
     return out
 
 
@@ -107,20 +108,21 @@ def _tones(pixels: Pixels, grey: NDArray[np.float32], out: NDArray[np.float32]) 
                 total, sampled = total + level, sampled + v.LANES
                 lit = v.where(most >= LIT, lit + 1, lit)
                 shadows = v.where(level < SHADOW, shadows + 1, shadows)
-                clipped = v.where(most >= CLIPPED, clipped + 1, clipped)
+                is_clipped = (most >= CLIPPED) & (level >= SHADOW)
+                clipped = v.where(is_clipped, clipped + 1, clipped)
                 white = v.where(least >= WHITE, white + 1, white)
-                clipped_tints = v.where((most >= CLIPPED) & (most - least >= TINT), clipped_tints + 1, clipped_tints)
+                clipped_tints = v.where(is_clipped & (most - least >= TINT), clipped_tints + 1, clipped_tints)
                 is_light = (level >= LIGHT) & (least < WHITE) & (most - least >= FAINT_TINT)
                 light_tints = v.where(is_light, light_tints + 1, light_tints)
-    out[3], out[4], out[5] = v.sum_of(total) / sampled, v.sum_of(lit) / sampled, v.sum_of(shadows) / sampled
-    out[6], out[7] = v.sum_of(clipped) / sampled, v.sum_of(white) / sampled
-    out[8], out[9] = v.sum_of(clipped_tints) / sampled, v.sum_of(light_tints) / sampled
+    out[4], out[5], out[6] = v.sum_of(total) / sampled, v.sum_of(lit) / sampled, v.sum_of(shadows) / sampled
+    out[7], out[8] = v.sum_of(clipped) / sampled, v.sum_of(white) / sampled
+    out[9], out[10] = v.sum_of(clipped_tints) / sampled, v.sum_of(light_tints) / sampled
     top = bottom = left = right = 0
     for x in range(width):
         top, bottom = top + (grey[x] >= PAPER), bottom + (grey[(height - 1) * width + x] >= PAPER)
     for y in range(height):
         left, right = left + (grey[y * width] >= PAPER), right + (grey[y * width + width - 1] >= PAPER)
-    out[10] = min(min(top, bottom) / width, min(left, right) / height)
+    out[11] = min(min(top, bottom) / width, min(left, right) / height)
 
 
 @kernel(inline="always")

@@ -3,18 +3,19 @@
 from lookalike.methods.flaws.measures import Measures
 from lookalike.results import FlawKind
 
-_BLANK_UNEVENNESS, _BLANK_SLOPE = 5, 8
-_DARK_BRIGHTNESS, _LAMPS = 50, 0.0001
-_BLOWN_SHARE, _BLOWN_TINTS, _LIGHT_TINTS, _PAPER_MARGIN, _LEAST_SHADOWS = 0.42, 0.04, 0.1, 0.9, 0.002
-_BLURRY_SHARPNESS = 1.1
+_BLANK_VARIATION, _BLANK_SLOPE = 5, 8
+_DARK_BRIGHTNESS, _LEAST_LIGHTS, _MOST_LIGHTS, _EVEN_SKY = 50, 0.0001, 0.05, 6
+_BLOWN_SHARE, _FADING_SHARE, _PAPER_MARGIN, _LEAST_SHADOWS, _LEAST_INK = 0.47, 0.1, 0.9, 0.002, 0.02
+_BLURRY_SHARPNESS, _PRINT_SHARPNESS = 1.1, 3.3
 
 
 def flaw_of(measures: Measures) -> tuple[FlawKind, float] | None:
     """With its score. A picture gets one at most, since darkness and glare take away its edges too."""
-    if measures.unevenness < _BLANK_UNEVENNESS and measures.steepest < _BLANK_SLOPE:
-        return "blank", 1 - measures.unevenness / (10 * _BLANK_UNEVENNESS)
-    if measures.brightness < _DARK_BRIGHTNESS and measures.lit < _LAMPS:  # A night scene has its lights.
-        return "dark", 1 - measures.brightness / _DARK_BRIGHTNESS
+    variation = measures.unevenness + measures.steepest - measures.flattest
+    if variation < _BLANK_VARIATION and measures.steepest < _BLANK_SLOPE:
+        return "blank", 1 - variation / (10 * _BLANK_VARIATION)
+    if measures.brightness < _DARK_BRIGHTNESS and measures.lit < _MOST_LIGHTS:
+        return None if _is_night_scene(measures) else ("dark", 1 - measures.brightness / _DARK_BRIGHTNESS)
     if measures.clipped >= _BLOWN_SHARE and _is_washed_out(measures):
         return "bright", (measures.clipped - _BLOWN_SHARE) / (1 - _BLOWN_SHARE)
     if measures.sharpness < _BLURRY_SHARPNESS:
@@ -22,10 +23,15 @@ def flaw_of(measures: Measures) -> tuple[FlawKind, float] | None:
     return None
 
 
+def _is_night_scene(measures: Measures) -> bool:
+    """It has lights, or stars on an even sky. These glow, so they tell nothing of its sharpness either."""
+    return measures.lit >= _LEAST_LIGHTS or measures.unevenness < min(_EVEN_SKY, measures.steepest)
+
+
 def _is_washed_out(measures: Measures) -> bool:
     """An overexposed photo fades into white through pale colours. Print, and a thing on a white ground, do not."""
-    rest = max(1 - measures.white, 0.02)
-    fades = measures.clipped_tints >= _BLOWN_TINTS * rest and measures.light_tints >= _LIGHT_TINTS * rest
-    is_on_paper = measures.margin >= _PAPER_MARGIN and measures.shadows >= 10 * _LEAST_SHADOWS
-    has_nothing_dark = measures.shadows < _LEAST_SHADOWS and measures.sharpness < 3 * _BLURRY_SHARPNESS
-    return (fades and not is_on_paper) or has_nothing_dark
+    has_margins = measures.margin >= _PAPER_MARGIN
+    if measures.shadows < _LEAST_SHADOWS and not (has_margins and measures.sharpness >= _PRINT_SHARPNESS):
+        return True
+    fades = min(measures.clipped_tints, measures.light_tints) >= _FADING_SHARE * max(1 - measures.white, _LEAST_INK)
+    return fades and not (has_margins and measures.shadows >= max(_LEAST_INK, measures.light_tints))
