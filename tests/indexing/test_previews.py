@@ -54,7 +54,7 @@ def test_no_provisional_row_outlasts_a_whole_run(index, library, phone, tmp_path
             plain.add(path)
         np.testing.assert_array_equal(index.descriptors()[1], plain.descriptors()[1])
         assert [entry.hash for entry in index.entries()] == [entry.hash for entry in plain.entries()]
-    assert (index.info().described, index.info().sound) == ({"dense": 6, "keypoints": 6}, True)
+    assert (index.info().described, index.info().sound) == ({"dense": 6, "keypoints": 6, "flaws": 6}, True)
     assert counts(index.add()) == {"unchanged": 6}
 
 

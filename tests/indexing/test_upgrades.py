@@ -58,7 +58,7 @@ def test_an_upgraded_index_is_like_a_new_one_also_to_a_reader_that_was_open(olde
         np.testing.assert_array_equal(reader.descriptors()[1], new.descriptors()[1])
     older.add()
     assert older.entries() == entries
-    assert (older.info().sound, older.info().described) == (True, {"dense": 12, "keypoints": 12})
+    assert (older.info().sound, older.info().described) == (True, {"dense": 12, "keypoints": 12, "flaws": 12})
     assert not list(older.path.glob("set-1.*"))
 
 
@@ -111,7 +111,11 @@ def test_the_number_of_points_can_be_raised_is_remembered_and_can_be_lowered(ind
     assert (index.info().points, most_points(index), index.info().sound) == (1000, 1000, True)
     assert index.locate(ImageOps.crop(scene(0, (900, 600)), 90))[0].path == first
     index.add(points=384)
-    assert (index.info().points, most_points(index), index.info().described) == (384, 384, {"dense": 2, "keypoints": 2})
+    assert (index.info().points, most_points(index), index.info().described) == (
+        384,
+        384,
+        {"dense": 2, "keypoints": 2, "flaws": 2},
+    )
 
 
 @pytest.mark.parametrize("points", [0, 383, 4001, 500.5, "many"])

@@ -28,7 +28,8 @@ def package(tmp_path):
     source, copy = Path(lookalike.__file__).parent, tmp_path / "lookalike"
     for part in ("common", "kernels"):
         shutil.copytree(source / part, copy / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(source / "errors.py", copy)
+    for module in ("errors.py", "results.py"):
+        shutil.copy(source / module, copy)
     (copy / "methods").mkdir()
     for name, text in {"__init__.py": "", "methods/scaled.py": KERNEL, "methods/factor.py": "FACTOR = 2"}.items():
         (copy / name).write_text(text)

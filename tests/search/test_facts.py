@@ -114,7 +114,7 @@ def test_a_set_may_be_partly_filled(tmp_path, folder):
     folder.rename(tmp_path / "away")
     with lookalike.Index(tmp_path / "index", keypoints=True) as index:
         index.add(lone)
-        assert index.info().described == {"dense": 13, "keypoints": 1}
+        assert index.info().described == {"dense": 13, "keypoints": 1, "flaws": 13}
         (tmp_path / "away").rename(folder)
         index.add()
         assert (index.info().described, index.info().sound) == ({"dense": 13, "keypoints": 13}, True)

@@ -95,7 +95,8 @@ def test_the_tables_are_those_of_a_new_index(release, index, tmp_path):
             (name, [column[1:3] for column in sql(folder, f"PRAGMA {kind}_info({name})")]) for kind, name in objects
         ]
 
-    Index(old).close()
+    with Index(old) as migrated:
+        migrated.flaws()  # This adds the set that they lack.
     assert layout(old) == layout(index.path)
 
 

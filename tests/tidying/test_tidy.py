@@ -252,7 +252,7 @@ def test_the_commands_tell_what_moves_and_what_stays(untidy, command, library, t
     rows = list(csv.DictReader(command("tidy", "--csv", "--move-to", target)[1].lstrip("\ufeff").splitlines()))
     assert [row["action"] for row in rows] == ["move", "move", "stays"]
     report = json.loads(command("tidy", "--move-to", target, "--apply", "--json")[1])
-    assert {"source": str(library / SPARE[0]), "target": str(target / SPARE[0])} in report["moves"]
+    assert (str(library / SPARE[0]), str(target / SPARE[0])) in [(e["source"], e["target"]) for e in report["moves"]]
     assert report["left"][0]["path"] == str(library / "b-cut.jpg")
     assert "2 files" in command("undo")[1].splitlines()[-1]
 

@@ -84,7 +84,7 @@ def test_a_suspended_server_gets_a_notice_even_over_the_large_view(site, visit):
 def test_the_ids_of_another_library_show_nothing(serve, visit, library, tmp_path):
     save_scenes(library, 2)
     site = serve(library, **PLAIN)
-    page = visit(site, "?like=1")
+    page = visit(site, f"?like={site.id_of('000.jpg')}")
     expect(page.locator("#query-name")).to_have_text("000.jpg")
     page.get_by_role("link", name="Pictures", exact=True).click()
     serve.stop()

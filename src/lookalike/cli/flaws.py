@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import lookalike
-from lookalike import Filter, Flaw, check_output
+from lookalike import Filter, Flaw
 from lookalike.cli import options
 from lookalike.cli.opening import open_to_ask
 from lookalike.cli.progress import progress_bar
@@ -35,7 +35,7 @@ def flaws(
     """
     check_one_format(as_json, as_csv)
     if sheet:
-        check_output(sheet, drawing=True)
+        lookalike.check_output(sheet, drawing=True)
     with open_to_ask(index_path, method, folders, within, may_be_empty=bool(folders)) as (index, scope):
         with progress_bar() as progress:
             found = index.flaws(within=scope, where=where, progress=progress)

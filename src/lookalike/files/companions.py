@@ -14,7 +14,7 @@ from lookalike.common.paths import SEPARATOR, Scope, enclosing, split
 from lookalike.files.companion_names import Key, companion_keys, picture_keys
 from lookalike.files.formats import is_picture_name, is_video_name, lacks_extension
 from lookalike.files.listings import may_be_listing, names_in
-from lookalike.files.moving import digest_of
+from lookalike.files.moving import digest_of, is_unfinished
 from lookalike.files.sidecar_names import SidecarNames
 from lookalike.files.walk import is_clutter, may_be_picture
 
@@ -83,7 +83,8 @@ class Companions:
     def sidecars(self, picture: bytes) -> list[bytes]:
         """Those of its companions that surely describe it, and that can be understood."""
         directory, name = split(picture)
-        return [directory + each for each in self._sidecar_names(directory).of(name)]
+        paths = (directory + each for each in self._sidecar_names(directory).of(name))
+        return [path for path in paths if not is_unfinished(path)]
 
     def match(self, companion: Companion, other: bytes) -> Companion | None:
         """The companion of another picture that says the same."""
