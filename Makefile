@@ -6,14 +6,16 @@ BIN := $(VENV)/bin
 # A command that runs, under Wine, a Windows Python with the packages of the extra `test`.
 WINDOWS_PYTHON ?= wine python
 
-.PHONY: demo test test-windows lint bench extras
+.PHONY: demo test test-slow test-windows lint bench extras
 
 demo: $(VENV)/.base
 	$(BIN)/lookalike demo
 
-# Many tests wait for a browser or a process, so a third worker pays even on two cores.
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n 3 --dist worksteal
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: $(VENV)/.test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
 
 # Wine shows / as Z:, and starts Python only if its output is a pipe.
 test-windows: SHELL := bash

@@ -226,6 +226,7 @@ def test_without_keypoints_equal_pixels_are_still_grouped(command, library):
     assert "lookalike index --keypoints" in warning
 
 
+@pytest.mark.slow
 def test_a_crowd_of_copies_costs_few_checks_each(index, library, monkeypatch):
     checks, find_copy = [], thumbnails.find_copy
     monkeypatch.setattr(thumbnails, "find_copy", lambda *pair: checks.append(1) or find_copy(*pair))

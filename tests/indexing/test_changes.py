@@ -84,6 +84,7 @@ STEPS = st.one_of(
 
 
 @given(st.lists(STEPS, min_size=4, max_size=25))
+@pytest.mark.slow
 def test_after_any_changes_the_index_answers_as_a_fresh_one(steps):
     with tempfile.TemporaryDirectory() as scratch, Index(Path(scratch, "old"), keypoints=False) as old:
         root = Path(scratch).resolve()

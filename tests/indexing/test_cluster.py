@@ -32,6 +32,7 @@ def assert_equal_to_a_local_index(index, folder, tmp_path, **settings):
         assert index.locate(scene(3)) == local.locate(scene(3)) != []
 
 
+@pytest.mark.slow
 def test_the_command_uses_a_scheduler(client, index, folder, tmp_path):
     (folder / "bad.jpg").write_text("junk")
     report = run_json("index", folder, "--index", tmp_path / "index", "--scheduler", client.cluster.scheduler_address)

@@ -51,6 +51,7 @@ def test_numba_has_the_private_parts_that_the_cache_builds_on():
     assert isinstance(cache._cache_file, IndexDataCacheFile)
 
 
+@pytest.mark.slow
 def test_a_change_in_another_file_and_any_damage_have_it_compiled_again(package):
     assert [run(package), run(package)] == [["20", "0"], ["20", "1"]]
     (package / "methods" / "factor.py").write_text("FACTOR = 3")

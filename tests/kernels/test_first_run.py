@@ -32,6 +32,7 @@ def compiled_by_helpers(folder, setting):
 
 
 @pytest.mark.skipif(os.name == "nt" or worker_count() == 1, reason="it needs os.wait, and a spare core")
+@pytest.mark.slow
 def test_helpers_start_once_and_leave_their_kernels_in_the_cache(tmp_path):
     helpers, modules = compiled_by_helpers(tmp_path, "allowed")
     assert helpers == min(worker_count() - 1, 2)

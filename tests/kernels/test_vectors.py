@@ -7,6 +7,7 @@ import sys
 
 import numba
 import numpy as np
+import pytest
 
 from lookalike.kernels import vectors as v
 
@@ -79,6 +80,7 @@ def test_a_square_is_transposed_in_place():
     np.testing.assert_array_equal(square, np.arange(256).reshape(16, 16).T)
 
 
+@pytest.mark.slow
 def test_no_kernel_reaches_past_its_arrays(tmp_path):
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
     run = subprocess.run([sys.executable, "-c", EVERY_SHAPE], env=environment, capture_output=True, text=True)

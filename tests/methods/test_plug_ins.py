@@ -40,6 +40,7 @@ def install(tmp_path, monkeypatch):
     return install
 
 
+@pytest.mark.slow
 def test_the_documented_plug_in_works_beside_a_broken_one_and_a_newer_version(install, folder, tmp_path):
     assert len((PROJECT + MODULE).splitlines()) < 30
     install("mean_colour", MODULE, tomllib.loads(PROJECT)["project"]["entry-points"][registry.ENTRY_POINTS])

@@ -117,4 +117,4 @@ def test_a_set_may_be_partly_filled(tmp_path, folder):
         assert index.info().described == {"dense": 13, "keypoints": 1, "flaws": 13}
         (tmp_path / "away").rename(folder)
         index.add()
-        assert (index.info().described, index.info().sound) == ({"dense": 13, "keypoints": 13}, True)
+        assert (index.info().described, index.info().sound) == ({"dense": 13, "keypoints": 13, "flaws": 13}, True)

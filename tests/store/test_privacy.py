@@ -39,8 +39,8 @@ def test_what_a_reader_held_back_goes_when_it_ends(filled):
     with closing(sqlite3.connect(filled.path / "lookalike.sqlite")) as reader:
         reader.execute("BEGIN").execute("SELECT count(*) FROM entries").fetchall()
         filled.delete("passport")
-        assert (filled.path / "erase-log").exists()
+        assert (filled.path / "lookalike.sqlite-wal").stat().st_size
     deadline = time.monotonic() + 30
-    while holders(filled, b"someone@example.org") and time.monotonic() < deadline:
+    while (filled.path / "lookalike.sqlite-wal").stat().st_size and time.monotonic() < deadline:
         time.sleep(0.05)
     assert holders(filled, b"someone@example.org") == []

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 from annotated import PARIS, exif, takeout, xmp
 from edits import photo, save, scaled
-from samples import tree
+from samples import needs_links, tree
 
 from lookalike import ArgumentError
 from lookalike.files import moving
@@ -190,3 +190,11 @@ def test_the_command_shows_a_reason_for_each_file(command, library, old):
     assert "[the library has no copy of it]" in output
     assert (output.endswith("add --apply\n"), (library / "new").exists()) == (True, False)
     assert command("merge", old, "--into", library, "--csv")[1].splitlines()[1].startswith("copy,")
+
+
+@needs_links
+def test_what_a_source_links_to_is_no_part_of_the_library(index, library, old, card):
+    shutil.copy(save(photo(1), card / "a.jpg"), card / "b.jpg")
+    save(scaled(photo(1), 0.6), old / "small.jpg")
+    (old / "linked").symlink_to(card)
+    assert [copy.target for copy in index.merge(old, into=library).copies] == [library / "linked" / "a.jpg"]

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 from samples import save_scene, save_scenes
 
@@ -71,6 +72,7 @@ def test_the_grid_and_the_place_outlast_a_stop_of_the_server(serve, visit, pictu
     expect(page.locator(".missing")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_suspended_server_gets_a_notice_even_over_the_large_view(site, visit):
     page = visit(site, f"?view={site.id_of('001.jpg')}")
     expect(page.get_by_role("dialog")).to_be_visible()

@@ -22,6 +22,7 @@ _LEVELS = 3
 """How many folders up a parallel folder or a listing is looked for."""
 _FOLDER_NAME = rb"(?i)([a-z\d]*[._ -])?(%s)([_ -]?(train|val|test|\d+))*"
 _MASK_WORDS = rb"annotations?|labels?|masks?|segmentation[a-z]*|gt(fine|coarse)?|depth"
+_MASK_WORD = re.compile(_MASK_WORDS, re.IGNORECASE)
 _MASKS = re.compile(_FOLDER_NAME % _MASK_WORDS)
 _ANNOTATIONS = re.compile(_FOLDER_NAME % (_MASK_WORDS + rb"|meta(data)?|imagesets|splits|sidecars?"))
 _FINDER_TAGS = re.compile(rb"kMDItemUserTags|kMDItemFinderComment")
@@ -61,7 +62,8 @@ class Companions:
         self._sidecar_names = cache(lambda directory: SidecarNames(self._folder(directory).others))
         self._beside, self._parallel = cache(self._index_beside), cache(self._index_parallel)
         self._listings, self._names_in = cache(self._find_listings), cache(names_in)
-        self._parallel_folders = cache(self._find_parallel_folders)
+        self._parallel_folders, self._loose = cache(self._find_parallel_folders), cache(self._index_loose)
+        self._owning_folders = cache(self._find_owning_folders)
 
     def of(self, picture: bytes) -> list[Companion]:
         """Of a picture or a video. Raises `OSError` if its folder cannot be listed."""
@@ -97,7 +99,7 @@ class Companions:
         directory, name = split(companion)
         if beside := self._owners_in(directory, name):
             return beside
-        return [path for each in self._parallel_folders(directory) for path in self._owners_in(each, name)]
+        return [path for each in self._owning_folders(directory) for path in self._owners_in(each, name)]
 
     def owner_of(self, picture: bytes) -> bytes | None:
         """The picture to which it is itself a companion: as the video of a Live Photo, or as a mask."""
@@ -129,15 +131,28 @@ class Companions:
 
     def _index_parallel(self, directory: bytes) -> dict[Key, list[bytes]]:
         """The files without a picture beside them, in folders that hold mostly such; and masks, which are pictures."""
-        found = defaultdict(list)
+        found, own = defaultdict(list), self._folder(directory).by_key.keys()
         for other in self._parallel_folders(directory):
-            folder, has_masks = self._folder(other), _is_of_masks(other, directory)
+            folder, has_masks = self._folder(other), bool(_MASK_WORD.search(other)) and _is_of_masks(other, directory)
             if has_masks or len(folder.others) > len(folder.pictures):
-                names = [name for name in folder.others if not self._owners_in(other, name)]
-                for name in [*names, *(folder.pictures if has_masks else ())]:
-                    for key in companion_keys(name):
-                        found[key].append(other + name)
+                for key in own & (loose := self._loose(other, has_masks)).keys():
+                    found[key] += [other + name for name in loose[key]]
         return found
+
+    def _index_loose(self, directory: bytes, with_pictures: bool) -> dict[Key, list[bytes]]:
+        folder, found = self._folder(directory), defaultdict(list)
+        names = [name for name in folder.others if not self._owners_in(directory, name)]
+        for name in [*names, *(folder.pictures if with_pictures else ())]:
+            for key in companion_keys(name):
+                found[key].append(name)
+        return dict(found)
+
+    def _find_owning_folders(self, directory: bytes) -> list[bytes]:
+        """The parallel folders with a picture that a file of this one may belong to."""
+        keys = self._loose(directory, False).keys()
+        return [
+            each for each in self._parallel_folders(directory) if not keys.isdisjoint(self._folder(each).by_key.keys())
+        ]
 
     def _find_parallel_folders(self, directory: bytes) -> list[bytes]:
         """Those whose path differs from this one in a single name, and its own subfolders."""

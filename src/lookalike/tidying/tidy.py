@@ -21,7 +21,7 @@ from lookalike.store.store import Store
 from lookalike.tidying.flaws import checked_kinds, find_flaws
 from lookalike.tidying.moving import Outcome, carry_out
 from lookalike.tidying.plan import Planner
-from lookalike.tidying.wishes import Selection, spare_files
+from lookalike.tidying.wishes import Selector, spare_files
 
 log = logging.getLogger(__name__)
 
@@ -58,19 +58,19 @@ def tidy(
     flawed = [each for each in find_flaws(index, within, None, progress) if each.kind in kinds] if kinds else []
     spare = spare_files(groups)
     with store.read() as view:
-        selection = Selection(view, companions, Preferred.of(view, prefer, Marks()).files, resolve_scope(view, against))
-        selection.add_rejected(resolve_scope(view, within))
-        selection.add_flawed(flawed)
+        selector = Selector(view, companions, Preferred.of(view, prefer, Marks()).files, resolve_scope(view, against))
+        selector.add_rejected(resolve_scope(view, within))
+        selector.add_flawed(flawed)
         if keep_best:
-            selection.add_lesser_shots(similar, keep_best, spare.values())
+            selector.add_lesser_shots(similar, keep_best, spare)
         planner = Planner(companions, [folder.path for folder in view.folders.all()], target, allowed)
-    plan = planner.plan(spare, selection.wishes)
+    plan = planner.plan(spare, selector.wishes)
     outcome = Outcome([parcel for step in plan.steps for parcel in step.parcels], [], list(plan.sidecars))
     planned = {parcel.source for parcel in outcome.moved}
     if apply and planned:
         _update_index(store, outcome := carry_out(plan, target, progress), progress)
     members = (each for advice in groups if advice.group.kind != "similar" for each in advice.members[1:])
-    staying = {each.file.path: each.reason for each in members} | selection.refused | plan.left
+    staying = {each.file.path: each.reason for each in members} | selector.refused | plan.left
     left = [Left(as_path(path), reason) for path, reason in staying.items() if path not in planned]
     moves = [Move(as_path(each.source), _path(each.target), each.reason, _path(each.kept)) for each in outcome.moved]
     size, sidecars = sum(each.size for each in outcome.moved), list(map(as_path, outcome.sidecars))

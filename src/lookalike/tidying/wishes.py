@@ -1,7 +1,7 @@
 """The files that a tidy is asked to move: the spare ones, and those that the user selects, held or not."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lookalike.common.paths import Scope, as_path
@@ -33,7 +33,7 @@ def spare_files(groups: Iterable[Advice]) -> dict[bytes, Wish]:
     return {m.file.path: Wish(m.file.path, m.file.hash, m.reason, m.holder, True, m.carried) for m in members}
 
 
-class Selection:
+class Selector:
     """`protected` has the files that the user chose to keep."""
 
     def __init__(
@@ -55,7 +55,7 @@ class Selection:
                 file = self._view.entries.at(path := os.fsencode(flaw.path))
                 self._add(Wish(path, file.hash if file else digest_of(path) or b"", flaw.reason))
 
-    def add_lesser_shots(self, groups: Sequence[Advice], keep_best: int, spare: Collection[Wish]) -> None:
+    def add_lesser_shots(self, groups: Sequence[Advice], keep_best: int, spare: Mapping[bytes, Wish]) -> None:
         """A shot goes with its spare copies. One that is leaving anyway is not counted among the best."""
         lesser = {}
         for burst in (
@@ -63,10 +63,12 @@ class Selection:
         ):
             shots = [file for file in burst if file.path not in self.wishes]
             for file in shots[keep_best:]:
-                reason = f"{as_path(shots[0].path)} is a sharper shot of the same moment"
-                lesser[file.path] = Wish(file.path, file.hash, reason, shots[0])
+                reason = f"{as_path((best := shots[0]).path)} is a sharper shot of the same moment"
+                lesser[file.path] = Wish(
+                    file.path, file.hash, reason, spare[best.path].stand_in if best.path in spare else best
+                )
                 self._add(lesser[file.path])
-        for copy in spare:
+        for copy in spare.values():
             if copy.stand_in and copy.stand_in.path in self.wishes and (shot := lesser.get(copy.stand_in.path)):
                 self._add(shot._replace(path=copy.path, hash=copy.hash))
 

@@ -72,6 +72,7 @@ def test_copies_stay_on_top_in_a_library_full_of_them(tmp_path):
             assert {match.path.name.split("-")[0] for match in index.search(scene(seed), top=8)} == {str(seed)}
 
 
+@pytest.mark.slow
 def test_training_is_repeatable_and_its_vocabulary_searches(tmp_path):
     paths = save_scenes(tmp_path / "scenes", 20)
     first = lookalike.train(tmp_path / "scenes", tmp_path / "first.npz", sheet=tmp_path / "words.png", workers=1)

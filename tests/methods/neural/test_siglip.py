@@ -59,6 +59,7 @@ def test_a_pruned_vocabulary_splits_a_text_as_the_whole_one_does(tiny_siglip, tm
     assert tokens("<eos>") == tokens("eos")
 
 
+@pytest.mark.slow
 def test_the_real_model_gets_its_text_as_in_training(siglip):
     tokens = siglip._tower().tokens
     assert tokens(" A  Dog, </on> the\nbeach! ") == tokens("a dog on the beach")
@@ -66,6 +67,7 @@ def test_the_real_model_gets_its_text_as_in_training(siglip):
     assert len({tuple(tokens(text)) for text in ("犬", "собака", "🐕", "كلب")}) == 4
 
 
+@pytest.mark.slow
 def test_the_products_that_this_machine_takes_keep_the_real_models_vectors(siglip):
     exact = unit(rotated(in_floats(siglip.model)))
     assert (exact * siglip.as_floats(siglip.describe(PICTURES))).sum(axis=1).min() > 0.995

@@ -44,6 +44,7 @@ def test_the_real_model_finds_what_the_words_say(siglip, index, tmp_path):
         assert real.search_text("a texture", unlike=first.path)[0].path != first.path
 
 
+@pytest.mark.slow
 def test_stored_rows_still_fit_the_real_model(siglip, tmp_path):
     pictures = shutil.copytree(STORED / "format-2" / "pictures", tmp_path / "pictures")
     with (
@@ -246,6 +247,7 @@ def test_a_query_among_described_pictures_needs_no_pytorch_and_a_missing_extra_i
     assert "[neural]" in line
 
 
+@pytest.mark.slow
 def test_words_sort_pictures_without_examples(siglip, tmp_path):
     with Index(tmp_path / "real", text_model=siglip.model.name) as real:
         real.add(*(PHOTOS / f"{name}.jpg" for name in ("cat", "coffee", "rocket")))

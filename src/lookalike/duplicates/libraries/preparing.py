@@ -35,8 +35,8 @@ def holdings_of(
         if pictures := _to_describe(survey, unsettled, contents):
             scratch, report = stack.enter_context(scratch_index(pictures, progress))
             indexes.append(scratch)
-            for file in (files[0] for files in scratch.files):
-                survey.presumed.setdefault(file.path, file.hash)
+            hashes = {os.path.realpath(file.path): file.hash for files in scratch.files for file in files}
+            survey.presumed |= {path: hashes[real] for path in pictures if (real := os.path.realpath(path)) in hashes}
             holdings.undecodable = {os.fsencode(path): reason for path, reason in report.skipped}
             holdings.regroup()
         holdings.relatives = relatives = Relatives(indexes, cache, holdings.path_read)
