@@ -1,5 +1,6 @@
 """`overlap` beside `duplicates`, and how `merge` grows."""
 
+import os
 import random
 import shutil
 import time
@@ -62,6 +63,7 @@ def merge_of(count, folder):
 
 if __name__ == "__main__":
     with scratch_folder() as temporary:
+        os.environ["LOOKALIKE_HOME"] = str(Path(temporary, "home"))
         overlap_beside_duplicates(scratch := Path(temporary).resolve())
         small, large = (merge_of(count, scratch / str(count)) for count in (2000, 20_000))
     for what, unit, few, many, target in zip(("time", "memory"), ("s", "MB"), small, large, (12, 1.5), strict=True):
