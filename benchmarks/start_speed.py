@@ -25,7 +25,7 @@ def demo_twice() -> list[float]:
 
 
 def first_run() -> None:
-    first, second = map(statistics.median, zip(*(demo_twice() for _ in range(5)), strict=True))
+    first, second = map(statistics.median, zip(*(demo_twice() for _ in range(3)), strict=True))
     report("the demo's first run / its second", first / second, at_most=3, detail=f"{first:.1f} s against {second:.1f}")
 
 

@@ -21,7 +21,8 @@ _INSERTS = (
     "contents VALUES (:id, :hash, :id, '{}', 0, 'still')",
     "pictures VALUES (:id, :id, NULL, NULL, 384, 256)",
     "descriptors_1 VALUES (NULL, :id, :row)",
-    "entries VALUES (NULL, :directory, CAST(:id || '.jpg' AS BLOB), :id, 0, 0, :id, 0, NULL, NULL, 'file', 0, NULL, NULL, NULL)",
+    """entries (directory_id, name, size, modified, changed, content_id)
+        VALUES (:directory, CAST(:id || '.jpg' AS BLOB), :id, 0, 0, :id)""",
 )
 
 

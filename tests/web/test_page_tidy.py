@@ -138,3 +138,13 @@ def test_only_the_token_from_this_site_changes_anything_and_only_as_planned(chan
     assert len(api.post("tidy", params=plan).json()["moves"]) == 4
     assert (copies / "later copy.jpg").exists()
     assert api.post("tidy", params=plan).status_code == 404
+
+
+def test_marks_from_another_program_show_and_a_rejected_file_is_listed_apart(serve, visit, untidy, library):
+    page = visit(serve(library), "?mode=duplicates")
+    expect(page.locator(".group")).to_have_count(2)
+    untidy.mark("reject", library / "b-cut.jpg")
+    expect(page.get_by_text("Rejected", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Tidy").click()
+    expect(page.get_by_text("1 file that no other file holds")).to_be_visible()
+    expect(page.get_by_text("b-cut.jpg: you rejected it")).to_be_visible()

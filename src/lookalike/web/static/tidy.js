@@ -56,7 +56,7 @@ function planParts(plan, route, kept) {
     `, would move${move_to ? ` to ${move_to}` : ""}. Nothing is deleted: the space is free once you empty that folder.`,
   );
   const [held, lost] = [moves.filter(({ kept }) => kept), moves.filter(({ kept }) => !kept)];
-  const moving = held.length && folded("What moves", held.map(({ source }) => source), held.length <= 12);
+  const moving = held.length && folded(lost.length ? "Spare files" : "What moves", held.map(({ source }) => source), held.length <= 12);
   const losses = lost.map(({ source, reason }) => `${source}: ${reason}`);
   const losing = lost.length && folded(`${counted(lost.length, "file")} that no other file holds`, losses, true);
   const apply = element(
