@@ -198,3 +198,13 @@ def test_what_a_source_links_to_is_no_part_of_the_library(index, library, old, c
     save(scaled(photo(1), 0.6), old / "small.jpg")
     (old / "linked").symlink_to(card)
     assert [copy.target for copy in index.merge(old, into=library).copies] == [library / "linked" / "a.jpg"]
+
+
+def test_two_ratings_do_not_compete_for_one_sidecar(index, library, old, card):
+    """The card's picture is copied for its clip, but the library has it at that very place."""
+    shutil.copy(save(photo(1), library / "a.jpg"), card)
+    (card / "a.MOV").write_bytes(b"a clip")
+    for name, stars in (("b", 3), ("c", 5)):
+        xmp(save(scaled(photo(1), 0.6), old / f"{name}.jpg").with_suffix(".xmp"), a_Rating=stars)
+    names = merged(index, library, old, card)
+    assert sorted(says(library / name)["rating"] for name in names if name.endswith(".xmp")) == ["3", "5"]

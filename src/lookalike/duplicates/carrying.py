@@ -12,15 +12,15 @@ from lookalike.media.metadata.sidecars import compose_xmp
 
 
 class Carrier:
-    """It writes nothing."""
+    """It writes nothing. The files in `barred` get no sidecar."""
 
-    def __init__(self, companions: Companions) -> None:
-        self._companions = companions
+    def __init__(self, companions: Companions, barred: frozenset[bytes] = frozenset()) -> None:
+        self._companions, self.barred = companions, barred
         self.planned = defaultdict[bytes, set[Annotation]](set)
         """What the new sidecar of each kept file is to hold."""
 
     def copy(self) -> "Carrier":
-        other = Carrier(self._companions)
+        other = Carrier(self._companions, self.barred)
         other.planned.update((holder, {*annotations}) for holder, annotations in self.planned.items())
         return other
 
@@ -42,7 +42,7 @@ class Carrier:
         known = annotations_of(holder, self._companions) | together
         if disputed := [each.kind for each in annotations if any(map(each.contradicts, known))]:
             return f"the copies disagree on the {min(disputed)}"
-        if any(map(is_xmp_name, self._companions.sidecars(holder))):
+        if holder in self.barred or any(map(is_xmp_name, self._companions.sidecars(holder))):
             return "that file has a sidecar already, which is never rewritten"
         if is_in_photo_library(holder):
             return "that file is inside a photo library, which only its own program may change"

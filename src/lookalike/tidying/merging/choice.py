@@ -21,7 +21,7 @@ def choose(holdings: Holdings, carrier: Carrier | None) -> Choice:
     files = sorted(survey.asked, key=lambda path: survey.roots.index(survey.root_of(path) or b""))
     companions = {path for path in files if holdings.owners(path)}
     pictures_first = sorted(files, key=companions.__contains__)
-    copied, held = _with_companions(holdings, _best(holdings, files, companions, bool(carrier))), {}
+    copied, held = _with_companions(holdings, _best(holdings, files, companions, carrier)), {}
     # The file that held one of the others may itself have been let go, so each is checked against those that are left.
     for path in pictures_first:
         if path not in copied:
@@ -35,12 +35,12 @@ def choose(holdings: Holdings, carrier: Carrier | None) -> Choice:
     return Choice(reasons | hidden, {path: holder for path, holder in held.items() if path not in copied})
 
 
-def _best(holdings: Holdings, files: list[bytes], companions: set[bytes], carries: bool) -> list[bytes]:
+def _best(holdings: Holdings, files: list[bytes], companions: set[bytes], carrier: Carrier | None) -> list[bytes]:
     """Those that no other holds. A copy that needs no sidecar is let go before one that does."""
     left = {path for path in files if path not in holdings.survey.unread}
-    for carrier in (None, Carrier(holdings.companions))[: 1 + carries]:
+    for trial in (None, carrier.copy()) if carrier else (None,):
         for path in reversed(files):
-            if path in left and path not in companions and holdings.find(path, Allowed(left, carrier=carrier)).holder:
+            if path in left and path not in companions and holdings.find(path, Allowed(left, carrier=trial)).holder:
                 left.remove(path)
     return [path for path in files if path in left and path not in companions]
 

@@ -15,12 +15,10 @@ from lookalike.files.moving import create, writable_folder
 from lookalike.files.sidecar_names import new_xmp_name
 from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
-from lookalike.media.metadata.sidecars import compose_xmp
 from lookalike.results import Copy, Held, Left, MergeReport, NewFiles, ProgressCallback
-from lookalike.tidying.merging.choice import choose
 from lookalike.tidying.merging.copying import check_space, copy_families
 from lookalike.tidying.merging.layout import check_layout
-from lookalike.tidying.merging.places import Places
+from lookalike.tidying.merging.plan import plan_merge
 from lookalike.tidying.overlap import directories_of
 from lookalike.tidying.record import one_at_a_time
 
@@ -113,11 +111,9 @@ def _run(
     holdings: Holdings, into: bytes, layout: str | None, carrier: Carrier | None, applying: ProgressCallback | None
 ) -> MergeReport:
     """Plan, and with a callback carry the plan out."""
-    survey, (reasons, held) = holdings.survey, choose(holdings, carrier)
-    families = list(Places(holdings, into, layout).families(reasons))
+    survey, (reasons, held, families, planned) = holdings.survey, plan_merge(holdings, into, layout, carrier)
     placed = sorted(each for family in families for each in family)
     targets = {each.source: each.target for each in placed}
-    planned = {holder: compose_xmp(each) or b"" for holder, each in (carrier.planned if carrier else {}).items()}
     failed = _unread(holdings)
     if applying:
         sizes = [survey.sizes.get(each.source, 1) for each in placed if not each.is_there]
