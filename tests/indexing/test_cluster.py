@@ -40,6 +40,7 @@ def test_the_command_uses_a_scheduler(client, index, folder, tmp_path):
     assert_equal_to_a_local_index(index, folder, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_killed_midway_loses_nothing(client, index, folder, tmp_path):
     save_scenes(folder, 140, 12)
     victims = list(client.run(os.getpid).values())[:1]

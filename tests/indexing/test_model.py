@@ -8,12 +8,15 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 from samples import needs_links, scene
 
 from lookalike import Index
+
+pytestmark = pytest.mark.slow
 
 PLACES = ("home", "home/trip", "drive", "drive/trip")
 NAMES = st.sampled_from([f"{place}/{name}.bmp" for place in PLACES for name in "ab"])

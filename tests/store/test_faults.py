@@ -76,6 +76,7 @@ def test_a_killed_run_keeps_the_work(index, writer, delay):
 
 
 @posix
+@pytest.mark.slow
 def test_a_full_disk_gets_one_line(index, many):
     import resource
 

@@ -10,6 +10,8 @@ from samples import save_scene, save_scenes
 from lookalike import Index
 from lookalike.results import Progress
 
+pytestmark = pytest.mark.slow
+
 PLAIN = {"method": "lba", "keypoints": False}
 
 
@@ -72,7 +74,6 @@ def test_the_grid_and_the_place_outlast_a_stop_of_the_server(serve, visit, pictu
     expect(page.locator(".missing")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_suspended_server_gets_a_notice_even_over_the_large_view(site, visit):
     page = visit(site, f"?view={site.id_of('001.jpg')}")
     expect(page.get_by_role("dialog")).to_be_visible()

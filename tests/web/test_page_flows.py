@@ -50,7 +50,7 @@ def test_browse_search_reload_and_go_back(site, visit):
     expect(page.locator("#query")).to_be_hidden()
 
 
-@pytest.mark.parametrize("way", ["pick", "drop", "paste"])
+@pytest.mark.parametrize("way", ["pick", *(pytest.param(each, marks=pytest.mark.slow) for each in ("drop", "paste"))])
 def test_search_with_a_file(site, visit, tmp_path, way):
     page, file = visit(site), save_scene(tmp_path / "mine.png", 7)
     if way == "pick":
@@ -134,6 +134,7 @@ def test_duplicates_mark_the_best_copy_and_download(site, visit):
     assert "twin.jpg" in download.value.path().read_text()
 
 
+@pytest.mark.slow
 def test_the_keyboard_does_it_all(site, visit):
     page = visit(site)
     expect(page.locator("#subtitle")).to_contain_text("79 pictures")

@@ -9,6 +9,8 @@ from samples import save_scene, save_scenes
 
 from lookalike.results import Progress
 
+pytestmark = pytest.mark.slow
+
 PLAIN = {"method": "lba", "keypoints": False}
 
 

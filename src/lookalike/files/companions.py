@@ -131,7 +131,7 @@ class Companions:
 
     def _index_parallel(self, directory: bytes) -> dict[Key, list[bytes]]:
         """The files without a picture beside them, in folders that hold mostly such; and masks, which are pictures."""
-        found, own = defaultdict(list), self._folder(directory).by_key.keys()
+        found, own = defaultdict[Key, list[bytes]](list), self._folder(directory).by_key.keys()
         for other in self._parallel_folders(directory):
             folder, has_masks = self._folder(other), bool(_MASK_WORD.search(other)) and _is_of_masks(other, directory)
             if has_masks or len(folder.others) > len(folder.pictures):
