@@ -5,7 +5,8 @@ from lookalike.results import FlawKind
 
 _BLANK_VARIATION, _BLANK_SLOPE = 5, 8
 _DARK_BRIGHTNESS, _LEAST_LIGHTS, _MOST_LIGHTS, _EVEN_SKY = 50, 0.0001, 0.05, 6
-_BLOWN_SHARE, _FADING_SHARE, _PAPER_MARGIN, _LEAST_SHADOWS, _LEAST_INK = 0.47, 0.1, 0.9, 0.002, 0.02
+_BLOWN_SHARE, _CLIPPED_TINTS, _LIGHT_TINTS = 0.47, 0.02, 0.1
+_PAPER_MARGIN, _LEAST_SHADOWS, _LEAST_INK = 0.9, 0.002, 0.02
 _BLURRY_SHARPNESS, _PRINT_SHARPNESS = 1.1, 3.3
 
 
@@ -33,5 +34,6 @@ def _is_washed_out(measures: Measures) -> bool:
     has_margins = measures.margin >= _PAPER_MARGIN
     if measures.shadows < _LEAST_SHADOWS and not (has_margins and measures.sharpness >= _PRINT_SHARPNESS):
         return True
-    fades = min(measures.clipped_tints, measures.light_tints) >= _FADING_SHARE * max(1 - measures.white, _LEAST_INK)
+    rest = max(1 - measures.white, _LEAST_INK)
+    fades = measures.clipped_tints >= _CLIPPED_TINTS * rest and measures.light_tints >= _LIGHT_TINTS * rest
     return fades and not (has_margins and measures.shadows >= max(_LEAST_INK, measures.light_tints))
