@@ -1,5 +1,6 @@
 """Indexing videos: time, memory and space."""
 
+import sys
 from collections import deque
 from itertools import cycle, islice
 from pathlib import Path
@@ -37,30 +38,31 @@ def index_video(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    FULL_HD, LONG = map(int, sys.argv[1:] or (300, 3600))  # Seconds.
     with scratch_folder() as name:
         scratch = Path(name)
         Index(scratch / "empty").close()
         EMPTY = sum(each.stat().st_size for each in (scratch / "empty").iterdir())
         for key_frames in (30, 250):
-            path = film(scratch / f"{key_frames}.mp4", 60, (1920, 1080), 30, key_frames)
+            path = film(scratch / f"{key_frames}.mp4", FULL_HD, (1920, 1080), 30, key_frames)
             ours, theirs = race(lambda path=path: index_video(path), lambda path=path: decode_all(path))
-            what = f"a minute of 1080p, a key frame in {key_frames} / decoding all"
+            what = f"{FULL_HD} s of 1080p, a key frame in {key_frames} / decoding all"
             report(what, ours / theirs, at_most=0.3, detail=f"{ours:.1f} s against {theirs:.1f}")
-            report("  stored, kB a minute", stored_bytes(path) / 1000, at_most=200)
+            report("  stored, kB a minute", stored_bytes(path) * 0.06 / FULL_HD, at_most=200)
         film_of_scenes(path := scratch / "scenes.mp4")
         ours, theirs = race(lambda: index_video(path), lambda: decode_all(path))
         report("a cut every four seconds, none at a key frame / decoding all", ours / theirs, at_most=0.5)
-        films = [film(scratch / f"{seconds}s.mp4", seconds, (640, 360), 10, 20) for seconds in (60, 1200)]
+        films = [film(scratch / f"{seconds}s.mp4", seconds, (640, 360), 10, 20) for seconds in (60, LONG)]
         short, long = (
             peak_megabytes("-m", "lookalike", "index", "--videos", each, "--index", f"{each}.index") for each in films
         )
         report(
-            "memory for 20 minutes / for a minute",
+            f"memory for {LONG} s / for a minute",
             long / short,
             at_most=1.2,
             detail=f"{long:.0f} MB against {short:.0f}",
         )
-        report("  stored for the 20 minutes, kB a minute", stored_bytes(films[1]) / 20_000, at_most=200)
+        report("  stored for the long one, kB a minute", stored_bytes(films[1]) * 0.06 / LONG, at_most=200)
         minutes = sum(av.open(str(path)).duration for path in videos()) / av.time_base / 60
         report(
             "stored for the 14 short videos, kB a minute",

@@ -24,7 +24,7 @@ from lookalike import Index
 
 LARGE = 100_000
 CLIENTS = 20
-SOAK_SECONDS = 60
+SOAK_SECONDS = int(sys.argv[1]) if sys.argv[1:] else 300
 RELEASE = "38cdec6"
 
 # Resolves to the milliseconds since navigation began, once every tile in sight shows its picture.
@@ -193,7 +193,7 @@ def soak(index: Path, folder: Path, sources: list[Path]) -> None:
         time.sleep(5)
         listed = {each["path"] for each in get(api, "pictures", limit=1000)["pictures"]}
     detail = f"{len(outcomes):,} requests; {4 * len(memory):,} changes"
-    report(f"Faults for {CLIENTS} clients in a minute", outcomes.count(False), at_most=0, detail=detail)
+    report(f"Faults for {CLIENTS} clients in {SOAK_SECONDS} s", outcomes.count(False), at_most=0, detail=detail)
     report("  files that the list then has wrong", len(listed ^ set(map(str, photos(folder)))), at_most=0)
     quarter = len(memory) // 4
     early, late = statistics.median(memory[quarter : 2 * quarter]), statistics.median(memory[-quarter:])
