@@ -84,9 +84,14 @@ def identity(path: bytes | Path) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if status.st_ino else None
 
 
+def path_past(directory: bytes) -> bytes:
+    """The first path that sorts after all those below a directory."""
+    return directory[:-1] + bytes([directory[-1] + 1])
+
+
 def span_below(directory: bytes, paths: Sequence[bytes]) -> range:
     """Where the paths below a directory lie in a sorted list."""
-    return range(bisect_left(paths, directory), bisect_left(paths, directory[:-1] + bytes([directory[-1] + 1])))
+    return range(bisect_left(paths, directory), bisect_left(paths, path_past(directory)))
 
 
 def path_order(path: bytes) -> list[str]:

@@ -42,10 +42,22 @@ def map_with_progress(
     workers: int | None = None,
 ) -> Iterator[Result]:
     """Like `ordered_map`, with `batch` items in a task."""
+    return map_batches(stage, lambda some: list(map(function, some)), items, batch, progress, workers)
+
+
+def map_batches(
+    stage: str,
+    function: Callable[[Sequence[Item]], list[Result]],
+    items: Sequence[Item],
+    batch: int,
+    progress: ProgressCallback,
+    workers: int | None = None,
+) -> Iterator[Result]:
+    """Like `map_with_progress`, for a function that takes a whole batch."""
     done = 0
-    starts = range(0, len(items), batch)
-    for results in ordered_map(lambda start: list(map(function, items[start : start + batch])), starts, workers):
-        progress(Progress(stage, done := done + len(results), len(items)))
+    for results in ordered_map(lambda at: function(items[at : at + batch]), range(0, len(items), batch), workers):
+        done += len(results)
+        progress(Progress(stage, done, len(items)))
         yield from results
 
 

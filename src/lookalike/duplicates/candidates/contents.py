@@ -8,7 +8,7 @@ import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
-from lookalike.common.threads import ordered_map
+from lookalike.common.threads import map_batches
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.linking import Links, Pair, link
 from lookalike.duplicates.verdict import Verdict
@@ -121,15 +121,11 @@ class Contents:
     ) -> Iterator[Result]:
         """On all cores, in order, with progress."""
 
-        def run(start: int) -> list[Result]:
+        def run(some: Sequence[Item]) -> list[Result]:
             with self.store.read() as view:
-                return [job(view, item) for item in items[start : start + batch]]
+                return [job(view, item) for item in some]
 
-        done = 0
-        for results in ordered_map(run, range(0, len(items), batch), workers):
-            done += len(results)
-            self._progress(Progress(stage, done, len(items)))
-            yield from results
+        return map_batches(stage, run, items, batch, self._progress, workers)
 
     def _propose(self, view: View, number: int) -> NDArray[np.int32]:
         if not (record := view.descriptors.get(view.sets.keypoints, self.files[number][0].picture_id)):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Container, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from lookalike.common.paths import Scope, as_directory, as_path, enclosing, identity, span_below, split
@@ -107,7 +108,7 @@ class Holdings:
         if not (content := self.survey.presumed.get(path)):
             return
         for other in (content, *(self.relatives.parents(content) if self.relatives else ())):
-            for _, holder in zip(range(_MOST_REFUSALS), self._files_of(other, path, allowed), strict=False):
+            for holder in islice(self._files_of(other, path, allowed), _MOST_REFUSALS):
                 if (self.survey.digest(path), self.survey.digest(holder)) == (content, other):
                     verdict = (
                         self.relatives.verdict(other, content) if self.relatives and other != content else IDENTICAL

@@ -29,7 +29,8 @@ class Survey:
         if both := {*asked} & {*reference}:
             raise ArgumentError(f"{as_path(min(both))} cannot be compared with itself")
         self.reference = Scope.of(reference)
-        self.roots = [each for each in dict.fromkeys(asked) if each in Scope.of(asked).directories]
+        outermost = Scope.of(asked).directories
+        self.roots = [each for each in dict.fromkeys(asked) if each in outermost]
         """Of the asked folders, in the user's order."""
         self._nearest_first = sorted([*self.roots, *self.reference.directories], key=len, reverse=True)
         self.sizes: dict[bytes, int] = {}

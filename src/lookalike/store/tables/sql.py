@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lookalike.common.paths import Scope
+from lookalike.common.paths import Scope, path_past
 from lookalike.ranking.rows import Ids
 
 # CROSS makes SQLite take the tables in this order.
@@ -23,7 +23,7 @@ def ranges(scope: Scope | None) -> list[tuple[bytes, bytes]]:
     """The first path in each directory and the first one past it. SQL has too little room for them all at once."""
     if scope is None:
         return [EVERY_PATH]
-    return [(directory, directory[:-1] + bytes([directory[-1] + 1])) for directory in scope.directories]
+    return [(directory, path_past(directory)) for directory in scope.directories]
 
 
 class Sql:

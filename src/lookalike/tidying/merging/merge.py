@@ -121,12 +121,13 @@ def _run(
         failed |= copy_families(families, survey, applying)
     sidecars, lost = [], {path: f"it counts on {as_path(path)}, which was not copied" for path in failed}
     for holder in sorted(planned.keys() - failed.keys()):
+        sidecar = new_xmp_name(kept := targets.get(holder, holder))
         try:
             if applying:
-                create(new_xmp_name(targets.get(holder, holder)), planned[holder])
-            sidecars.append(as_path(new_xmp_name(targets.get(holder, holder))))
+                create(sidecar, planned[holder])
+            sidecars.append(as_path(sidecar))
         except OSError as error:
-            lost[holder] = f"the sidecar of {as_path(targets.get(holder, holder))} was not written: {os_reason(error)}"
+            lost[holder] = f"the sidecar of {as_path(kept)} was not written: {os_reason(error)}"
     failed |= {path: lost[holder] for path, holder in held.items() if holder in lost}
     held = {path: targets.get(holder, holder) for path, holder in held.items()}
     held |= {each.source: each.target for each in placed if each.is_there}

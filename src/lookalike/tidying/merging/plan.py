@@ -1,6 +1,5 @@
 """The plan of a merge: what is copied where, what is held, and which sidecars are written."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from lookalike.duplicates.carrying import Carrier
@@ -26,14 +25,10 @@ def plan_merge(holdings: Holdings, into: bytes, layout: str | None, carrier: Car
     if not carrier:
         return Plan(reasons, held, families, {})
     # Only now do the names show. A copied file may turn out to be in the library, where it gets a sidecar too.
-    targets, taken, clashing = (
-        {each.source: each.target for family in families for each in family},
-        Counter[bytes](),
-        [],
-    )
+    targets = {each.source: each.target for family in families for each in family}
+    firsts: dict[bytes, bytes] = {}
     for holder in sorted(carrier.planned, key=targets.__contains__):
-        taken[name := new_xmp_name(targets.get(holder, holder)).lower()] += 1
-        clashing += [holder] if taken[name] > 1 else []
-    if clashing:
-        return plan_merge(holdings, into, layout, Carrier(holdings.companions, carrier.barred | {*clashing}))
+        firsts.setdefault(new_xmp_name(targets.get(holder, holder)).lower(), holder)
+    if clashing := carrier.planned.keys() - firsts.values():
+        return plan_merge(holdings, into, layout, Carrier(holdings.companions, carrier.barred | clashing))
     return Plan(reasons, held, families, {holder: compose_xmp(each) or b"" for holder, each in carrier.planned.items()})
