@@ -61,13 +61,11 @@ def _show(report: MergeReport) -> None:
         say(f"{'wrote' if report.applied else 'write':<7}  {path}  [with what only a lesser copy records]")
     for path, reason in report.skipped:
         say(f"skipped  {path}  [{reason}]")
-    work = [
-        f"{counted(len(report.copies), 'file')} ({byte_size(report.bytes)}) {'' if report.applied else 'to be '}copied"
-    ]
-    work += [f"{counted(len(report.sidecars), 'sidecar')} {'' if report.applied else 'to be '}written"] * bool(
-        report.sidecars
-    )
-    summary = f"{', '.join(work)}; {counted(len(report.held), 'file')} need no copy"
+    to_be = "" if report.applied else "to be "
+    work = f"{counted(len(report.copies), 'file')} ({byte_size(report.bytes)}) {to_be}copied"
+    if report.sidecars:
+        work += f", {counted(len(report.sidecars), 'sidecar')} {to_be}written"
+    summary = f"{work}; {counted(len(report.held), 'file')} need no copy"
     if report.copies or report.sidecars:
         say(summary + ("" if report.applied else "; add --apply"))
     else:

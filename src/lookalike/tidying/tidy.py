@@ -9,14 +9,12 @@ from pathlib import Path
 from lookalike.common.paths import Folders, UserPath, as_path, resolved, spellings, split
 from lookalike.duplicates.carrying import Carrier
 from lookalike.duplicates.find import duplicates, library_companions
-from lookalike.duplicates.group.preferred import Preferred
 from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.moving import writable_folder
 from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.sync.sidecars import sync_sidecars
 from lookalike.lookup.selection import resolve_scope
 from lookalike.results import Left, Move, ProgressCallback, TidyReport
-from lookalike.store.marks import Marks
 from lookalike.store.store import Store
 from lookalike.tidying.flaws import checked_kinds, find_flaws
 from lookalike.tidying.moving import Outcome, carry_out
@@ -58,7 +56,7 @@ def tidy(
     flawed = [each for each in find_flaws(index, within, None, progress) if each.kind in kinds] if kinds else []
     spare = spare_files(groups)
     with store.read() as view:
-        selector = Selector(view, companions, Preferred.of(view, prefer, Marks()).files, resolve_scope(view, against))
+        selector = Selector(view, companions, prefer, resolve_scope(view, against))
         selector.add_rejected(resolve_scope(view, within))
         selector.add_flawed(flawed)
         if keep_best:

@@ -1,12 +1,13 @@
 """The files that a tidy is asked to move: the spare ones, and those that the user selects, held or not."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lookalike.common.paths import Scope, as_path
+from lookalike.common.paths import Folders, Scope, as_path
 from lookalike.duplicates.advise import Advice
 from lookalike.duplicates.file_links import FileLinks
+from lookalike.duplicates.group.preferred import Preferred
 from lookalike.duplicates.held import why_not_movable
 from lookalike.files.companions import Companions
 from lookalike.files.moving import digest_of
@@ -34,13 +35,10 @@ def spare_files(groups: Iterable[Advice]) -> dict[bytes, Wish]:
 
 
 class Selector:
-    """`protected` has the files that the user chose to keep."""
-
-    def __init__(
-        self, view: View, companions: Companions, protected: Collection[bytes], reference: Scope | None
-    ) -> None:
-        self._view, self._companions, self._protected, self._reference = view, companions, protected, reference or ()
+    def __init__(self, view: View, companions: Companions, prefer: Folders, reference: Scope | None) -> None:
+        self._view, self._companions, self._reference = view, companions, reference or ()
         self._links, self._marks = FileLinks(view), Marks()
+        self._protected = Preferred.of(view, prefer, self._marks).files
         self.wishes: dict[bytes, Wish] = {}
         self.refused: dict[bytes, str] = {}
 
