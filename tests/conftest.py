@@ -76,16 +76,22 @@ def described(monkeypatch):
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Runs `lookalike` on the test's index, and gives its status, output and warnings."""
+def run_here(monkeypatch, capsys):
+    """Runs `lookalike` in this process, and gives its status, output and warnings."""
 
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["lookalike", *map(str, arguments), "--index", str(tmp_path / "index")])
+        monkeypatch.setattr(sys, "argv", ["lookalike", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             cli.main()
         return (stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def command(tmp_path, run_here):
+    """The same, on the test's index."""
+    return lambda *arguments: run_here(*arguments, "--index", tmp_path / "index")
 
 
 @pytest.fixture

@@ -4,12 +4,15 @@ from .common.text import printable as printable
 from .common.threads import worker_count as worker_count
 from .datasets.audit.results import AuditReport as AuditReport
 from .datasets.audit.results import Leak as Leak
+from .datasets.audit.results import LeftOut as LeftOut
 from .datasets.audit.results import WrongLabel as WrongLabel
 from .datasets.audit.run import audit as audit
 from .datasets.evaluation.results import ClassScores as ClassScores
 from .datasets.evaluation.results import EvaluationReport as EvaluationReport
 from .datasets.evaluation.results import MethodScores as MethodScores
 from .datasets.evaluation.run import evaluate as evaluate
+from .datasets.splitting.split import SplitReport as SplitReport
+from .datasets.splitting.split import split as split
 from .datasets.training import TrainReport as TrainReport
 from .datasets.training import train as train
 from .drawing.output import check_output as check_output
@@ -27,6 +30,7 @@ from .errors import VocabularyError as VocabularyError
 from .files.formats import is_video as is_video
 from .files.walk import list_pictures as list_pictures
 from .filters import Filter as Filter
+from .filters import Range as Range
 from .index import Index as Index
 from .kernels.first_run import compile_on_all_cores as compile_on_all_cores
 from .media.decode import decode as decode

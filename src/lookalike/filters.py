@@ -21,6 +21,27 @@ _DATE = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
 
 
 @dataclass(frozen=True)
+class Range:
+    """The numbers, or the texts, from `least` to `most`. Both ends are included, and None leaves an end open."""
+
+    least: float | str | None = None
+    most: float | str | None = None
+
+    def __post_init__(self) -> None:
+        ends: list[Any] = [checked_value("range", end) for end in (self.least, self.most) if end is not None]
+        if any(isinstance(end, bool) for end in ends) or len({isinstance(end, str) for end in ends}) > 1:
+            raise ArgumentError(f"the ends of a range must be two numbers or two texts, not {ends!r:.60}")
+        if ends != sorted(ends):
+            raise ArgumentError(f"the range runs backwards, from {self.least!r:.40} to {self.most!r:.40}")
+
+    def __contains__(self, value: Any) -> bool:
+        is_text = isinstance(self.least, str) or isinstance(self.most, str)
+        if isinstance(value, bool) or isinstance(value, str) != is_text:
+            return False
+        return bool((self.least is None or self.least <= value) and (self.most is None or value <= self.most))
+
+
+@dataclass(frozen=True)
 class Filter:
     """Only the pictures for which all of this holds. One that does not say its date or camera fails a test of those."""
 
@@ -31,11 +52,28 @@ class Filter:
     """Any part of its name, in any letter case."""
     min_side: int | None = None
     """The fewest pixels that the shorter side may have."""
-    attributes: Mapping[str, Value | Collection[Value]] | None = field(default=None, hash=False)
-    """Of an item. A list stands for any of its values."""
+    attributes: Mapping[str, Value | Range | Collection[Value | Range]] | None = field(default=None, hash=False)
+    """Of an item. A list stands for any of its values, and a `Range` for any between its ends."""
 
     def __post_init__(self) -> None:
         conditions_of(self)
+
+
+class Choices(NamedTuple):
+    """What one attribute may be."""
+
+    values: frozenset[Comparable]
+    ranges: frozenset[Range]
+
+    @classmethod
+    def of(cls, name: str, given: Any) -> "Choices":
+        is_list = isinstance(given, Collection) and not isinstance(given, str | bytes | Mapping)
+        every = given if is_list else [given]
+        values = (comparable(checked_value(name, each)) for each in every if not isinstance(each, Range))
+        return cls(frozenset(values), frozenset(each for each in every if isinstance(each, Range)))
+
+    def admit(self, value: Value) -> bool:
+        return comparable(value) in self.values or any(value in each for each in self.ranges)
 
 
 class Conditions(NamedTuple):
@@ -44,7 +82,7 @@ class Conditions(NamedTuple):
     taken: tuple[datetime, datetime] | None
     camera: str | None
     min_side: int
-    attributes: frozenset[tuple[str, frozenset[Comparable]]]
+    attributes: frozenset[tuple[str, Choices]]
 
     def admit(self, taken: datetime | None, camera: str | None, side: int, attributes: Mapping[str, Value]) -> bool:
         return (
@@ -55,7 +93,7 @@ class Conditions(NamedTuple):
         )
 
     def admit_attributes(self, attributes: Mapping[str, Value]) -> bool:
-        return all(name in attributes and comparable(attributes[name]) in any_of for name, any_of in self.attributes)
+        return all(name in attributes and choices.admit(attributes[name]) for name, choices in self.attributes)
 
     def admit_camera(self, camera: str | None) -> bool:
         return camera is not None and (self.camera or "") in camera.casefold()
@@ -77,10 +115,7 @@ def conditions_of(where: Filter | None) -> Conditions | None:
     side = 0 if where.min_side is None else where.min_side
     if not hasattr(side, "__index__") or side < 0:
         raise ArgumentError(f"min_side must be an integer that is not negative, not {side!r:.40}")
-    attributes = frozenset(
-        (name, frozenset(comparable(checked_value(name, each)) for each in _choices(values)))
-        for name, values in checked_mapping(where.attributes).items()
-    )
+    attributes = frozenset((name, Choices.of(name, each)) for name, each in checked_mapping(where.attributes).items())
     camera = where.camera.casefold() if where.camera else None
     return (
         Conditions(taken, camera, operator.index(side), attributes) if taken or camera or side or attributes else None
@@ -129,11 +164,6 @@ def checked_value(name: str, value: Any) -> Value:
     given = repr(value) if isinstance(value, float | None) else f"this {type(value).__name__}"
     kinds = "text, a boolean, or a finite number of up to 64 bits"
     raise ArgumentError(f"the attribute {name!r:.40} must be {kinds}, not {given}")
-
-
-def _choices(values: Any) -> Collection[Any]:
-    is_list = isinstance(values, Collection) and not isinstance(values, str | bytes | Mapping)
-    return values if is_list else [values]
 
 
 def _span(when: object) -> tuple[datetime, datetime]:

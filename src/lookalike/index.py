@@ -1,7 +1,7 @@
 """The public face of an index."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.common.paths import Folders, UserPath
+from lookalike.common.paths import Folders, UserPath, absolute
 from lookalike.drawing.result_list import ResultList
 from lookalike.files.reading import rereadable
-from lookalike.filters import Filter, Value, checked_key
+from lookalike.filters import Filter, checked_key
 from lookalike.indexing.open_index import OpenIndex, index_folder
 from lookalike.lookup import browse, summary
 from lookalike.lookup.examples import Query, as_queries, decoded
@@ -42,7 +42,7 @@ from lookalike.store.store import store_exists
 # Most calls import their code when they are made, so that a search starts sooner.
 if TYPE_CHECKING:
     from lookalike.datasets.classification.examples import Examples
-    from lookalike.indexing.items import Item
+    from lookalike.indexing.items import Attributes, Item
     from lookalike.search.explain import Explanation
     from lookalike.search.text_matches import TextMatches
 
@@ -107,8 +107,7 @@ class Index:
     @property
     def revision(self) -> int:
         """It rises whenever any program changes the index."""
-        with self._store.read() as view:
-            return view.commit.number
+        return self._store.revision()
 
     def close(self) -> None:
         self._store.close()
@@ -169,14 +168,22 @@ class Index:
 
         return forget(self._store, paths, offline=offline)
 
-    def put(self, key: str, picture: Source, attributes: Mapping[str, Value] | None = None) -> None:
+    def put(
+        self, key: str, picture: Source, attributes: "Attributes | None" = None, *, unless_copy: bool = False
+    ) -> Location | None:
         """Store a picture under a key, in place of any that has it. It is on disk on return; its original is not kept.
 
         `attributes` come back with it in every result, and a `Filter` can test them.
+        With `unless_copy`, nothing is stored if the index has a copy, crop or edit of it under another key; that one
+        is returned. Of several programs that race with one picture, exactly one stores it.
         """
-        from lookalike.indexing.items import put
+        from lookalike.indexing.items import prepare
+        from lookalike.search.unless_copy import put_unless_copy
 
-        put(self._open, key, picture, attributes)
+        if unless_copy:
+            return put_unless_copy(self._open, key, picture, attributes)
+        prepare(self._open, key, picture, attributes).commit()
+        return None
 
     def put_many(
         self, items: Iterable["Item"], *, workers: int | None = None, progress: ProgressCallback | None = None
@@ -186,11 +193,24 @@ class Index:
 
         return put_many(self._open, items, workers, progress or ignore_progress)
 
-    def delete(self, *keys: str) -> int:
-        """Take items out, and return how many there were."""
+    def set_attributes(self, key: str, attributes: "Attributes") -> None:
+        """Change these attributes of an item, and keep its others. A value of None removes one."""
+        from lookalike.indexing.items import set_attributes
+
+        set_attributes(self._store, key, attributes)
+
+    def delete(self, *keys: str, where: Filter | None = None) -> int:
+        """Take out the items with these keys, or those that pass `where`, and return how many went.
+
+        Given both, an item must have one of the keys and pass the filter. Files are never taken out.
+        """
         from lookalike.indexing.items import delete
 
-        return delete(self._store, keys)
+        return delete(self._store, keys, where)
+
+    def backup(self, out: UserPath) -> None:
+        """Make the new folder `out` a consistent copy of this index, even while other programs write to it."""
+        self._store.back_up(absolute(out))
 
     def keys(self) -> list[str]:
         """Those of the items, sorted."""
@@ -377,7 +397,7 @@ class Index:
         self, *, within: Folders | None = None, where: Filter | None = None, progress: ProgressCallback | None = None
     ) -> list[Flaw]:
         """The blurry, dark, bright, blank and damaged pictures, the worst first."""
-        from lookalike.tidying.flaws import find_flaws
+        from lookalike.lookup.flaws import find_flaws
 
         return find_flaws(self._open, within, where, progress or ignore_progress)
 
@@ -461,6 +481,23 @@ class Index:
 
         progress = progress or ignore_progress
         return classify(self._open, examples, within, where, min_confidence, always_label, copy_to, progress)
+
+    def sample(
+        self,
+        count: int,
+        *,
+        within: Folders | None = None,
+        where: Filter | None = None,
+        copy_to: UserPath | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> list[Entry]:
+        """Pictures that cover the library's variety, such as to label first. A shorter list is the start of a longer.
+
+        With `copy_to`, the files are also copied into that folder.
+        """
+        from lookalike.datasets.sample import sample
+
+        return sample(self._open, count, within, where, copy_to, progress or ignore_progress)
 
     def explain(self, first: Query, second: Query, *, weights: Sequence[float] | None = None) -> "Explanation":
         """Like `lookalike.explain`, with this index's method and vocabulary."""

@@ -56,6 +56,10 @@ def test_each_kind_of_flaw_is_found_and_reported(flawed, tmp_path):
         "wrong_labels": len(found.wrong_labels),
         "outliers": len(found.outliers),
         "skipped": 1,
+        "conflicts": 2,
+        "flaws": len(found.flaws),
+        "missing_pictures": 0,
+        "unlabelled": 0,
     }
     assert [(row["label"], row["in_two_classes"]) for row in tables["duplicates"]][1:3] == [
         (f"'{RED}", "yes"),
@@ -70,7 +74,7 @@ def test_a_folder_without_classes_gets_the_parts_that_apply(tmp_path, count, met
     for _ in range(2):
         found = lookalike.audit(tmp_path / "in", method=method, report=tmp_path / "report")
     assert (found.pictures, found.wrong_labels, found.leaks, found.duplicates) == (count, [], [], [])
-    assert "no class folders" in found.page.read_text("utf-8")
+    assert "not sorted into classes" in found.page.read_text("utf-8")
 
 
 def test_slips_are_refused_and_no_file_of_the_users_is_replaced(flawed, tmp_path):
@@ -101,9 +105,13 @@ def test_every_test_set_is_checked_and_files_that_may_hold_pictures_fail_the_gat
         save_scene(tmp_path / folder / "a.jpg", seed)
     (tmp_path / "train" / "labels.csv").write_text("a.jpg,cat")
     shutil.make_archive(tmp_path / "test" / "shard", "tar", tmp_path / "val")
+    (tmp_path / "test" / "rows.parquet").write_bytes(b"PAR1\0")
     found = lookalike.audit(tmp_path / "train", against=[tmp_path / "val", tmp_path / "test"])
-    assert [leak.copy.parent.name for leak in found.leaks] == ["val"]
-    assert ([path.name for path, _ in found.skipped], found.passed_over) == (["shard.tar"], {".csv": 1, ".tar": 1})
+    assert [leak.copy.parent.name for leak in found.leaks] == ["shard.tar", "val"]
+    assert ([path.name for path, _ in found.skipped], found.passed_over) == (
+        ["rows.parquet"],
+        {".csv": 1, ".parquet": 1},
+    )
 
 
 def test_a_test_picture_with_many_copies_is_one_leak(tmp_path):

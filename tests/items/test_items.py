@@ -78,10 +78,7 @@ def test_any_text_is_a_key_and_never_a_path(index, tmp_path, monkeypatch):
     ("key", "attributes"),
     [
         *((key, None) for key in ("", "é" * 513, 7, None, b"a", "\udc80")),
-        *(
-            ("a", {"x": value})
-            for value in ([1], {"y": 1}, None, b"", np.nan, np.inf, 10**5000, "x" * 20_000, "\udc80")
-        ),
+        *(("a", {"x": value}) for value in ([1], {"y": 1}, b"", np.nan, np.inf, 10**5000, "x" * 20_000, "\udc80")),
         *(("a", attributes) for attributes in ({1: 1}, {"": 1}, [("x", 1)], "x=1")),
     ],
     ids=lambda value: type(value).__name__,

@@ -36,9 +36,9 @@ def package(tmp_path):
     return copy
 
 
-def run(package):
+def run(package, prelude=""):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    command = [sys.executable, "-B", "-c", "import lookalike.methods.scaled"]
+    command = [sys.executable, "-B", "-c", f"{prelude}\nimport lookalike.methods.scaled"]
     return subprocess.check_output(command, cwd=package.parent, env=environment, text=True).split()
 
 
@@ -64,3 +64,8 @@ def test_a_change_in_another_file_and_any_damage_have_it_compiled_again(package)
         file.write_bytes(damage(file.read_bytes()))
         assert run(package) == ["30", "0"]
     assert run(package) == ["30", "1"]
+
+
+def test_code_that_was_compiled_ahead_is_loaded_where_nothing_can_be_written(package):
+    read_only = "import tempfile\ndef refuse(**options): raise PermissionError\ntempfile.TemporaryFile = refuse"
+    assert [run(package), run(package, read_only)] == [["20", "0"], ["20", "1"]]

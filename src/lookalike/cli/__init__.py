@@ -14,6 +14,7 @@ import lookalike
 from lookalike import LookalikeError, compile_on_all_cores
 from lookalike.cli import (
     audit,
+    backup,
     classify,
     duplicates,
     evaluate,
@@ -30,11 +31,14 @@ from lookalike.cli import (
     merge,
     new,
     overlap,
+    sample,
     search,
     serve,
+    split,
     tidy,
     train,
 )
+from lookalike.cli.compile import compile_kernels
 from lookalike.cli.demo.command import demo
 from lookalike.cli.options import FILTER_OPTIONS
 from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, say, show_steps, warn
@@ -99,10 +103,13 @@ for command in (
     keep_apart.keep_apart,
     classify.classify,
     audit.audit,
+    split.split,
+    sample.sample,
     index.index,
     serve.serve,
     items.put,
     items.put_many,
+    items.set_attributes,
     items.delete,
     items.keys,
     every_picture.neighbours,
@@ -111,10 +118,12 @@ for command in (
     evaluate.evaluate,
     train.train,
     info.info,
+    backup.backup,
     forget.forget,
     demo,
 ):
     app.command(cls=_Command)(_with_shared_options(command))
+app.command("compile", cls=_Command)(_with_shared_options(compile_kernels))
 
 
 @app.callback(invoke_without_command=True)
@@ -156,6 +165,8 @@ def main() -> None:
         sys.stdout, status = None, 1  # Or Python would try to flush it again.
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
+    except serve.Stopped:
+        os._exit(0)  # As below.
     except _UsageError as error:
         warn(f"lookalike: {error.format_message()} (see --help)")
         status = 2

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import lookalike
 from lookalike import printable
 from lookalike.cli import options
 from lookalike.cli.opening import warn_of_other_files
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, with_named_skips
+from lookalike.cli.terminal import as_objects, check_one_format, print_csv, print_json, say, warn, with_named_skips
 from lookalike.frontend.wording import counted
 
 if TYPE_CHECKING:
@@ -27,25 +27,35 @@ class Kind(StrEnum):
     CONFLICTS = "conflicts"
     WRONG_LABELS = "wrong-labels"
     OUTLIERS = "outliers"
+    FLAWS = "flaws"
+    UNLABELLED = "unlabelled"
+    MISSING_PICTURES = "missing-pictures"
     SKIPPED = "skipped"
 
 
 _TITLES = {
     Kind.LEAKS: "leaks",
     Kind.DUPLICATES: "groups of duplicates",
-    Kind.CONFLICTS: "of those, filed under two classes",
+    Kind.CONFLICTS: "copies whose labels differ",
     Kind.WRONG_LABELS: "labels to check",
     Kind.OUTLIERS: "outliers",
+    Kind.FLAWS: "flawed pictures",
+    Kind.UNLABELLED: "pictures without a label",
+    Kind.MISSING_PICTURES: "labels without a picture",
     Kind.SKIPPED: "files that were not read",
 }
 
 
 def audit(
-    folder: Annotated[str, Argument(metavar="FOLDER", help="The data set. Its subfolders, if any, are its classes.")],
+    source: options.SourceArgument,
     against: Annotated[
         list[str] | None,
-        Option("--against", metavar="TEST", help="Also find the pictures that this folder holds too. Repeatable."),
+        Option("--against", metavar="TEST", help="A test set that is kept apart from the source. Repeatable."),
     ] = None,
+    clean: Annotated[
+        str | None, Option("--clean", metavar="OUT", help="Write the data set again, without duplicates and leaks.")
+    ] = None,
+    link: options.LinkOption = False,
     report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
     fail_on: Annotated[
         list[Kind] | None,
@@ -55,25 +65,32 @@ def audit(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Find duplicates, leaks, wrong labels, outliers and unreadable files in a data set.
+    """Find leaks, duplicates and wrong labels in a data set.
+
+    The source is never changed.
 
     \b
     Example:
-      lookalike audit train --against test --report audit --fail-on leaks
+      lookalike audit data.yaml --report audit --clean cleaned
+      lookalike audit train --against test --fail-on leaks
     """
     check_one_format(as_json, as_csv)
-    if Kind.LEAKS in (fail_on or ()) and not against:
-        raise lookalike.ArgumentError("--fail-on leaks needs the test set, with --against")
     with progress_bar() as progress:
-        found = lookalike.audit(folder, against=against or None, method=method, report=report, progress=progress)
-    findings = {kind: list(_findings(found, kind)) for kind in Kind if against or kind is not Kind.LEAKS}
+        found = lookalike.audit(
+            source, against=against, clean=clean, link=link, method=method, report=report, progress=progress
+        )
+    if Kind.LEAKS in (fail_on or ()) and not found.has_test_set:
+        raise lookalike.ArgumentError("--fail-on leaks needs a test set; give one with --against")
+    findings = {kind: list(_findings(found, kind)) for kind in Kind if found.has_test_set or kind is not Kind.LEAKS}
     if as_json:
-        print_json(with_named_skips(found) | {"leaks": [{"path": path, "copy": copy} for path, copy in found.leaks]})
+        named = {name: as_objects(getattr(found, name)) for name in ("leaks", "missing_pictures", "left_out")}
+        print_json(with_named_skips(found) | named)
     elif as_csv:
         rows = [(kind.value, *map(printable, each)) for kind, listed in findings.items() for each in listed]
         print_csv([("kind", "path", "detail"), *rows])
     else:
-        say(f"{counted(found.pictures, 'picture')} in {found.folder}")
+        splits = ", ".join(f"{count:,} in {name}" for name, count in found.splits.items())
+        say(f"{counted(found.pictures, 'picture')} in {found.folder}{splits and f' ({splits})'}")
         for kind, listed in findings.items():
             say(f"{_TITLES[kind]}: {len(listed):,}")
             for path, detail in listed[:_SHOWN]:
@@ -83,6 +100,11 @@ def audit(
     warn_of_other_files(found.passed_over)
     if found.page:
         warn(f"wrote {found.page}")
+    if found.clean:
+        warn(f"wrote {found.clean}, without {counted(len(found.left_out), 'file')}; its left_out.csv says why")
+        gone = {each.path for each in found.left_out}
+        if staying := sum(len(set(group.paths) - gone) > 1 for group in found.duplicates):
+            warn(f"a test set stays whole, so {counted(staying, 'group')} of duplicates in it will be found again")
     if failed := [kind.value for kind in dict.fromkeys(fail_on or ()) if findings[kind]]:
         warn(f"lookalike: the audit found {' and '.join(failed)}")
         raise Exit(_FAILED)
@@ -96,7 +118,9 @@ def _findings(found: "AuditReport", kind: Kind) -> Iterator[tuple[object, object
                 yield each.paths[0], ", ".join(map(str, each.paths[1:]))
             case Kind.WRONG_LABELS:
                 yield each.path, f"may be {each.suggested} ({each.score:.0%})"
-            case Kind.OUTLIERS:
+            case Kind.FLAWS:
+                yield each.path, each.kind
+            case Kind.OUTLIERS | Kind.UNLABELLED:
                 yield each, ""
             case _:
                 yield each[0], each[1]

@@ -1,4 +1,4 @@
-"""`lookalike put`, `put-many`, `delete` and `keys`."""
+"""`lookalike put`, `put-many`, `set-attributes`, `delete` and `keys`."""
 
 import json
 import sys
@@ -7,16 +7,17 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from lookalike import ArgumentError, absolute_path, printable
+from lookalike import ArgumentError, Filter, absolute_path, printable
 from lookalike.cli import options
 from lookalike.cli.opening import open_existing, open_index, summary
 from lookalike.cli.progress import progress_bar
-from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn_of_skips
+from lookalike.cli.terminal import check_one_format, print_csv, print_json, say, warn, warn_of_skips
 from lookalike.frontend.typed import parse_attributes
 from lookalike.frontend.wording import counted, os_reason
 
+_HAS_COPY = 3
 _LINE = '{"key": "sku-1", "path": "shoe.jpg", "attributes": {"colour": "red"}}'
 
 
@@ -26,6 +27,9 @@ def put(
     attributes: Annotated[
         list[str] | None, Option("--attribute", metavar="NAME=VALUE", help="Stored with the item. Repeatable.")
     ] = None,
+    unless_copy: Annotated[
+        bool, Option("--unless-copy", help="If the index has a copy of it, store nothing, and exit with 3.")
+    ] = False,
     wait: options.WaitOption = 0,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
@@ -39,11 +43,14 @@ def put(
     """
     values = parse_attributes(attributes)
     with open_index(index_path, method, wait=wait) as index:
-        index.put(key, sys.stdin.buffer if image == "-" else image, values)
+        copy = index.put(key, sys.stdin.buffer if image == "-" else image, values, unless_copy=unless_copy)
         if as_json:
-            print_json(index.item(key))
-        else:
+            print_json(copy or index.item(key))
+        elif not copy:
             say(f"put {key}")
+    if copy:
+        warn(f"lookalike: not stored, since it is a copy of {copy.key}")
+        raise Exit(_HAS_COPY)
 
 
 def put_many(
@@ -73,8 +80,39 @@ def put_many(
         say(summary(report))
 
 
+def set_attributes(
+    key: Annotated[str, Argument(metavar="KEY")],
+    pairs: Annotated[list[str] | None, Argument(metavar="NAME=VALUE")] = None,
+    attributes: Annotated[
+        list[str] | None, Option("--attribute", metavar="NAME=VALUE", help="The same, as in `put`. Repeatable.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, Option("--remove", metavar="NAME", help="Remove this attribute. Repeatable.")
+    ] = None,
+    wait: options.WaitOption = 0,
+    method: options.MethodOption = None,
+    index_path: options.IndexOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Change some attributes of an item, and keep the others.
+
+    \b
+    Example:
+      lookalike set-attributes sku-1 price=39.5 --remove sale --index products.index
+    """
+    if not (changes := dict.fromkeys(remove or ()) | parse_attributes([*(pairs or ()), *(attributes or ())])):
+        raise ArgumentError("name an attribute to set, as in price=39.5, or one to --remove")
+    with open_existing(index_path, method, wait=wait) as index:
+        index.set_attributes(key, changes)
+        if as_json:
+            print_json(index.item(key))
+        else:
+            say(f"changed {key}")
+
+
 def delete(
-    keys: Annotated[list[str], Argument(metavar="KEY")],
+    keys: Annotated[list[str] | None, Argument(metavar="KEY")] = None,
+    where: Filter | None = None,
     wait: options.WaitOption = 0,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
@@ -85,9 +123,12 @@ def delete(
     \b
     Example:
       lookalike delete sku-1 sku-2 --index products.index
+      lookalike delete --where user=ada --index uploads.index
     """
+    if not (keys or where):
+        raise ArgumentError("name the items to delete, by their keys or with --where")
     with open_existing(index_path, method, wait=wait) as index:
-        removed = index.delete(*keys)
+        removed = index.delete(*keys or (), where=where)
     if as_json:
         print_json({"removed": removed})
     else:

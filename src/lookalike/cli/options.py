@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from lookalike import ArgumentError
 
@@ -51,6 +51,14 @@ PreferOption = Annotated[
         "--prefer", metavar="PATH", help="Among equally good copies, keep this file, or one in this folder. Repeatable."
     ),
 ]
+SourceArgument = Annotated[
+    list[str],
+    Argument(
+        metavar="SOURCE",
+        help="A folder, a YOLO data.yaml, a COCO JSON, a CSV, or tar or zip files.",
+    ),
+]
+LinkOption = Annotated[bool, Option("--link", help="Write symbolic links to the source's files, in place of copies.")]
 ApplyOption = Annotated[bool, Option("--apply", help="Do it. Without this, only the plan is printed.")]
 SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
@@ -68,7 +76,12 @@ FILTER_OPTIONS = {
         int | None, Option("--min-side", metavar="N", min=0, help="Only with at least so many pixels each way.")
     ],
     "where": Annotated[
-        list[str] | None, Option("--where", metavar="NAME=VALUE", help="Only items with this attribute. Repeatable.")
+        list[str] | None,
+        Option(
+            "--where",
+            metavar="NAME=VALUE",
+            help="Only items with this attribute, as in kind=shoe or price=..50. Repeatable.",
+        ),
     ],
 }
 """What a command's parameter `where` stands for."""

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from lookalike.web.library import Library
 
 
+class Stopped(BaseException):
+    """A service manager has asked the server to stop."""
+
+
 def serve(
     folder: Annotated[
         str | None,
@@ -69,14 +73,17 @@ def serve(
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
         if folder is not None and not os.path.isdir(absolute_path(folder)):
             raise ArgumentError(f"{folder} is not a folder")
-    for stop in (signal.SIGINT, signal.SIGTERM):  # Either way, what was indexed is committed and uploads are removed.
-        signal.signal(stop, signal.default_int_handler)
+    # Either way, open requests are answered, what was indexed is committed, and uploads are removed.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _stop)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         access = access.at(host, *listener.getsockname()[:2])
         library = stack.enter_context(
             Library(stack.enter_context(open_index(index_path, method, text_model=text_model)), folder, move_to)
         )
+        if folder is None:  # A health check should pass only once answers are quick.
+            library.warm_up()
         url = stack.enter_context(serving(library, listener, access))
         say(url)
         with output_errors():
@@ -87,9 +94,12 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
         if folder is not None:
             library.updater.follow(lambda: _update(library))
-        library.warm_up()
         while True:
             time.sleep(1)
+
+
+def _stop(*signal_and_frame: object) -> None:
+    raise Stopped
 
 
 def _update(library: "Library") -> None:

@@ -1,6 +1,6 @@
 """Grouping the files that show the same picture: candidates, compare, group, advise."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from numbers import Real
 
 import numpy as np
@@ -46,6 +46,7 @@ def duplicates(
     progress: ProgressCallback,
     where: Filter | None = None,
     items: bool = True,
+    among: Container[bytes] | None = None,
     min_score: float | None = None,
     similar: bool = False,
     confirm: bool = True,
@@ -61,7 +62,7 @@ def duplicates(
         companions = companions or library_companions(view)
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
-    contents = Contents(store, selection, preferred, progress, items=items)
+    contents = Contents(store, selection, preferred, progress, items=items, among=among)
     cache, file_states = Cache(store.folder, store.writable), FileStates(contents, read=confirm)
     trees = Trees([file.path for file in files if not file.is_item] for files in contents.files)
     request = Request(
@@ -76,7 +77,7 @@ def duplicates(
                 [adviser.similar(*each) for each in alike.items()],
             )
     finally:
-        cache.save(None if any(selection) else contents.numbers.keys())
+        cache.save(None if any(selection) or among is not None else contents.numbers.keys())
     return [
         each
         for kind in found

@@ -13,6 +13,7 @@ from lookalike.common.paths import as_path
 from lookalike.common.text import listed, os_reason
 from lookalike.duplicates.annotations import lacking_from_file, lacking_from_sidecar
 from lookalike.duplicates.verdict import Verdict
+from lookalike.files.archives import member_at
 from lookalike.files.attributes import users_attributes
 from lookalike.files.companions import Companions
 from lookalike.files.formats import is_video_name
@@ -45,6 +46,8 @@ def loss_without(path: bytes, holder: bytes, verdict: Verdict, companions: Compa
 
 def why_not_movable(path: bytes, is_linked_to: bool, companions: Companions) -> str | None:
     """None unless moving it would break something, though nothing would be lost."""
+    if member_at(path):
+        return "it is inside an archive"
     if os.path.islink(path):
         return "it is a link"
     if is_linked_to:

@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lookalike.common.paths import SEPARATOR, Scope, enclosing, split
+from lookalike.common.paths import SEPARATOR, Scope, as_directory, enclosing, split
+from lookalike.files.archives import folder_at
 from lookalike.files.companion_names import Key, companion_keys, picture_keys
 from lookalike.files.formats import is_picture_name, is_video_name, lacks_extension
 from lookalike.files.listings import may_be_listing, names_in
@@ -106,10 +107,14 @@ class Companions:
         directory, name = split(picture)
         if is_video_name(name):
             return next(iter(self._owners_in(directory, name)), None)
-        if not any(map(_MASKS.fullmatch, directory.split(SEPARATOR)[-1 - _LEVELS :])):
+        if not self.may_hold_masks(directory):
             return None
         others = (each for each in self._parallel_folders(directory) if _is_of_masks(directory, each))
         return next((owner for each in others for owner in self._owners_in(each, name)), None)
+
+    @staticmethod
+    def may_hold_masks(directory: bytes) -> bool:
+        return any(map(_MASKS.fullmatch, as_directory(directory).split(SEPARATOR)[-1 - _LEVELS :]))
 
     def _owners_in(self, directory: bytes, name: bytes) -> list[bytes]:
         folder = self._folder(directory)
@@ -191,6 +196,11 @@ def _is_of_masks(directory: bytes, parallel: bytes) -> bool:
 
 def _read_folder(directory: bytes) -> _Folder:
     folder = _Folder()
+    if packed := folder_at(directory):
+        folder.subfolders |= packed.subfolders
+        for name in sorted(packed.files):
+            _add_file(name, is_picture_name(name), folder)
+        return folder
     try:
         with os.scandir(directory) as entries:
             for entry in sorted(entries, key=lambda entry: entry.name):
@@ -210,10 +220,13 @@ def _sort_out(entry: os.DirEntry[bytes], folder: _Folder) -> None:
     elif name.startswith(b"._"):  # Where macOS keeps extended attributes on other file systems.
         folder.others += [name] if _FINDER_TAGS.search(Path(os.fsdecode(entry.path)).read_bytes()) else []
     else:
-        is_picture = is_picture_name(name) or (lacks_extension(name) and may_be_picture(entry.path))
-        if is_picture:
-            folder.pictures.add(name)
-        else:
-            folder.others.append(name)
-        for key in picture_keys(name) if is_picture or is_video_name(name) else ():
-            folder.by_key[key].append(name)
+        _add_file(name, is_picture_name(name) or (lacks_extension(name) and may_be_picture(entry.path)), folder)
+
+
+def _add_file(name: bytes, is_picture: bool, folder: _Folder) -> None:
+    if is_picture:
+        folder.pictures.add(name)
+    else:
+        folder.others.append(name)
+    for key in picture_keys(name) if is_picture or is_video_name(name) else ():
+        folder.by_key[key].append(name)

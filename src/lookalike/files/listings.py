@@ -17,7 +17,7 @@ _OWN_REPORT = re.compile(
     rb"""(?x) (\xef\xbb\xbf)? (
       \s*\{\s*"(moves|copies)": | \s*\[\s*\{\s*"kind":\s*"(identical|copy|similar)"
     | \s*\[\s*\{\s*"path":\s*".*",\s*( "files":\s*\d+,\s*"bytes": | "kind":\s*"(blurry|dark|bright|blank|damaged)" )
-    | group,kind, | action,path, | kind,score,path, | (identical|copy|similar):\ \d+\ files
+    | group,kind, | path,reason,kept | action,path, | kind,score,path, | (identical|copy|similar):\ \d+\ files
     | (moved?|stays|copy|copied|held|skipped)\ \  | No\ other\ file\ holds
     | (blurry|dark|bright|blank|damaged)\ +\d\.\d\d\ \  | .+:\ (all\ [\d,]+|[\d,]+\ of\ [\d,]+)\ files?\ are\  )"""
 )

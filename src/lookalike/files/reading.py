@@ -13,6 +13,7 @@ from blake3 import blake3
 from lookalike.common.paths import absolute
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, PictureError
+from lookalike.files.archives import member_at
 from lookalike.files.errors import UnreachableError
 from lookalike.files.formats import Name
 from lookalike.files.stamps import HAS_PLACEHOLDERS, is_placeholder
@@ -30,6 +31,11 @@ def open_file(path: Name, *, whole: bool = True) -> Iterator[BinaryIO]:
     Without `whole`, even a small file is read only as far as it is needed.
     """
     try:
+        if member := member_at(path):
+            if not member.size:
+                raise PictureError("the file is empty")
+            yield io.BytesIO(member.read())
+            return
         if HAS_PLACEHOLDERS and is_placeholder(os.stat(path)):
             raise UnreachableError("it is a cloud placeholder; download it first")
         with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:

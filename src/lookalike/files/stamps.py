@@ -3,6 +3,8 @@
 import os
 import sys
 
+from lookalike.files.archives import member_at
+
 Stamp = tuple[int, int, int]
 """A file's size, and its modification and change times in microseconds. An edit can fake only the first two."""
 
@@ -26,7 +28,7 @@ def current_stamp(path: bytes) -> Stamp | None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
-        return None
+        return (member.size, 0, 0) if (member := member_at(path)) else None
     return None if is_placeholder(status) else stamp_of(path, status)
 
 
@@ -41,4 +43,4 @@ def is_offline(path: bytes) -> bool:
     try:
         return is_placeholder(os.stat(path))
     except (OSError, ValueError):
-        return True
+        return not member_at(path)

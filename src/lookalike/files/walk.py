@@ -138,6 +138,10 @@ def is_clutter(folder: bytes, *, or_a_programs: bool = True) -> bool:
     return bool(_CLUTTER_FOLDER.search(folder)) or os.path.basename(folder).startswith(_CLUTTER_PREFIXES)
 
 
+def is_clutter_file(name: bytes) -> bool:
+    return name.startswith(_CLUTTER_PREFIXES) or name.lower() in _CLUTTER_FILES
+
+
 def is_vacant(folder: bytes) -> bool:
     """It is missing, unreadable or empty, as a folder on an unplugged drive is."""
     return all(listing.is_bare for listing in walk(folder))

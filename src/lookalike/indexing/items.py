@@ -5,13 +5,13 @@ They take SQLite's own short lock and never the writer's, so any number of progr
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lookalike.common.threads import worker_count
 from lookalike.errors import ArgumentError, PictureError
-from lookalike.filters import Value, checked_key, checked_mapping, checked_value
+from lookalike.filters import Conditions, Filter, Value, checked_key, checked_mapping, checked_value, conditions_of
 from lookalike.indexing.describing import Describer, Failed
 from lookalike.indexing.fill.loop import Backlog, fill
 from lookalike.indexing.fill.workers import Done, Workers
@@ -21,14 +21,13 @@ from lookalike.media.handed import Handed, hand_over
 from lookalike.media.picture import Source
 from lookalike.media.stills import Still
 from lookalike.results import AddReport, ProgressCallback
-from lookalike.store.records import (
-    Content,
-    DescriptorSet,
-)
+from lookalike.store.records import Content, DescriptorSet, parsed
 from lookalike.store.store import Store
 from lookalike.store.view import Edit, View
 
-Item = tuple[str, Source] | tuple[str, Source, Mapping[str, Value] | None]
+Attributes = Mapping[str, Value | None]
+"""None stands for no such attribute."""
+Item = tuple[str, Source] | tuple[str, Source, Attributes | None]
 
 MOST_ATTRIBUTE_BYTES = 16_384
 _MOST_WAITING_BYTES = 2**27
@@ -145,12 +144,19 @@ class _Items(Backlog):
             self.error = error
 
 
-def put(index: OpenIndex, key: str, picture: Source, attributes: Mapping[str, Value] | None) -> None:
+class Prepared(NamedTuple):
+    """An item that is described, and not yet stored."""
+
+    hash: bytes
+    commit: Callable[[], None]
+
+
+def prepare(index: OpenIndex, key: str, picture: Source, attributes: Attributes | None) -> Prepared:
     """On the caller's thread, so that an error reaches them as it is."""
     given, backlog = _checked(index.store, key, picture, attributes), _Items(index, ())
     with index.store.read() as view:
         described = backlog.describe_now(view, given)
-    backlog.commit([Done(given, described)])
+    return Prepared(described.hash, lambda: backlog.commit([Done(given, described)]))
 
 
 def put_many(index: OpenIndex, items: Iterable[Item], workers: int | None, progress: ProgressCallback) -> AddReport:
@@ -176,23 +182,51 @@ def put_many(index: OpenIndex, items: Iterable[Item], workers: int | None, progr
     )
 
 
-def delete(store: Store, keys: Sequence[str]) -> int:
-    names = list(map(checked_key, keys))
+def set_attributes(store: Store, key: str, changes: Attributes) -> None:
+    name = checked_key(key)
     store.prepare_to_edit()
     with store.edit(durable=True) as edit:
+        if not (item := edit.entries.item(name)):
+            raise ArgumentError(f"no item has the key {key!r:.40}")
+        text = _as_json({**parsed(dict, item.attributes or "{}"), **checked_mapping(changes)})
+        if text != item.attributes:
+            edit.entries.put_item(name, item.hash, text)
+    store.erase_deleted()
+
+
+def delete(store: Store, keys: Sequence[str], where: Filter | None) -> int:
+    names, conditions = list(map(checked_key, keys)), conditions_of(where)
+    if where is not None and not conditions:
+        raise ArgumentError("the filter is empty, and would delete every item; to do that, give their keys")
+    store.prepare_to_edit()
+    with store.edit(durable=True) as edit:
+        if conditions:
+            names = [name for name in names or _may_pass(edit, conditions) if _passes(edit, name, conditions)]
         removed = sum(map(edit.entries.erase_item, names))
     store.collect_if_free()
     store.erase_deleted()
     return removed
 
 
-def _checked(store: Store, key: str, picture: Source, attributes: Mapping[str, Value] | None = None) -> _Given:
+def _may_pass(view: View, conditions: Conditions) -> list[bytes]:
+    return [key for key, _, text in view.entries.item_keys() if conditions.admit_attributes(parsed(dict, text or "{}"))]
+
+
+def _passes(view: View, key: bytes, conditions: Conditions) -> bool:
+    return bool((item := view.entries.item(key)) and item.passes(conditions))
+
+
+def _checked(store: Store, key: str, picture: Source, attributes: Attributes | None = None) -> _Given:
     checked_key(key)
-    values = {name: checked_value(name, value) for name, value in checked_mapping(attributes).items()}
+    return _Given(store, key, _as_json(attributes), hand_over(picture))
+
+
+def _as_json(attributes: Attributes | None) -> str | None:
+    values = {name: checked_value(name, each) for name, each in checked_mapping(attributes).items() if each is not None}
     text = json.dumps(values, ensure_ascii=False, separators=(",", ":"))
     if (size := len(text.encode())) > MOST_ATTRIBUTE_BYTES:
         raise ArgumentError(f"an item's attributes may have {MOST_ATTRIBUTE_BYTES:,} bytes as JSON, not {size:,}")
-    return _Given(store, key, text if values else None, hand_over(picture))
+    return text if values else None
 
 
 def _wanted(view: View) -> list[DescriptorSet]:

@@ -10,9 +10,8 @@ import numpy as np
 from lookalike.common.paths import Folders, Scope, UserPath, absolute, spellings
 from lookalike.errors import ArgumentError
 from lookalike.filters import Conditions, Filter, conditions_of
-from lookalike.media.metadata.facts import Metadata
 from lookalike.store.matrix import Mask, RowTable
-from lookalike.store.records import StoredEntry, parsed
+from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
 from lookalike.store.view import View
 
@@ -39,10 +38,7 @@ class Selection(NamedTuple):
 
     def passes(self, file: StoredEntry) -> bool:
         """The filter alone."""
-        if not self.conditions:
-            return True
-        metadata, attributes = parsed(Metadata, file.metadata), parsed(dict, file.attributes or "{}")
-        return self.conditions.admit(file.taken(metadata), metadata.camera, min(file.width, file.height), attributes)
+        return not self.conditions or file.passes(self.conditions)
 
 
 def select(view: View, within: Folders | None, where: Filter | None) -> Selection:

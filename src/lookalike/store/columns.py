@@ -117,7 +117,8 @@ class Columns:
         passes = self._entries_at(view, last).copy()
         for name, choices in conditions.attributes:
             column = self._attribute(view, name, last)
-            passes &= column.among([column.codes[each] for each in choices if each in column.codes], last)
+            tried = column.codes if choices.ranges else choices.values & column.codes.keys()
+            passes &= column.among([column.codes[each] for each in tried if choices.admit(each[1])], last)
         mask = np.zeros(last_picture + 1, bool)
         mask[self._item_pictures.values[: last + 1][passes]] = True
         return mask

@@ -73,11 +73,24 @@ class Database:
                     if is_current:
                         yield connection
                     connection.execute("COMMIT")
+                    if is_current and durable:  # So that a copy of the catalogue's file alone has this too.
+                        connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
                     if is_current:
                         break
                     connection.file = None  # Another program has migrated the catalogue.
         if self.writable and os.access(self._erasure_note, os.F_OK):
             self._try_to_erase_log(0)
+
+    def copy_to(self, folder: Path) -> None:
+        """As of one commit, whatever others write meanwhile. It appears whole or not at all."""
+        draft = folder / f"{CATALOGUE_NAME}.new"
+        draft.touch(exist_ok=False)
+        try:
+            with self.transaction() as source, store_errors(folder), closing(_open(file_uri(draft, "mode=rw"))) as copy:
+                source.backup(copy)
+            draft.rename(folder / CATALOGUE_NAME)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def erase_log(self) -> None:
         """Deleted rows stay in the log until it is truncated, which a reader of an older state prevents.

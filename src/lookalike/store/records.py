@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from lookalike.files.stamps import Stamp, current_stamp
+from lookalike.filters import Conditions
 from lookalike.media.metadata.facts import Metadata, SidecarDates, capture_time
 from lookalike.media.picture import ContentKind
 
@@ -140,6 +141,10 @@ class StoredEntry(NamedTuple):
         return SidecarDates(capture_time(self.xmp_date or ""), capture_time(self.takeout_date or "")).taken(
             metadata.taken
         )
+
+    def passes(self, conditions: Conditions) -> bool:
+        metadata, attributes = parsed(Metadata, self.metadata), parsed(dict, self.attributes or "{}")
+        return conditions.admit(self.taken(metadata), metadata.camera, min(self.width, self.height), attributes)
 
     @property
     def is_item(self) -> bool:

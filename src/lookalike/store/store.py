@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lookalike.common.text import os_reason
 from lookalike.common.user_folders import make_private_folder
-from lookalike.errors import IndexBusyError, StoreError
+from lookalike.errors import ArgumentError, IndexBusyError, StoreError
 from lookalike.files.walk import CATALOGUE_NAME
 from lookalike.results import ProgressCallback, ignore_progress
 from lookalike.store import soundness
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _WRITER_LOCK = "writer.lock"
 _PROBE_SECONDS = 0.2
 """A writer waits so long in any case, since a text search or a `delete` holds the lock for a moment."""
-_CREATION_SECONDS = 30
+_CREATION_SECONDS, _ADMISSION_SECONDS = 30, 60
 _MOST_FREE_SHARE = 0.3
 """Until this much of the file is free, it is left for new pictures. Vacuuming writes all the rest anew."""
 
@@ -93,15 +93,33 @@ class Store:
         self._check_writable()
         seconds = _PROBE_SECONDS + self._wait if waits else 0
         with ExitStack() as held:
-            try:
-                locked = held.enter_context(try_lock(self.folder / _WRITER_LOCK, seconds))
-            except OSError as error:
-                raise StoreError(f"cannot write to the index {self.folder}: {os_reason(error)}") from error
-            if not locked:
+            if not self._lock(held, _WRITER_LOCK, seconds):
                 raise IndexBusyError(f"another writer is changing the index {self.folder}; try again when it is done")
             if self.format_version() < FORMAT_VERSION:
                 self._migrate(progress)
             yield
+
+    @contextmanager
+    def admitting(self) -> Iterator[None]:
+        """Be the one who checks an item and then stores it. Other edits go on meanwhile."""
+        with ExitStack() as held:
+            if not self._lock(held, "admission.lock", max(self._wait, _ADMISSION_SECONDS)):
+                raise IndexBusyError(f"too many programs are putting items into the index {self.folder}; try again")
+            yield
+
+    def revision(self) -> int:
+        with self.read() as view:
+            return view.commit.number
+
+    def back_up(self, out: Path) -> None:
+        """Only the catalogue is copied. The files that are derived from it are made again when they are needed."""
+        try:
+            if os.path.lexists(out) and any(out.iterdir()):
+                raise ArgumentError(f"{out} is not empty, and a backup replaces nothing; name a new folder")
+            make_private_folder(out)
+            self._database.copy_to(out)
+        except OSError as error:
+            raise ArgumentError(f"cannot write a backup to {out}: {os_reason(error)}") from error
 
     def prepare_to_edit(self) -> None:
         """For an edit that needs no writer's lock: one that adds descriptors, or changes items."""
@@ -184,6 +202,12 @@ class Store:
     def close(self) -> None:
         self._database.close()
         self._unmap()
+
+    def _lock(self, held: ExitStack, name: str, seconds: float) -> bool:
+        try:
+            return held.enter_context(try_lock(self.folder / name, seconds))
+        except OSError as error:
+            raise StoreError(f"cannot write to the index {self.folder}: {os_reason(error)}") from error
 
     def _check_writable(self) -> int:
         """Gives the format. An index that is gone or replaced raises here, before it could get a lock file."""

@@ -13,10 +13,10 @@ from lookalike.errors import ArgumentError, StoreError
 from lookalike.files.moving import writable_folder
 from lookalike.indexing.open_index import OpenIndex
 from lookalike.indexing.sync.sidecars import sync_sidecars
+from lookalike.lookup.flaws import checked_kinds, find_flaws
 from lookalike.lookup.selection import resolve_scope
 from lookalike.results import Left, Move, ProgressCallback, TidyReport
 from lookalike.store.store import Store
-from lookalike.tidying.flaws import checked_kinds, find_flaws
 from lookalike.tidying.moving import Outcome, carry_out
 from lookalike.tidying.plan import Planner
 from lookalike.tidying.wishes import Selector, spare_files

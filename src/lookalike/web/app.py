@@ -60,6 +60,8 @@ async def _as_problem(request: Request, error: Exception) -> Response:
             more = {"parameter": first["loc"][1]}
         case PictureError():
             status, detail = 422, f"the picture cannot be used: {error.reason}"
+        case item_routes.CopyExistsError():
+            status, detail, more = 409, str(error), {"copy_of": printable(error.key)}
         case ArgumentError() | ClientDisconnect():
             status, detail = 422, str(error)
         case OSError():

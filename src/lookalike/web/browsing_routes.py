@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from lookalike import Entry, printable
+from lookalike import Entry, LookalikeError, printable
 from lookalike.web import bodies
 from lookalike.web.guard import access_of
 from lookalike.web.parameters import (
@@ -33,6 +33,16 @@ _VIDEO_TYPES = {
     ".mts": "video/mp2t",
     ".m2ts": "video/mp2t",
 }
+
+
+@router.get("/health", responses={503: {"description": "The index cannot be read."}})
+def health(request: Request) -> dict[str, str]:
+    """Whether the server can answer. It needs no token, and tells nothing else."""
+    try:
+        request.app.state.library.index.entries(limit=1)
+    except LookalikeError:
+        raise HTTPException(503, "the server cannot answer") from None
+    return {"status": "ok"}
 
 
 @router.get("/status")

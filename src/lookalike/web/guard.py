@@ -33,6 +33,7 @@ _HEADERS = {
 _NO_TOKEN = "this server needs its token; open the address that `lookalike serve` printed"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _HOME_DOMAINS = "local", "localdomain", "lan", "home", "home.arpa", "internal"
+_HEALTH = "/api/v1/health"
 _ACCESS = "lookalike.access"
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?")
 
@@ -129,7 +130,7 @@ class Guard:
             return welcome
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         tokens = bearer.strip() if scheme.lower() == "bearer" else None, request.cookies.get(access.cookie)
-        if any(map(access.admits, tokens)):
+        if request.scope["path"] == _HEALTH or any(map(access.admits, tokens)):
             request.scope[_ACCESS] = access
             return None
         if is_page:

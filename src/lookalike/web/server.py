@@ -18,7 +18,7 @@ from lookalike.web.app import create_app
 from lookalike.web.guard import Access
 from lookalike.web.library import Library
 
-_STOP_SECONDS = 0.5
+_STOP_SECONDS = 8  # For open requests. Docker kills a container 10 seconds after it asks it to stop.
 _VIRTUAL_ADAPTER = re.compile(r"(?i)^(docker|br-|bridge|veth|virbr|lxc|vmnet|vbox|u?tun|tap|wg)|virtual")
 
 

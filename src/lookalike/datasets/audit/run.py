@@ -1,95 +1,120 @@
 """`audit`: indexing a data set for the occasion, and putting each question to it."""
 
-import os
-from contextlib import closing
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from lookalike.common.paths import Folders, Scope, UserPath, as_path, resolved
+from lookalike.common.paths import Folders, UserPath
+from lookalike.datasets.audit.cleaning import write_clean
+from lookalike.datasets.audit.conflicts import are_in_conflict
+from lookalike.datasets.audit.labels import Looks
 from lookalike.datasets.audit.leaks import find_leaks
 from lookalike.datasets.audit.report import Evidence, check_report_folder, write_report
-from lookalike.datasets.audit.results import AuditReport, WrongLabel
-from lookalike.datasets.audit.unread import unread_files
-from lookalike.datasets.classification.doubts import doubtful_labels, outliers
-from lookalike.datasets.classification.embedding import embedding
-from lookalike.datasets.classification.model import Neighbourhood
-from lookalike.duplicates.find import duplicates
+from lookalike.datasets.audit.results import AuditReport, Leak
+from lookalike.datasets.audit.stages import Stages, before, stages_of
+from lookalike.datasets.formats.opening import open_data_set
+from lookalike.datasets.formats.records import DataSet, Record
+from lookalike.datasets.formats.split_names import stage_of
+from lookalike.datasets.formats.writing import check_new_folder
+from lookalike.datasets.indexed import Indexed, indexed
 from lookalike.errors import ArgumentError
-from lookalike.indexing.add import add
-from lookalike.indexing.open_index import OpenIndex
-from lookalike.lookup.listing import Listing
-from lookalike.results import Progress, ProgressCallback, ignore_progress
+from lookalike.lookup.flaws import find_flaws
+from lookalike.lookup.selection import as_several
+from lookalike.results import DuplicateGroup, Progress, ProgressCallback, ignore_progress
 
 
 def audit(
-    folder: UserPath,
+    source: Folders,
     *,
     against: Folders | None = None,
+    clean: UserPath | None = None,
+    link: bool = False,
     method: str | None = None,
     report: UserPath | None = None,
     progress: ProgressCallback | None = None,
 ) -> AuditReport:
-    """Find duplicates, likely wrong labels, outliers and unreadable files in a folder of class folders, or of none.
+    """Find leaks, duplicates, conflicting or wrong labels, flaws, outliers and unreadable files in a data set.
 
-    With `against`, one or several folders such as a test set, also the pictures that those hold too.
-    `report` names a folder for a page and CSV files.
+    `source` is a folder of classes or of splits, a YOLO `data.yaml`, a COCO JSON, a CSV of paths and labels, or tar
+    or zip files. `against` adds one or several test sets, in any of these formats.
+    `clean` names a new folder for the source without its duplicates, unreadable files and the training side of each
+    leak; with `link`, it gets symbolic links in place of copies. `report` names a folder for a page and CSV files.
     """
-    progress, root = progress or ignore_progress, _folder(folder)
-    others = list(map(_folder, [against] if isinstance(against, str | os.PathLike) else against or ()))
-    for other in others:
-        if other.is_relative_to(root) or root.is_relative_to(other):
-            raise ArgumentError(f"{root} and {other} must be two folders, neither inside the other")
-    report_folder, roots = None if report is None else check_report_folder(report), [root, *others]
-    with TemporaryDirectory(prefix="lookalike-", ignore_cleanup_errors=True) as scratch:
-        index = OpenIndex(Path(scratch, "index"), method, None, None, True, False, progress)
-        with closing(index.store) as store:
-            added = add(index, roots, progress)
-            scopes = [Scope.of([os.fsencode(each)]) for each in roots]
-            with store.read() as view:
-                if empty := [each for each, scope in zip(roots, scopes, strict=True) if not view.files.exist(scope)]:
-                    raise ArgumentError(f"there are no readable pictures in {empty[0]}")
-            listed = duplicates(index, within=root, against=None, prefer=(), progress=progress)
-            leaks = find_leaks(store, scopes[0], Scope.of(map(os.fsencode, others)), progress) if others else []
-            with store.read() as view:
-                unread = dict(unread_files(view, roots)) | {Path(path): reason for path, reason in added.skipped}
-            progress(Progress("comparing labels", 0, 0))
-            evidence = _evidence(Listing.read(index, root, None), root, others)
-    paths, groups = evidence.paths, [each.group for each in listed]
+    progress = progress or ignore_progress
+    with ExitStack() as held:
+        ours = held.enter_context(open_data_set(source))
+        others = [held.enter_context(open_data_set(each)) for each in (as_several(against) if against else ())]
+        _check_apart(ours, others)
+        out = None if clean is None else check_new_folder(clean, [ours, *others])
+        report_folder = None if report is None else check_report_folder(report)
+        pictures = held.enter_context(indexed([ours, *others], method, progress))
+        stages = stages_of(pictures, ours, others)
+        found, evidence = _examine(pictures, stages, ours, others)
+        if out:
+            doubts = {each.path: each.score for each in found.wrong_labels}
+            found = replace(found, clean=out, left_out=write_clean(out, ours, pictures, stages, doubts, link))
+        return replace(found, page=write_report(report_folder, found, evidence)) if report_folder else found
+
+
+def _check_apart(ours: DataSet, others: Sequence[DataSet]) -> None:
+    for one, other in ((one, other) for one in ours.disk.walked for each in others for other in each.disk.walked):
+        if other.is_relative_to(one) or one.is_relative_to(other):
+            raise ArgumentError(f"{one} and {other} must be two folders, neither inside the other")
+
+
+def _examine(pictures: Indexed, stages: Stages, ours: DataSet, others: list[DataSet]) -> tuple[AuditReport, Evidence]:
+    every, own = [ours, *others], pictures.readable(ours)
+    by_stage = [(pictures.duplicates(records), records) for records in stages.values()]
+    leaks = [each for stage, records in stages.items() for each in find_leaks(pictures, before(stages, stage), records)]
+    conflicts = [group for groups, records in by_stage for group in _conflicts(pictures, groups, records)]
+    conflicts += _conflicts_in_leaks(pictures, leaks, stages)
+    pictures.progress(Progress("comparing labels", 0, 0))
+    wrong_labels = (looks := Looks(pictures, own)).wrong_labels()
     found = AuditReport(
-        folder=root,
-        pictures=len(paths),
-        duplicates=groups,
-        conflicts=[group for group in groups if len(set(map(evidence.class_of, group.paths)) - {None}) > 1],
-        leaks=leaks,
-        wrong_labels=_wrong_labels(evidence),
-        outliers=[paths[place] for place in outliers(evidence.around.vectors)],
-        skipped=sorted(unread.items()),
-        passed_over=added.passed_over,
+        folder=ours.root,
+        pictures=len(own),
+        duplicates=[group for groups, _ in by_stage for group in groups],
+        conflicts=conflicts,
+        leaks=sorted({Leak(copy.path, tested.path) for copy, tested in leaks}),
+        wrong_labels=wrong_labels or [],
+        outliers=looks.outliers(),
+        skipped=sorted({left for each in every for left in pictures.skipped(each)}),
+        passed_over=dict(sorted(sum((each.passed_over for each in every), Counter[str]()).items())),
+        flaws=find_flaws(pictures.index, None, None, pictures.progress),
+        missing_pictures=sorted(left for each in every for left in each.missing),
+        unlabelled=sorted(set(_unlabelled(pictures, every))),
+        splits=dict(
+            Counter(record.split for record in sorted(own, key=lambda each: stage_of(each.split)) if record.split)
+        ),
+        has_test_set=len(stages) > 1,
     )
-    return replace(found, page=write_report(report_folder, found, evidence)) if report_folder else found
+    records = {record.path: record for each in reversed(every) for record in each.records}
+    roots = [each.root for each in every]
+    return found, Evidence(roots, records, looks, has_classes=wrong_labels is not None)
 
 
-def _folder(folder: UserPath) -> Path:
-    if not os.path.isdir(path := as_path(resolved(folder))):
-        raise ArgumentError(f"{path} is not a folder")
-    return path
+def _conflicts(pictures: Indexed, groups: list[DuplicateGroup], records: Sequence[Record]) -> list[DuplicateGroup]:
+    by_path = {record.path: record for record in records}
+    return [group for group in groups if are_in_conflict(pictures, [by_path[path] for path in group.paths if path])]
 
 
-def _evidence(listing: Listing, root: Path, against: list[Path]) -> Evidence:
-    vectors = embedding(listing.method, listing.rows(slice(None)), listing.method.default_weights)
-    return Evidence(root, against, list(map(Path, listing.keys)), Neighbourhood(vectors))
-
-
-def _wrong_labels(evidence: Evidence) -> list[WrongLabel]:
-    if len(classes := evidence.classes) < 2 or not evidence.around.graph:
+def _conflicts_in_leaks(pictures: Indexed, leaks: list[tuple[Record, Record]], stages: Stages) -> list[DuplicateGroup]:
+    """A small crop may rightly have another class, so the two must be what `duplicates` calls one picture."""
+    records = [record for pair in leaks if are_in_conflict(pictures, pair) for record in pair]
+    if not records:
         return []
-    numbers = {name: number for number, name in enumerate(classes)}
-    labelled = {place: numbers[name] for place, name in enumerate(evidence.labels) if name is not None}
-    doubts = doubtful_labels(evidence.around, np.array(list(labelled)), np.array(list(labelled.values())))
-    return [
-        WrongLabel(evidence.paths[place], classes[labelled[place]], classes[suggested], score)
-        for place, suggested, score in doubts
-    ]
+    stage_at = {record.path: stage for stage, own in stages.items() for record in own}
+    groups = _conflicts(pictures, pictures.duplicates(records), records)
+    return [group for group in groups if len({stage_at[path] for path in group.paths if path}) > 1]
+
+
+def _unlabelled(pictures: Indexed, data_sets: Sequence[DataSet]) -> Iterator[Path]:
+    listed = {record.path for each in data_sets for record in each.records}
+    for each in data_sets:
+        with_labels = {record.split for record in each.records if record.labels is not None}
+        yield from (path for path in each.unlisted if path not in listed)
+        for record in pictures.readable(each):
+            if record.labels is None and record.split in with_labels and not record.fault:
+                yield record.path

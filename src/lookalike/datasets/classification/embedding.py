@@ -1,12 +1,15 @@
 """Any method's rows as unit vectors, whose cosines follow its scores."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from lookalike.common.threads import ordered_map
+from lookalike.lookup.listing import Listing
 from lookalike.methods.protocol import Method, Weights
+from lookalike.ranking.blocks import take_rows
 from lookalike.ranking.compact import Floats, unit
 from lookalike.ranking.rows import Rows
 
@@ -17,6 +20,12 @@ _QUANTILES = 1000
 def embedding(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:
     own = getattr(method, "unit_vectors", lambda rows, weights: None)(rows, weights)
     return own if own is not None else _by_landmarks(method, rows, weights)
+
+
+def listed_vectors(listing: Listing, places: Sequence[int]) -> Floats:
+    """Of some of a listing's pictures."""
+    method, rows = listing.method, take_rows(listing.table.blocks, listing.positions[list(places)])
+    return embedding(method, rows, method.default_weights)
 
 
 def _by_landmarks(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:

@@ -41,6 +41,7 @@ class Contents:
         progress: ProgressCallback,
         *,
         items: bool = False,
+        among: Container[bytes] | None = None,
     ) -> None:
         self.store, self.prefer, self._progress = store, prefer, progress
         progress(Progress("reading", 0, 0))
@@ -50,7 +51,7 @@ class Contents:
                 view.entries.items() if items and not selection.scope else []
             )
             for file in filter(selection.passes, listed):
-                if not file.is_provisional:  # A preview may be stale.
+                if not file.is_provisional and (among is None or file.path in among):  # A preview may be stale.
                     by_picture[file.picture_id].append(file)
             self.files = sorted(by_picture.values(), key=lambda files: min((file.path, file.key) for file in files))
             self._segments = store.postings(view.sets.keypoints).segments(view)

@@ -1,0 +1,74 @@
+"""Picking a few pictures that stand for many: greedy facility location, with Minoux's lazy evaluation."""
+
+import heapq
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from lookalike.common.paths import Folders, UserPath
+from lookalike.datasets.classification.embedding import listed_vectors
+from lookalike.errors import ArgumentError
+from lookalike.files.copying import copy_files
+from lookalike.files.moving import writable_folder
+from lookalike.filters import Filter
+from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup import browse
+from lookalike.lookup.listing import Listing
+from lookalike.ranking.compact import Floats, unit
+from lookalike.results import Entry, Progress, ProgressCallback
+
+_POOL = 5000
+"""So many pictures are compared with each other at a time. In a larger library they are a random part of it."""
+_PICKS_PER_POOL = 1000
+
+
+def sample(
+    index: OpenIndex,
+    count: int,
+    within: Folders | None,
+    where: Filter | None,
+    copy_to: UserPath | None,
+    progress: ProgressCallback,
+) -> list[Entry]:
+    if not hasattr(count, "__index__") or count < 0:
+        raise ArgumentError(f"count must be an integer that is not negative, not {count!r:.40}")
+    target = None if copy_to is None else writable_folder(copy_to)
+    listing = Listing.read(index, within, where)
+    entries = {entry.key: entry for entry in browse.entries(index.store, within, where, None, None, True)}
+    # Hashes are a random order in which no name has a say. Of identical files, the first stands for all.
+    by_hash = {entries[key].hash: at for at, key in reversed(list(enumerate(listing.keys))) if key in entries}
+    picked = []
+    for place in islice(_in_order(listing, [by_hash[each] for each in sorted(by_hash)]), min(count, len(by_hash))):
+        picked.append(entries[listing.keys[place]])
+        progress(Progress("choosing", len(picked), min(count, len(by_hash))))
+    if target:
+        copy_files([(os.fsencode(entry.path), target) for entry in picked if entry.path], progress)
+    return picked
+
+
+def _in_order(listing: Listing, places: list[int]) -> Iterator[int]:
+    while pool := places[:_POOL]:
+        vectors = listed_vectors(listing, pool)
+        chosen = set()
+        for at in islice(_covering(vectors), _PICKS_PER_POOL if len(places) > _POOL else None):
+            chosen.add(pool[at])
+            yield pool[at]
+        places = places[_POOL:] + [place for place in pool if place not in chosen]
+
+
+def _covering(vectors: Floats) -> Iterator[int]:
+    """Each next one is the one that most raises the likeness of all pictures to their nearest chosen one."""
+    centred = unit(vectors - vectors.mean(axis=0))
+    likeness = (centred @ centred.T).clip(0)
+    covered = np.zeros(len(vectors), np.float32)
+    heap = sorted(zip((-likeness.sum(axis=1)).tolist(), range(len(vectors)), strict=True))
+    while heap:
+        _, at = heapq.heappop(heap)
+        gain = float((likeness[at] - covered).clip(0).sum())
+        if heap and gain < -heap[0][0]:  # A gain only falls, so the others' old ones are upper bounds.
+            heapq.heappush(heap, (-gain, at))
+        else:
+            np.maximum(covered, likeness[at], out=covered)
+            yield at
