@@ -1,16 +1,15 @@
 """`audit` of shards beside folders, and of 50,000 pictures beside 5,000."""
 
 import io
-import random
 import tarfile
 from pathlib import Path
 
-from harness import on_threads, peak_megabytes, photos, picture_set, race, report, scratch_folder, seconds
-from PIL import Image
+from harness import peak_megabytes, photos, picture_set, race, report, scratch_folder, seconds
+from mosaics import CLASSES, save_mosaics
 
 import lookalike
 
-FEW, MANY, CLASSES, TILE = 5_000, 50_000, 50, 32
+FEW, MANY = 5_000, 50_000
 
 
 def shards_beside_folders(scratch: Path) -> None:
@@ -34,24 +33,10 @@ def shards_beside_folders(scratch: Path) -> None:
 
 
 def growth(scratch: Path) -> None:
-    """No public set here is large enough, so each picture is a mosaic of 24 random parts of one class of corel5k."""
-    folders = sorted(filter(Path.is_dir, picture_set("corel5k").iterdir()))[:CLASSES]
-    classes = [[Image.open(path).convert("RGB") for path in photos(folder)] for folder in folders]
-
-    def save(path: Path) -> None:
-        rng, mosaic = random.Random(path.name), Image.new("RGB", (6 * TILE, 4 * TILE))
-        for place in range(24):
-            source, side = rng.choice(classes[int(path.parent.name)]), rng.randint(20, 60)
-            left, top = (rng.randint(0, each - side) for each in source.size)
-            tile = source.resize((TILE, TILE), box=(left, top, left + side, top + side))
-            mosaic.paste(tile, (place % 6 * TILE, place // 6 * TILE))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        mosaic.save(path, quality=85)
-
     times, peaks = {}, {}
     for count in (FEW, MANY):
         root = scratch / str(count)
-        on_threads(save, [root / ("train" if n % 7 else "test") / str(n % CLASSES) / f"{n}.jpg" for n in range(count)])
+        save_mosaics([root / ("train" if n % 7 else "test") / str(n % CLASSES) / f"{n}.jpg" for n in range(count)])
         runs = 3 if count == FEW else 1
         found: list[float] = []
         spent = [seconds(lambda: found.append(peak_megabytes("-m", "lookalike", "audit", root))) for _ in range(runs)]  # noqa: B023

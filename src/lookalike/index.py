@@ -37,6 +37,7 @@ from lookalike.results import (
     ignore_progress,
 )
 from lookalike.search.by_example import search
+from lookalike.store.decisions import decisions_revision
 from lookalike.store.store import store_exists
 
 # Most calls import their code when they are made, so that a search starts sooner.
@@ -108,6 +109,11 @@ class Index:
     def revision(self) -> int:
         """It rises whenever any program changes the index."""
         return self._store.revision()
+
+    @property
+    def decisions_revision(self) -> int:
+        """It changes whenever any program of this user marks a file, keeps files apart, tidies or undoes a tidy."""
+        return decisions_revision()
 
     def close(self) -> None:
         self._store.close()
@@ -317,6 +323,7 @@ class Index:
         similar: bool = False,
         prefer: Folders = (),
         confirm: bool = True,
+        incremental: bool = False,
         progress: ProgressCallback | None = None,
     ) -> list[DuplicateGroup]:
         """Groups of files that show the same picture, the best copy first, decided on the originals.
@@ -325,6 +332,8 @@ class Index:
         `similar` adds groups of bursts, retakes and variants. Among equally good copies, one in `prefer`, which
         names folders or files, leads.
         Without `confirm` no original is read, and no file is spare.
+        `incremental` is for a program that asks again and again: this object keeps its work in memory, and reads a
+        file again only if its size or times have changed. `tidy` still reads every file before it moves one.
         """
         from lookalike.duplicates.find import duplicates
 
@@ -337,6 +346,7 @@ class Index:
             similar=similar,
             prefer=prefer,
             confirm=confirm,
+            incremental=incremental,
             progress=progress or ignore_progress,
         )
         return ResultList(each.group for each in found)
@@ -381,11 +391,11 @@ class Index:
             progress=progress or ignore_progress,
         )
 
-    def tidies(self) -> list[Tidy]:
-        """This user's tidies that can be undone, the newest first."""
+    def tidies(self, *, within: Folders | None = None) -> list[Tidy]:
+        """This user's tidies that can be undone, the newest first; or those whose files all came from `within`."""
         from lookalike.tidying.undo import tidies
 
-        return tidies()
+        return tidies(within)
 
     def undo(self, which: int | Tidy | None = None, *, progress: ProgressCallback | None = None) -> TidyReport:
         """Put back what a `tidy` moved to a folder: the one with this id, or else this user's last."""
@@ -453,6 +463,18 @@ class Index:
         from lookalike.duplicates.deciding import mark
 
         mark(self._store, decision, paths)
+
+    def marked(self, *, within: Folders | None = None, where: Filter | None = None) -> list[Entry]:
+        """The indexed files that have a mark, by path."""
+        from lookalike.duplicates.deciding import marked
+
+        return marked(self._store, within, where)
+
+    def kept_apart(self, *, within: Folders | None = None) -> list[tuple[Entry, Entry]]:
+        """A pair of indexed files for each two contents that are kept apart."""
+        from lookalike.duplicates.deciding import pairs_kept_apart
+
+        return pairs_kept_apart(self._store, within)
 
     def keep_apart(self, *paths: UserPath, undo: bool = False) -> None:
         """Never group the contents of these files with each other, in any index of this user; or take that back."""
@@ -554,8 +576,11 @@ class Index:
         """
         return browse.entries(self._store, within, where, after, limit, items)
 
-    def entry(self, which: int | Source) -> Entry | None:
-        """The entry with this id or path; or, for bytes or an open file, the first that holds those very bytes."""
+    def entry(self, which: int | Source | Entry) -> Entry | None:
+        """The entry with this id or path; or, for bytes or an open file, the first that holds those very bytes.
+
+        Given an earlier `Entry`, the one that its file has now, after any renaming or edit.
+        """
         return browse.entry(self._store, which)
 
     def folders(self, *, within: Folders | None = None) -> dict[Path, int]:

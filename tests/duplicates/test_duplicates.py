@@ -247,3 +247,23 @@ def test_second_shots_from_a_camera_are_no_copies_without_their_exif(tmp_path):
     with Index(tmp_path / "index") as index:
         assert index.add(*scenes).added > 12
         assert index.duplicates() == []
+
+
+def test_an_incremental_call_gives_what_a_fresh_one_does_and_reads_only_what_changed(untidy, library, monkeypatch):
+    def fresh():
+        with Index(untidy.path) as other:
+            return other.duplicates(similar=True)
+
+    save(photo(3).crop((30, 20, 400, 300)), library / "c-cut.jpg")
+    changes = [
+        lambda: save(photo(3), library / "c.jpg"),
+        lambda: (library / "b.jpg").rename(library / "renamed.jpg"),
+        lambda: save(photo(4), library / "trip" / "a.jpg"),
+    ]
+    for change in (lambda: None, *changes):
+        change()
+        untidy.add()
+        assert untidy.duplicates(similar=True, incremental=True) == (expected := fresh())
+    for name in ("file_states.hash_file", "contents.inverted_file.vote"):
+        monkeypatch.setattr(f"lookalike.duplicates.candidates.{name}", None)
+    assert (untidy.duplicates(similar=True, incremental=True), len(expected)) == (expected, 2)

@@ -165,3 +165,12 @@ def test_the_plan_shows_losses_apart(untidy, command, library):
     assert move == {"source": str(library / "b-cut.jpg"), "target": None, "reason": "you rejected it", "kept": None}
     command("mark", "none", library / "b-cut.jpg")
     assert "No other" not in command("tidy")[1]
+
+
+def test_marks_and_pairs_that_are_kept_apart_are_listed(untidy, library, command):
+    before = untidy.decisions_revision
+    untidy.mark("keep", library / "trip" / "a.jpg")
+    untidy.keep_apart(library / "b.jpg", library / "b-cut.jpg")
+    assert command("mark", "--list")[1] == f"keep    {library / 'trip' / 'a.jpg'}\n"
+    assert command("keep-apart", "--list")[1] == f"{library / 'b-cut.jpg'}  {library / 'b.jpg'}\n"
+    assert (untidy.kept_apart(within=library / "trip"), untidy.decisions_revision != before) == ([], True)

@@ -10,7 +10,7 @@ import httpx
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from samples import save_scenes
+from samples import save_scene, save_scenes, scene
 
 from lookalike import Index
 from lookalike.web.guard import Access
@@ -131,3 +131,28 @@ def visit(browser):
 
         yield visit
     assert faults == []
+
+
+@pytest.fixture
+def copies(library):
+    for seed in range(3):
+        photo = save_scene(library / "photos" / f"{seed}.jpg", seed, (480, 360), quality=95)
+        (library / "backup").mkdir(exist_ok=True)
+        shutil.copy(photo, library / "backup" / f"{seed} copy.jpg")
+    scene(0, (480, 360)).resize((240, 180)).save(library / "photos" / "small.jpg", quality=85)
+    return library
+
+
+@pytest.fixture
+def serve_changeable(serve):
+    def start_one(folder, **options):
+        site = serve(folder, watch=True, access=Access.of([], "secret", allows_changes=True), **options)
+        site.api.headers["Authorization"] = "bEaReR secret"
+        return site
+
+    return start_one
+
+
+@pytest.fixture
+def changeable(serve_changeable, copies):
+    return serve_changeable(copies)

@@ -30,6 +30,7 @@ def test_it_opens_the_browser_indexes_and_stops_cleanly(tmp_path, monkeypatch, s
                 time.sleep(0.1)
             with httpx.Client(base_url=url.partition("?")[0], timeout=60, trust_env=False) as client:
                 assert client.get("api/v1/status").status_code == 401
+                assert client.get("api/v1/health").json() == {"status": "ok"}
                 assert client.get(page).status_code == 303
                 assert httpx.get(page, trust_env=False).status_code == 401, "others can read a command line"
                 while (status := client.get("api/v1/status").json())["indexing"]:
@@ -40,7 +41,7 @@ def test_it_opens_the_browser_indexes_and_stops_cleanly(tmp_path, monkeypatch, s
             server.kill()
     assert url.startswith("http://127.0.0.1:")
     assert url.partition("token=")[2] not in page
-    assert (status["pictures"], status["skipped"], server.returncode) == (3, 1, 130)
+    assert (status["pictures"], status["skipped"], server.returncode) == (3, 1, 130 * (stop == signal.SIGINT))
     assert "Traceback" not in warnings
     assert list(temporary.iterdir()) == []
 

@@ -128,3 +128,12 @@ def test_the_command_starts_with_an_empty_index_and_the_given_token(tmp_path, pi
                 assert client.put(welcome.url.join("/api/v1/items/a"), content=picture).status_code == 201
         finally:
             server.terminate()
+
+
+def test_a_copy_gets_409_and_attributes_change_without_the_picture(serve, tmp_path):
+    api = serve(access=Access.of([], None, allows_changes=True, needs_token=False)).api
+    content = save_scene(tmp_path / "a.jpg", 1).read_bytes()
+    first, second = (api.put(f"items/{key}?unless_copy=true&attribute=a=1", content=content) for key in "xy")
+    assert (first.status_code, second.status_code, second.json()["copy_of"]) == (201, 409, "x")
+    assert api.patch("items/x", json={"price": 5}).json()["attributes"] == {"a": 1, "price": 5}
+    assert [api.patch("items/x", content=body).status_code for body in (b"[1]", b"{", b"{}" * 10**5)] == [422, 422, 413]

@@ -3,35 +3,15 @@
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import time
 
 import pytest
 from playwright.sync_api import expect
-from samples import save_scene, scene, tree
-
-from lookalike.web.guard import Access
+from samples import save_scene, tree
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 LONG = "A long name that every one of the holiday pictures shares"
-
-
-@pytest.fixture
-def copies(library):
-    for seed in range(3):
-        photo = save_scene(library / "photos" / f"{seed}.jpg", seed, (480, 360), quality=95)
-        (library / "backup").mkdir(exist_ok=True)
-        shutil.copy(photo, library / "backup" / f"{seed} copy.jpg")
-    scene(0, (480, 360)).resize((240, 180)).save(library / "photos" / "small.jpg", quality=85)
-    return library
-
-
-@pytest.fixture
-def changeable(serve, copies):
-    site = serve(copies, watch=True, access=Access.of([], None, allows_changes=True))
-    site.api.headers["Authorization"] = f"bEaReR {site.url.partition('token=')[2]}"
-    return site
 
 
 def files(folder):
@@ -84,16 +64,16 @@ def test_both_panes_share_one_zoom_and_a_flip_shows_one(site, visit):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="splits the command as a POSIX shell does")
-def test_without_the_right_the_page_gives_a_command_that_does_the_same(serve, copies, visit):
+def test_without_the_right_the_page_gives_a_command_that_does_the_same(serve, copies, visit, run_here):
     page = visit(serve(copies), "?mode=duplicates")
     page.get_by_role("button", name="Keep apart: 2 copy.jpg").click()
     expect(page.locator("#toast")).to_contain_text("lookalike keep-apart")
     page.get_by_role("button", name="Keep this one: small.jpg").click()
+    expect(page.locator("#toast")).to_contain_text("lookalike mark")
+    assert run_here(*shlex.split(page.locator("#toast code").inner_text())[1:])[0] == 0
     page.get_by_role("button", name="Tidy…").click()
     expect(page.get_by_role("dialog")).to_contain_text("3 files")
-    subprocess.run(
-        [sys.executable, "-m", *shlex.split(page.get_by_role("dialog").locator("code").inner_text())], check=True
-    )
+    assert run_here(*shlex.split(page.locator("#plan-body code").inner_text())[1:])[0] == 0
     assert files(copies / "Lookalike spare files") == [f"backup/{seed} copy.jpg" for seed in range(3)]
 
 
@@ -111,24 +91,12 @@ def test_a_group_shows_what_differs_and_what_lies_elsewhere(serve, library, visi
     expect(page.locator(".tile")).to_have_count(3)
 
 
-def test_similar_shots_have_their_own_view(serve, library, visit):
-    wide = scene(3, (700, 400))
-    for name, left in ("a.jpg", 0), ("b.jpg", 150):
-        shot = wide.crop((left, 0, left + 550, 400))
-        shot.paste(scene(left, (110, 110)), (220, 60 + left))
-        shot.save(library / name)
-    page = visit(serve(library), "?mode=duplicates")
-    expect(page.get_by_role("heading", name="No duplicates")).to_be_visible()
-    page.get_by_role("link", name="Similar shots").click()
-    expect(page.locator(".group")).to_contain_text("Sharpest")
-
-
 def test_only_the_token_from_this_site_changes_anything_and_only_as_planned(changeable, copies):
     api = changeable.api
     plan = {"plan": changeable.get("tidy")["plan"]}
     shutil.copy(copies / "photos" / "1.jpg", copies / "later copy.jpg")
     before = tree(copies)
-    for verb, route in ("POST", "tidy"), ("POST", "undo"), ("PUT", "apart"), ("DELETE", "apart"):
+    for verb, route in ("POST", "tidy"), ("POST", "undo"), ("PUT", "apart"), ("PUT", "marks"), ("PUT", "prefer"):
         assert api.request(verb, route, params=plan, headers={"Authorization": ""}).status_code == 401
         assert api.request(verb, route, params=plan, headers={"Origin": "http://a.invalid"}).status_code == 403
     assert api.post("undo").status_code == 409

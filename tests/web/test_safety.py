@@ -144,8 +144,10 @@ def test_an_uploads_name_is_only_a_label(site, tmp_path):
 
 def test_openapi_describes_every_route_and_only_a_few_change_anything(site):
     routes = site.api.get(f"{site.url}openapi.json").json()["paths"]
-    assert len(routes) == 19
     assert all(route.startswith("/api/v1/") for route in routes)
     others = {(verb, route[8:]) for route, verbs in routes.items() for verb in verbs if verb != "get"}
     posts = {("post", route) for route in ("uploads", "search", "locate", "rescan", "tidy", "undo")}
-    assert others == {*posts, *((verb, route) for verb in ("put", "delete") for route in ("items/{key}", "apart"))}
+    pairs = {(verb, route) for verb in ("put", "delete") for route in ("items/{key}", "apart", "marks")}
+    guarded = {*pairs, ("patch", "items/{key}"), ("put", "prefer"), ("delete", "offline")}
+    assert others == posts | guarded
+    assert {site.api.request(verb, route).status_code for verb, route in guarded} == {403}

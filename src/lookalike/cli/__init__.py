@@ -165,8 +165,6 @@ def main() -> None:
         sys.stdout, status = None, 1  # Or Python would try to flush it again.
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
-    except serve.Stopped:
-        os._exit(0)  # As below.
     except _UsageError as error:
         warn(f"lookalike: {error.format_message()} (see --help)")
         status = 2

@@ -3,10 +3,11 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from typer import Argument
+from typer import Argument, Option
 
+from lookalike import ArgumentError
 from lookalike.cli import options
-from lookalike.cli.opening import open_index
+from lookalike.cli.opening import open_existing, open_index
 from lookalike.cli.terminal import print_json, say
 from lookalike.frontend.wording import counted
 
@@ -18,8 +19,9 @@ class Mark(StrEnum):
 
 
 def mark(
-    decision: Annotated[Mark, Argument(metavar="keep|reject|none", help="`none` takes a mark away.")],
-    paths: Annotated[list[str], Argument(metavar="FILE", help="One or more pictures.")],
+    decision: Annotated[Mark | None, Argument(metavar="keep|reject|none", help="`none` takes a mark away.")] = None,
+    paths: Annotated[list[str] | None, Argument(metavar="FILE", help="One or more pictures.")] = None,
+    as_list: Annotated[bool, Option("--list", help="List the indexed files that have a mark.")] = False,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
@@ -32,6 +34,11 @@ def mark(
     Example:
       lookalike mark reject IMG_1041.JPG IMG_1042.JPG
     """
+    if as_list and not decision:
+        _list(index_path, method, as_json)
+        return
+    if as_list or not (decision and paths):
+        raise ArgumentError("give keep, reject or none, and then the files; or give --list alone")
     chosen: Literal["keep", "reject"] | None = (
         None if decision is Mark.NONE else "keep" if decision is Mark.KEEP else "reject"
     )
@@ -42,3 +49,12 @@ def mark(
     else:
         outcome = {"keep": "marked to keep", "reject": "rejected; `lookalike tidy` plans the move", "none": "unmarked"}
         say(f"{counted(len(paths), 'file')} {outcome[decision]}")
+
+
+def _list(index_path: str | None, method: str | None, as_json: bool) -> None:
+    with open_existing(index_path, method) as index:
+        found = index.marked()
+    if as_json:
+        print_json(found)
+    for entry in () if as_json else found:
+        say(f"{entry.mark:<6}  {entry.path}")

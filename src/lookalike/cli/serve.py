@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -18,10 +19,6 @@ from lookalike.cli.terminal import output_errors, say, warn
 
 if TYPE_CHECKING:
     from lookalike.web.library import Library
-
-
-class Stopped(BaseException):
-    """A service manager has asked the server to stop."""
 
 
 def serve(
@@ -73,10 +70,7 @@ def serve(
             raise ArgumentError("nothing is indexed yet; name a folder, as in `lookalike serve ~/Pictures`")
         if folder is not None and not os.path.isdir(absolute_path(folder)):
             raise ArgumentError(f"{folder} is not a folder")
-    # Either way, open requests are answered, what was indexed is committed, and uploads are removed.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, _stop)
-    with ExitStack() as stack:
+    with _until_stopped(), ExitStack() as stack:
         listener = stack.enter_context(listen(host, port))
         access = access.at(host, *listener.getsockname()[:2])
         library = stack.enter_context(
@@ -98,8 +92,23 @@ def serve(
             time.sleep(1)
 
 
-def _stop(*signal_and_frame: object) -> None:
-    raise Stopped
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does: requests are answered, and work is committed. But it is no failure."""
+    received = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    try:
+        yield
+    except KeyboardInterrupt:
+        if received == [signal.SIGTERM]:
+            os._exit(0)  # A search for duplicates may still be running, and is not waited for.
+        raise
 
 
 def _update(library: "Library") -> None:

@@ -1,6 +1,5 @@
-"""Picking a few pictures that stand for many: greedy facility location, with Minoux's lazy evaluation."""
+"""Picking a few pictures that stand for many: maximal marginal relevance (Carbonell and Goldstein, 1998)."""
 
-import heapq
 import os
 from collections.abc import Iterator
 from itertools import islice
@@ -9,6 +8,7 @@ import numpy as np
 
 from lookalike.common.paths import Folders, UserPath
 from lookalike.datasets.classification.embedding import listed_vectors
+from lookalike.datasets.classification.model import Neighbourhood
 from lookalike.errors import ArgumentError
 from lookalike.files.copying import copy_files
 from lookalike.files.moving import writable_folder
@@ -19,9 +19,13 @@ from lookalike.lookup.listing import Listing
 from lookalike.ranking.compact import Floats, unit
 from lookalike.results import Entry, Progress, ProgressCallback
 
-_POOL = 5000
+_POOL = 10_000
 """So many pictures are compared with each other at a time. In a larger library they are a random part of it."""
-_PICKS_PER_POOL = 1000
+_PICKS_PER_POOL = 2000
+_AXES = 48
+_NEIGHBOURS_SHARE = 0.01
+_NOVELTY = 1.5
+"""What it counts to be unlike those that are chosen, against being typical."""
 
 
 def sample(
@@ -59,16 +63,20 @@ def _in_order(listing: Listing, places: list[int]) -> Iterator[int]:
 
 
 def _covering(vectors: Floats) -> Iterator[int]:
-    """Each next one is the one that most raises the likeness of all pictures to their nearest chosen one."""
+    """Each next one is typical of many, and unlike all that came before. Oddities come last."""
+    vectors = _whitened(Neighbourhood(vectors).smoothed if len(vectors) > 1 else vectors)
+    near = min(len(vectors), max(3, round(_NEIGHBOURS_SHARE * len(vectors))))
+    blocks = np.array_split(vectors, 1 + len(vectors) // 500)
+    typical = np.concatenate([np.partition(each @ vectors.T, -near)[:, -near:].mean(axis=1) for each in blocks])
+    likeness = np.zeros(len(vectors), np.float32)
+    for _ in vectors:
+        yield (at := int((typical - _NOVELTY * likeness).argmax()))
+        np.maximum(likeness, vectors @ vectors[at], out=likeness)
+        likeness[at] = np.inf
+
+
+def _whitened(vectors: Floats) -> Floats:
+    """So that the commonest differences do not drown the others. Few pictures show only a few axes."""
     centred = unit(vectors - vectors.mean(axis=0))
-    likeness = (centred @ centred.T).clip(0)
-    covered = np.zeros(len(vectors), np.float32)
-    heap = sorted(zip((-likeness.sum(axis=1)).tolist(), range(len(vectors)), strict=True))
-    while heap:
-        _, at = heapq.heappop(heap)
-        gain = float((likeness[at] - covered).clip(0).sum())
-        if heap and gain < -heap[0][0]:  # A gain only falls, so the others' old ones are upper bounds.
-            heapq.heappush(heap, (-gain, at))
-        else:
-            np.maximum(covered, likeness[at], out=covered)
-            yield at
+    variances, axes = (each[..., -min(_AXES, 2 + len(vectors) // 32) :] for each in np.linalg.eigh(centred.T @ centred))
+    return unit((centred @ (axes / np.sqrt(np.maximum(variances, 1e-3 * variances[-1] + 1e-9)))).astype(np.float32))

@@ -11,6 +11,7 @@ from lookalike.duplicates.advise import Advice, Adviser
 from lookalike.duplicates.candidates.contents import Contents, Proposals
 from lookalike.duplicates.candidates.file_states import FileStates
 from lookalike.duplicates.candidates.linking import Links, Pair, link
+from lookalike.duplicates.candidates.memory import memory_of
 from lookalike.duplicates.candidates.stored_frames import StoredFrames
 from lookalike.duplicates.carrying import Carrier
 from lookalike.duplicates.compare.cache import Cache
@@ -50,6 +51,7 @@ def duplicates(
     min_score: float | None = None,
     similar: bool = False,
     confirm: bool = True,
+    incremental: bool = False,
     companions: Companions | None = None,
     carrier: Carrier | None = None,
 ) -> list[Advice]:
@@ -62,8 +64,9 @@ def duplicates(
         companions = companions or library_companions(view)
     both = Scope.of(scope.directories + reference.directories) if scope and reference else scope
     selection = Selection(both, conditions_of(where))
+    memory_of(store, create=incremental)
     contents = Contents(store, selection, preferred, progress, items=items, among=among)
-    cache, file_states = Cache(store.folder, store.writable), FileStates(contents, read=confirm)
+    cache, file_states = Cache(store.folder, store.writable), FileStates(contents, read=confirm, reread=not incremental)
     trees = Trees([file.path for file in files if not file.is_item] for files in contents.files)
     request = Request(
         contents, file_states, cache, trees, kept_apart(), preferred.files, marks, reference, min_score or 0

@@ -64,9 +64,9 @@ def keys(store: Store) -> list[str]:
         return [key.decode() for key, _, _ in view.entries.item_keys()]
 
 
-def entry(store: Store, which: int | Source) -> Entry | None:
+def entry(store: Store, which: int | Source | Entry) -> Entry | None:
     with store.read() as view:
-        file = _find(view, which)
+        file = _successor(view, which) if isinstance(which, Entry) else _find(view, which)
         return as_entry(file, Marks(file.hash)) if file else None
 
 
@@ -82,6 +82,17 @@ def thumbnail(store: Store, which: Entry | UserPath) -> bytes | None:
         file = _find(view, which.id if isinstance(which, Entry) else which)
         record = view.descriptors.get(view.sets.keypoints, file.picture_id) if file else None
     return unpack(record).jpeg if record else None
+
+
+def _successor(view: View, earlier: Entry) -> StoredEntry | None:
+    """A renamed file has a later id, and the same content and time of change. An edited one has the same path."""
+    if not earlier.path:
+        return view.entries.item(earlier.key.encode())
+    if same := view.entries.by_id(earlier.id):
+        return same
+    twins = view.entries.of_picture(view.pictures.first_of(bytes.fromhex(earlier.hash)) or 0)
+    moved = (each for each in twins if each.entry_id > earlier.id and as_entry(each).modified == earlier.modified)
+    return max(moved, key=lambda each: each.entry_id, default=None) or view.entries.at(os.fsencode(earlier.path))
 
 
 def _find(view: View, which: int | Source) -> StoredEntry | None:

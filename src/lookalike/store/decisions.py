@@ -10,6 +10,7 @@ from pathlib import Path
 from lookalike.common.text import os_reason
 from lookalike.common.user_folders import data_folder, make_private_folder
 from lookalike.errors import StoreError
+from lookalike.files.stamps import current_stamp
 from lookalike.store.scripts import run_script
 
 KeptApart = Mapping[bytes, Set[bytes]]
@@ -48,14 +49,25 @@ CREATE TABLE marks (
 """
 _STEPS = _VERSION_1, _VERSION_2
 
+_own_writes = 0
+
 
 def decisions_file() -> Path:
     return data_folder() / "decisions.sqlite"
 
 
+def decisions_revision() -> int:
+    """The file's time may stay the same over two decisions, so this process also counts its own.
+
+    The file is not opened for its change counter: closing it would drop the locks that SQLite holds in this process.
+    """
+    return hash((_own_writes, current_stamp(os.fsencode(decisions_file())) or 0))
+
+
 @contextmanager
 def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
     """Each statement is durable by itself. Reading creates no file, and changes none."""
+    global _own_writes
     path = decisions_file()
     try:
         if write:
@@ -75,6 +87,8 @@ def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
                 yield _migrated(copy)
     except sqlite3.DatabaseError as error:
         raise StoreError(f"cannot use {path}, the record of what you marked, kept apart and tidied: {error}") from error
+    finally:
+        _own_writes += write
 
 
 def _version_of(connection: sqlite3.Connection) -> int:

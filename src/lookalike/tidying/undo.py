@@ -5,22 +5,27 @@ import os
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from lookalike.common.paths import as_directory, as_path, enclosing
+from lookalike.common.paths import Folders, Scope, as_directory, as_path, enclosing, spellings
 from lookalike.common.text import os_reason
 from lookalike.errors import ArgumentError, LookalikeError
 from lookalike.files.moving import digest_of
 from lookalike.files.stamps import current_stamp
 from lookalike.indexing.add import add
 from lookalike.indexing.open_index import OpenIndex
+from lookalike.lookup.selection import as_several
 from lookalike.results import Left, Move, Progress, ProgressCallback, Tidy, TidyReport
 from lookalike.tidying.record import Moved, Record, Run, open_record
 
 log = logging.getLogger(__name__)
 
 
-def tidies() -> list[Tidy]:
+def tidies(within: Folders | None) -> list[Tidy]:
+    scope = None if within is None else Scope.of(name for each in as_several(within) for name in spellings(each))
     with open_record(write=False) as record:
-        return [_summary(run, record.moves(run)) for run in record.tidies()]
+        runs = [(run, record.moves(run)) for run in record.tidies()]
+    return [
+        _summary(run, moves) for run, moves in runs if not scope or (moves and all(m.source in scope for m in moves))
+    ]
 
 
 def undo(index: OpenIndex, which: int | Tidy | None, progress: ProgressCallback) -> TidyReport:

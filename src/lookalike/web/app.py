@@ -12,12 +12,12 @@ from starlette.types import ASGIApp
 
 from lookalike import ArgumentError, LookalikeError, PictureError, printable
 from lookalike.frontend.wording import os_reason
-from lookalike.web import browsing_routes, duplicate_routes, finding_routes, item_routes
+from lookalike.web import browsing_routes, duplicate_routes, finding_routes, item_routes, tidy_routes
 from lookalike.web.guard import Access, Guard
 from lookalike.web.library import Library
 from lookalike.web.schema import PREFIX, Problem
 
-ROUTERS = browsing_routes.router, finding_routes.router, duplicate_routes.router, item_routes.router
+ROUTERS = [each.router for each in (browsing_routes, finding_routes, duplicate_routes, tidy_routes, item_routes)]
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 

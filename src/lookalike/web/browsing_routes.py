@@ -3,11 +3,12 @@
 import os
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from lookalike import Entry, LookalikeError, printable
+from lookalike import Entry, LookalikeError, decode, printable
 from lookalike.web import bodies
+from lookalike.web.folders import Branch
 from lookalike.web.guard import access_of
 from lookalike.web.parameters import (
     BINARY,
@@ -21,7 +22,7 @@ from lookalike.web.parameters import (
     When,
     cores,
 )
-from lookalike.web.schema import Folder, Page, Picture, Status, version_of
+from lookalike.web.schema import Folder, Page, Picture, Status, Stayed, version_of
 from lookalike.web.thumbnails import SIDES
 
 router = APIRouter()
@@ -58,7 +59,8 @@ def status(library: Served, request: Request) -> Status:
         revision=tree.revision,
         indexing=indexing,
         download=library.download,
-        skipped=updater.skipped,
+        skipped=len(updater.skipped),
+        polls_every=updater.polls_every,
         problem=updater.problem and printable(updater.problem),
         method=method.name,
         macro=method.default_weights[0] if method.default_weights and len(method.parts) == 2 else None,
@@ -69,7 +71,7 @@ def status(library: Served, request: Request) -> Status:
         state=state,
         index=printable(library.index.path),
         allows_changes=allows_changes,
-        can_undo=library.tidier.can_undo,
+        can_undo=bool(library.tidier.tidies()),
     )
 
 
@@ -81,14 +83,24 @@ def rescan(library: Served) -> None:
     library.updater.wants_rescan.set()
 
 
+@router.get("/skipped")
+def skipped(library: Served, limit: Count = 1000) -> list[Stayed]:
+    """The files of the served folder that could not be read, each with the reason."""
+    found = sorted(library.updater.skipped.items())[:limit]
+    return [Stayed(path=printable(path), reason=printable(reason)) for path, reason in found]
+
+
 @router.get("/folders")
 def folders(library: Served) -> list[Folder]:
     """The folders that hold pictures, each just before those inside it."""
-    found = []
-    for folder_id, (path, depth, files) in library.tree().branches.items():
-        name = printable(path.name or os.sep)
-        found.append(Folder(id=folder_id, name=name, path=printable(path), depth=depth, pictures=files))
-    return found
+    return [_folder(*each) for each in library.tree().branches.items()]
+
+
+@router.get("/folders/{id}")
+def folder(library: Served, id: Annotated[str, Path(pattern="^[0-9a-f]{16}$")]) -> Folder:
+    """One folder. If it was renamed, it has another id now; if it is gone, this is the nearest one around it."""
+    now = library.folder_now(id)
+    return _folder(now, library.tree().branches[now])
 
 
 @router.get("/pictures")
@@ -105,9 +117,20 @@ def pictures(
 
 
 @router.get("/pictures/{id}")
-def picture(library: Served, id: IdInPath) -> Picture:
-    """One indexed picture or upload."""
-    return Picture.of(library.item(id))
+def picture(
+    library: Served,
+    id: IdInPath,
+    moment: When,
+    follow: Annotated[bool, Query(description="Find it under its new id, if it was renamed or edited.")] = False,
+) -> Picture:
+    """One indexed picture or upload. With `page`, it has that page's size."""
+    item = library.entry(int(id), follow=follow) if id.isdigit() else library.item(id)
+    found = Picture.of(item)
+    if moment.page and item.path and not found.offline:
+        with cores:
+            page = decode(item.path, page=moment.page)
+        found.width, found.height, found.page = page.width, page.height, moment.page
+    return found
 
 
 @router.get("/pictures/{id}/thumbnail", response_class=Response, responses={200: {"content": {"image/jpeg": BINARY}}})
@@ -139,3 +162,8 @@ def upload(
     """Send a picture's bytes as the body, and get an id to search with. The picture does not enter the index."""
     with cores:
         return Picture.of(library.uploads.keep(picture, name))
+
+
+def _folder(folder_id: str, branch: Branch) -> Folder:
+    name, path = printable(branch.path.name or os.sep), printable(branch.path)
+    return Folder(id=folder_id, name=name, path=path, depth=branch.depth, pictures=branch.files)

@@ -1,146 +1,178 @@
-"""The routes that find duplicates, and clear them away."""
+"""The routes that go through the library: for duplicates, similar shots, flaws, and folders that others hold."""
 
-from concurrent.futures import wait
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from lookalike import DuplicateGroup, to_csv
+from lookalike import DuplicateGroup, FolderOverlap, printable, to_csv
 from lookalike.frontend.tables import group_rows
-from lookalike.web.duplicates import DuplicateQuery, Job
-from lookalike.web.guard import CHANGES
+from lookalike.web.finder import Finder, Part
+from lookalike.web.findings import branch_of
+from lookalike.web.folders import folder_id
 from lookalike.web.library import Library
-from lookalike.web.parameters import MOST_RESULTS, Count, EntryId, Filtering, FolderId, Served
-from lookalike.web.schema import Duplicates, Elsewhere, Group, Member, Tidying
+from lookalike.web.parameters import Count, EntryId, FolderId, Offset, Served, Viewed, cores
+from lookalike.web.schema import Picture
+from lookalike.web.tidy_schema import (
+    Alignment,
+    Duplicates,
+    Elsewhere,
+    Flawed,
+    Flaws,
+    Group,
+    Lacking,
+    Member,
+    Overlap,
+    Overlaps,
+    Unheld,
+)
 
 router = APIRouter()
 
-_PATIENCE_SECONDS = 0.5
+_MOST_HOLDERS = 3
+_LOCATED = 100
 _Similar = Annotated[bool, Query(description="Bursts, retakes and variants, in place of copies.")]
-_Ids = Annotated[list[EntryId], Query(max_length=MOST_RESULTS, description="A picture's id. Repeatable.")]
+_NOT_YET: dict[int | str, dict[str, object]] = {202: {"description": "Not done yet; ask again."}}
 
 
-@router.get("/duplicates", responses={202: {"model": Duplicates, "description": "Not done yet; ask again."}})
+@router.get("/duplicates", responses=_NOT_YET)
 def duplicates(
-    library: Served,
-    response: Response,
-    where: Filtering,
-    folder: FolderId = None,
-    offset: Annotated[int, Query(ge=0, description="Past 0, the list stays the one that the first page had.")] = 0,
-    limit: Count = 100,
-    similar: _Similar = False,
+    library: Served, response: Response, part: Viewed, offset: Offset = 0, limit: Count = 100, similar: _Similar = False
 ) -> Duplicates:
     """Groups of files that show the same picture."""
-    job = library.duplicates.job(DuplicateQuery(library.within(folder), where, similar), renew=offset == 0)
-    if (groups := _soon(job, response)) is None:
+    job = (finder := _finder(library, similar)).job(part, renew=offset == 0)
+    if (groups := job.soon(response)) is None:
         return Duplicates(progress=job.progress)
+    spare = [file for group in groups for file in group.files if file.spare]
     return Duplicates(
         total=len(groups),
         groups=[_group(library, group) for group in groups[offset : offset + limit]],
-        spare_bytes=sum(file.bytes or 0 for group in groups for file in group.files if file.spare),
+        spare_files=len(spare),
+        spare_bytes=sum(file.bytes or 0 for file in spare),
+        rejected=len(set(library.rejected(part)).difference(file.path for file in spare)),
         version=job.id,
-        is_current=library.duplicates.is_current(job),
+        is_current=finder.is_current(job),
     )
 
 
-@router.get("/duplicates/elsewhere", responses={202: {"model": Elsewhere, "description": "Not done yet; ask again."}})
-def elsewhere(library: Served, response: Response, where: Filtering, folder: FolderId = None) -> Elsewhere:
+@router.get("/duplicates/elsewhere", responses=_NOT_YET)
+def elsewhere(library: Served, response: Response, part: Viewed) -> Elsewhere:
     """How many files of a folder have a copy outside it."""
-    within, job = library.within(folder), library.duplicates.job(DuplicateQuery(library.folder, where), renew=True)
-    if (groups := _soon(job, response)) is None:
+    within, job = part.within, library.findings.copies.job(Part(library.folder, part.where))
+    if (groups := job.soon(response)) is None:
         return Elsewhere(progress=job.progress)
-    sides = (
-        [bool(within and file.path and file.path.is_relative_to(within)) for file in each.files] for each in groups
-    )
+    sides = ([bool(within and path and path.is_relative_to(within)) for path in each.paths] for each in groups)
     return Elsewhere(files=sum(sum(inside) for inside in sides if not all(inside)))
 
 
 @router.get("/duplicates.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def duplicates_csv(library: Served, where: Filtering, folder: FolderId = None, similar: _Similar = False) -> Response:
+def duplicates_csv(library: Served, part: Viewed, similar: _Similar = False) -> Response:
     """Every group, with a line for each file. This waits until they are found."""
-    groups = _current(library, DuplicateQuery(library.within(folder), where, similar))
+    groups = _finder(library, similar).current(part)
     headers = {"Content-Disposition": 'attachment; filename="duplicates.csv"'}
     # This name for the encoding has HTTP clients drop the byte order mark, as browsers do.
     return Response(b"".join(to_csv(group_rows(groups))), headers=headers, media_type="text/csv; charset=utf-8-sig")
 
 
-@router.get("/tidy")
-def plan_to_tidy(library: Served, where: Filtering, folder: FolderId = None, keep: _Ids = []) -> Tidying:  # noqa: B006
-    """What tidying would move. The files in `keep` stay, and lead if they are as good. This changes nothing."""
-    groups = _current(library, DuplicateQuery(within := library.within(folder), where))
-    among = [file.path for group in groups for file in group.files if file.path]
-    among += [each.path for each in library.index.entries(within=within, where=where) if each.path and each.mark]
-    plan, report = library.tidier.plan(within, among, [_path(library, each) for each in keep])
-    return Tidying.of(report, library.tidier.move_to, plan)
+@router.get("/alignment")
+def alignment(library: Served, first: Annotated[EntryId, Query()], second: Annotated[EntryId, Query()]) -> Alignment:
+    """Where one of two pictures lies in the other, if it is a crop of it."""
+    pair = library.entry(first), library.entry(second)
+    for whole, part in (pair, pair[::-1]):
+        with cores:
+            found = library.index.locate(part, top=_LOCATED, within=whole.path.parent if whole.path else None)
+        box = next((each.box for each in found if each.key == whole.key and each.kind == "copy"), None)
+        if box and box[2] * box[3] < 0.95 * (whole.width or 0) * (whole.height or 0):
+            return Alignment(crop=str(part.id), box=box)
+    return Alignment()
 
 
-@router.post("/tidy", dependencies=CHANGES)
-def tidy(library: Served, plan: Annotated[str, Query(pattern="^[0-9a-f]{16}$")]) -> Tidying:
-    """Carry out a plan. The files go to the folder that the server was started with."""
-    return Tidying.of(library.tidier.apply(plan), library.tidier.move_to)
+@router.get("/flaws", responses=_NOT_YET)
+def flaws(library: Served, response: Response, part: Viewed, offset: Offset = 0, limit: Count = 100) -> Flaws:
+    """Blank, blurry, bright, damaged and dark pictures: by kind, and then the worst first."""
+    job = library.findings.flaws.job(part, renew=offset == 0)
+    if (found := job.soon(response)) is None:
+        return Flaws(progress=job.progress)
+    page = found[offset : offset + limit]
+    listed = [
+        Flawed(
+            kind=each.kind,
+            score=each.score,
+            path=printable(each.key),
+            reason=printable(each.reason),
+            picture=Picture.of(entry) if entry else None,
+        )
+        for each, entry in zip(page, library.entries_of(page), strict=True)
+    ]
+    kinds = Counter[str](each.kind for each in found)
+    return Flaws(
+        total=len(found), kinds=kinds, flaws=listed, version=job.id, is_current=library.findings.flaws.is_current(job)
+    )
 
 
-@router.post("/undo", dependencies=CHANGES)
-def undo(library: Served) -> Tidying:
-    """Put back what this server last moved."""
-    return Tidying.of(library.tidier.undo(), library.tidier.move_to)
+@router.get("/overlap", responses=_NOT_YET)
+def overlap(
+    library: Served, response: Response, folder: FolderId = None, offset: Offset = 0, limit: Count = 100
+) -> Overlaps:
+    """The folders of which others hold some files: the spare ones first, and then those with the most held."""
+    job = library.findings.overlap.job(Part(library.folder), renew=offset == 0)
+    if (found := job.soon(response)) is None:
+        return Overlaps(progress=job.progress)
+    within = library.within(folder)
+    held = [each for each in found if each.held_in and (not within or each.path.is_relative_to(within))]
+    held.sort(key=lambda each: (not each.spare, len(each.lacking) / each.files, -each.bytes))
+    page, is_current = list(map(_overlap, held[offset : offset + limit])), library.findings.overlap.is_current(job)
+    return Overlaps(total=len(held), folders=page, version=job.id, is_current=is_current)
 
 
-@router.put("/apart", dependencies=CHANGES, status_code=204)
-def keep_apart(library: Served, picture: Annotated[EntryId, Query()], other: _Ids) -> None:
-    """Never group a picture with any of the others again."""
-    _set_apart(library, picture, other, undo=False)
+@router.get("/overlap/lacking", responses=_NOT_YET)
+def lacking(
+    library: Served, response: Response, of: FolderId = None, offset: Offset = 0, limit: Count = 100
+) -> Lacking:
+    """The files, of every kind, that nothing outside the folder `of` holds."""
+    job = library.findings.overlap.job(Part(library.folder), renew=offset == 0)
+    if (found := job.soon(response)) is None:
+        return Lacking(progress=job.progress)
+    if not (own := next((each for each in found if folder_id(each.path) == of), None)):
+        raise HTTPException(404, "that folder is gone, or lies in one that is spare")
+    page = [_unheld(library, path, own.reasons[path]) for path in own.lacking[offset : offset + limit]]
+    is_current = library.findings.overlap.is_current(job)
+    return Lacking(path=printable(own.path), total=len(own.lacking), files=page, version=job.id, is_current=is_current)
 
 
-@router.delete("/apart", dependencies=CHANGES, status_code=204)
-def allow_together(library: Served, picture: Annotated[EntryId, Query()], other: _Ids) -> None:
-    """Take that back."""
-    _set_apart(library, picture, other, undo=True)
-
-
-def _set_apart(library: Library, picture: int, others: list[int], *, undo: bool) -> None:
-    """Its own byte-for-byte copies go with it, unless there is nothing else."""
-    own = library.entry(picture).hash
-    for other in [each for each in others if library.entry(each).hash != own] or others:
-        library.index.keep_apart(_path(library, picture), _path(library, other), undo=undo)
-    library.duplicates.own_decisions += 1
-
-
-def _soon(job: Job, response: Response) -> list[DuplicateGroup] | None:
-    if not wait([job.groups], _PATIENCE_SECONDS).done:
-        response.status_code = 202
-        return None
-    job.was_shown = True
-    return job.groups.result()
-
-
-def _current(library: Library, query: DuplicateQuery) -> list[DuplicateGroup]:
-    """The first job may have been waiting unseen since before a change."""
-    for _ in range(2):
-        wait([(job := library.duplicates.job(query, renew=True)).groups])
-        job.was_shown = True
-    return job.groups.result()
-
-
-def _path(library: Library, entry_id: int) -> Path:
-    if not (path := library.entry(entry_id).path):
-        raise HTTPException(409, "this is for files, and not for items")
-    return path
+def _finder(library: Library, similar: bool) -> Finder[DuplicateGroup]:
+    return library.findings.similar if similar else library.findings.copies
 
 
 def _group(library: Library, group: DuplicateGroup) -> Group:
-    pictures = [
-        Member.of(
-            entry,
-            score=score,
-            relation=file.relation,
-            spare=file.spare,
-            reason=file.reason,
-            link=file.link,
-            mark=file.mark,
-        )
-        for entry, score, file in zip(library.entries_of(group.files), group.scores, group.files, strict=True)
-        if entry
-    ]
+    pictures = []
+    for entry, score, file in zip(library.entries_of(group.files), group.scores, group.files, strict=True):
+        if entry:
+            branch = branch_of(file.path, group) if file.path else None
+            advice: dict[str, Any] = {
+                "relation": file.relation,
+                "spare": file.spare,
+                "reason": printable(file.reason),
+                "link": file.link,
+            }
+            pictures.append(Member.of(entry, score=score, branch=branch and printable(branch[0].name), **advice))
     return Group(kind=group.kind, pictures=pictures)
+
+
+def _overlap(found: FolderOverlap) -> Overlap:
+    return Overlap(
+        id=folder_id(found.path),
+        path=printable(found.path),
+        files=found.files,
+        bytes=found.bytes,
+        lacking=len(found.lacking),
+        held_in=list(map(printable, found.held_in[:_MOST_HOLDERS])),
+        spare=found.spare,
+        reason=printable(found.reason),
+    )
+
+
+def _unheld(library: Library, path: Path, reason: str) -> Unheld:
+    entry = library.index.entry(path)
+    return Unheld(path=printable(path), reason=printable(reason), picture=Picture.of(entry) if entry else None)

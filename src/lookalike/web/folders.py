@@ -44,7 +44,7 @@ class FolderTree:
                 totals[folder] += count
                 depths[folder] = depth
         branches = {
-            blake3(os.fsencode(os.path.join(folder, ""))).hexdigest(8): Branch(folder, depths[folder], totals[folder])
+            folder_id(folder): Branch(folder, depths[folder], totals[folder])
             for folder in sorted(totals, key=lambda folder: os.path.normcase(folder).split(os.sep))
         }
         pictures = sum(own.values()) + (0 if served else info.items)
@@ -57,6 +57,10 @@ class FolderTree:
             not info.keypoints or info.pictures_without_keypoints > 0,
             branches,
         )
+
+
+def folder_id(folder: Path) -> str:
+    return blake3(os.fsencode(os.path.join(folder, ""))).hexdigest(8)
 
 
 def inode_of(folder: Path) -> tuple[int, int] | None:

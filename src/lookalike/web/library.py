@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +14,10 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 from numpy.typing import NDArray
 
-from lookalike import Entry, Filter, GroupFile, Index, Match, Picture, Progress, absolute_path, decode, is_video
+from lookalike import Entry, Filter, Flaw, GroupFile, Index, Match, Picture, Progress, absolute_path, decode, is_video
 from lookalike.web.bodies import Bodies
-from lookalike.web.duplicates import DuplicateFinder
+from lookalike.web.finder import Part
+from lookalike.web.findings import Findings
 from lookalike.web.folders import FolderTree, inode_of
 from lookalike.web.thumbnails import Moment, Thumbnails
 from lookalike.web.tidier import DEFAULT_FOLDER, Tidier
@@ -24,7 +26,7 @@ from lookalike.web.uploads import Upload, Uploads
 
 Region = tuple[int, int, int, int]
 
-_KEPT_QUERIES, _KEPT_CURSORS, _KEPT_ENTRIES = 8, 2000, 5000
+_KEPT_QUERIES, _KEPT_FOLDERS, _KEPT_ENTRIES = 8, 100, 5000
 _WATCHED_ROOTS = 100
 _FIRST = Moment()
 
@@ -40,12 +42,16 @@ class Library:
         self._tree_lock = threading.Lock()
         self.updater = Updater(index, self.folder)
         self.download: Progress | None = None
-        self.duplicates = DuplicateFinder(index)
+        self.findings = Findings(index, self.state)
         default_target = next((root / DEFAULT_FOLDER for root in self.tree().roots), None)
-        self.tidier = Tidier(index, default_target if move_to is None else absolute_path(move_to, resolve=True))
+        target = default_target if move_to is None else absolute_path(move_to, resolve=True)
+        self.tidier = Tidier(index, target, lambda: self.tree().roots)
         self.id = blake3(self.tree().identity.encode() + os.fsencode(self.folder or "")).hexdigest(4)
-        self._cursors: LRUCache[int, Entry] = LRUCache(_KEPT_CURSORS)
-        """The last entries of pages, so that the next page follows even if one has gone since."""
+        self._shown: LRUCache[int, Entry] = LRUCache(_KEPT_ENTRIES)
+        """So that a renamed file can be followed, and a page can follow one that has gone."""
+        self._chosen: LRUCache[str, tuple[Path, object]] = LRUCache(_KEPT_FOLDERS)
+        """The same for folders: the path and the inode."""
+        self._shown_lock = threading.Lock()
         self.thumbnails = Thumbnails(index)
         # A query is asked again at each move of the slider, and a camera's file can take a second to decode.
         self._decoded = lru_cache(_KEPT_QUERIES)(_decode)
@@ -76,7 +82,7 @@ class Library:
         tree = self.tree()
         roots = [inode_of(root) for root in tree.roots[:_WATCHED_ROOTS]]
         return blake3(
-            repr((self.id, tree.revision, roots, self.updater.reach, self.duplicates.decisions)).encode()
+            repr((self.id, tree.revision, roots, self.updater.reach, self.index.decisions_revision)).encode()
         ).hexdigest(8)
 
     def within(self, folder_id: str | None) -> Path | None:
@@ -85,33 +91,54 @@ class Library:
             return self.folder
         if not (branch := self.tree().branches.get(folder_id)):
             raise HTTPException(404, "that folder is not in the index")
+        if inode := inode_of(branch.path):
+            with self._shown_lock:
+                self._chosen[folder_id] = branch.path, inode
         return branch.path
+
+    def folder_now(self, folder_id: str) -> str:
+        """The id of a folder that may have been renamed; or else that of the nearest one around it."""
+        with self._shown_lock:
+            branches, (path, inode) = self.tree().branches, self._chosen.get(folder_id, (Path(), None))
+        if folder_id in branches:
+            return folder_id
+        same = (key for key, branch in branches.items() if inode and inode_of(branch.path) == inode)
+        around = (key for key, branch in reversed(branches.items()) if path.is_relative_to(branch.path))
+        if not (found := next(chain(same, around), None)):
+            raise HTTPException(404, "that folder is not in the index")
+        return found
+
+    def rejected(self, part: Part) -> list[Path]:
+        marked = self.index.marked(within=part.within, where=part.where)
+        return [each.path for each in marked if each.path and each.mark == "reject"]
 
     def item(self, picture_id: str) -> Entry | Upload:
         return self.uploads.get(picture_id) if picture_id.startswith("u") else self.entry(int(picture_id))
 
-    def entry(self, entry_id: int) -> Entry:
-        if not (entry := self._if_served(self.index.entry(entry_id))):
+    def entry(self, entry_id: int, *, follow: bool = False) -> Entry:
+        """With `follow`, a file that has been renamed or edited since it was shown is found too."""
+        with self._shown_lock:
+            earlier = self._shown.get(entry_id) if follow else None
+        if not (entry := self._if_served(self.index.entry(earlier or entry_id))):
             raise HTTPException(404, "that picture is not in the index; it may have been moved, edited or deleted")
         return entry
 
-    def entries_of(self, results: Iterable[Match | GroupFile]) -> list[Entry | None]:
+    def entries_of(self, results: Iterable[Match | GroupFile | Flaw]) -> list[Entry | None]:
         """A page asks for much the same results again and again, and looking one up costs as much as finding it."""
-        revision = self.index.revision
+        revision = self.index.revision, self.index.decisions_revision
         return [self._entry_of(each.path, each.key, each.offline, revision) for each in results]
 
     def page(
         self, folder_id: str | None, after: int | None, limit: int, where: Filter | None = None
     ) -> tuple[list[Entry], bool]:
         """And whether there are more."""
-        with self._tree_lock:
-            last = None if after is None else self._cursors.get(after)
+        with self._shown_lock:
+            last = None if after is None else self._shown.get(after)
         last = last or (None if after is None else self.entry(after))
         found = self.index.entries(within=self.within(folder_id), where=where, after=last, limit=limit + 1, items=True)
-        if has_more := len(found) > limit:
-            with self._tree_lock:
-                self._cursors[found[limit - 1].id] = found[limit - 1]
-        return found[:limit], has_more
+        with self._shown_lock:
+            self._shown.update((each.id, each) for each in found)
+        return found[:limit], len(found) > limit
 
     def example(
         self, picture_id: str, region: Region | None = None, moment: Moment = _FIRST
@@ -138,8 +165,11 @@ class Library:
         return self._if_served(self.index.entry(path) if path else self.index.item(key))
 
     def _if_served(self, entry: Entry | None) -> Entry | None:
-        is_inside = not self.folder or (entry and entry.path and entry.path.is_relative_to(self.folder))
-        return entry if is_inside else None
+        if not entry or (self.folder and not (entry.path and entry.path.is_relative_to(self.folder))):
+            return None
+        with self._shown_lock:
+            self._shown[entry.id] = entry
+        return entry
 
 
 def _decode(file: Path, region: Region | None, moment: Moment, version: str | None) -> Picture:

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints
 
 from lookalike import Filter, worker_count
 from lookalike.frontend.typed import parse_filter
+from lookalike.web import finder
 from lookalike.web.library import Library, Region
 from lookalike.web.thumbnails import Moment
 
@@ -95,7 +96,7 @@ IdInQuery = Annotated[PictureId, Query(description="The id of an indexed picture
 Examples = Annotated[
     list[
         Annotated[
-            str, StringConstraints(pattern=rf"^({_ID})(~page=[0-9]{{1,6}}|~time=[0-9]{{1,8}}(\.[0-9]{{1,6}})?)?$")
+            str, StringConstraints(pattern=rf"^({_ID})(~page=[0-9]{{1,6}}|~time=[0-9]{{1,8}}(\.[0-9]{{1,20}})?)?$")
         ]
     ],
     Query(
@@ -105,4 +106,12 @@ Examples = Annotated[
 FolderId = Annotated[
     str | None, Query(pattern="^[0-9a-f]{16}$", description="Only what lies in the folder of this id.")
 ]
+Offset = Annotated[int, Query(ge=0, description="Past 0, the list stays the one that the first page had.")]
+
+
+def _viewed(library: Served, where: Filtering, folder: FolderId = None) -> finder.Part:
+    return finder.Part(library.within(folder), where)
+
+
+Viewed = Annotated[finder.Part, Depends(_viewed)]
 Count = Annotated[int, Query(ge=1, le=MOST_RESULTS)]

@@ -1,12 +1,11 @@
 """What the API sends. These objects may gain fields."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from lookalike import Entry, Progress, TidyReport, printable
+from lookalike import Entry, Progress, printable
 from lookalike import Match as Found
 from lookalike.web.uploads import Upload
 
@@ -52,6 +51,7 @@ class Picture(Model):
     page: int | None = None
     time: float | None = None
     """The second of a video that is shown, or that matched."""
+    mark: Literal["keep", "reject"] | None = None
 
     @classmethod
     def of(cls, item: Entry | Upload, found: Found | None = None, **more: Any) -> Self:
@@ -63,7 +63,7 @@ class Picture(Model):
         texts = {"name": item.path.name if item.path else item.key, "path": item.path, "camera": item.camera}
         facts |= {name: printable(text) for name, text in texts.items() if text}
         facts["key"] = printable(item.key) if item.path else item.key
-        facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes")}
+        facts |= {name: getattr(item, name) for name in ("offline", "modified", "taken", "attributes", "mark")}
         facts |= {name: getattr(found or item, name) for name in ("page", "time", "width", "height")}
         facts["thumbnail"] += "".join(f"&{name}={facts[name]}" for name in ("page", "time") if facts[name])
         facts["thumbnail"] += "&offline" * item.offline  # Or a browser would go on showing the stand-in.
@@ -86,79 +86,9 @@ class Location(Match):
     kind: Literal["copy", "object"]
 
 
-class Member(Match):
-    relation: str
-    """To the group's first picture: first, identical, same-pixels, reduced, edited, better or similar."""
-    spare: bool
-    """Nothing is lost without it."""
-    reason: str
-    link: bool
-    mark: Literal["keep", "reject"] | None = None
-
-
-class Group(Model):
-    kind: Literal["identical", "copy", "similar"]
-    pictures: list[Member]
-    """The best copy first. A score compares a picture with that one."""
-
-
-class Duplicates(Model):
-    progress: Progress | None = None
-    """Set while the search for duplicates goes on; ask again."""
-    total: int = 0
-    """The number of groups."""
-    groups: list[Group] = []
-    spare_bytes: int = 0
-    """In all groups."""
-    version: str | None = None
-    """Pages that agree in this are parts of one list."""
-    is_current: bool = True
-    """False if something has changed since these were found; offset 0 then finds them again."""
-
-
-class Elsewhere(Model):
-    progress: Progress | None = None
-    files: int = 0
-
-
-class Moved(Model):
-    source: str
-    target: str | None
-    reason: str
-    kept: str | None
-    """The file that holds it. If there is none, something leaves the library."""
-
-
 class Stayed(Model):
     path: str
     reason: str
-
-
-class Tidying(Model):
-    plan: str | None
-    """What to send to carry it out; None once it has been."""
-    move_to: str | None
-    moves: list[Moved]
-    left: list[Stayed]
-    bytes: int
-
-    @classmethod
-    def of(cls, report: TidyReport, move_to: Path | None, plan: str | None = None) -> Self:
-        return cls(
-            plan=plan,
-            move_to=printable(move_to) if move_to else None,
-            moves=[
-                Moved(
-                    source=printable(move.source),
-                    target=printable(move.target) if move.target else None,
-                    reason=printable(move.reason),
-                    kept=printable(move.kept) if move.kept else None,
-                )
-                for move in report.moves
-            ],
-            left=[Stayed(path=printable(path), reason=printable(reason)) for path, reason in report.left],
-            bytes=report.bytes,
-        )
 
 
 class WordMatches(Model):
@@ -190,7 +120,9 @@ class Status(Model):
     download: Progress | None
     """Set while the model for text search is being downloaded. It counts bytes."""
     skipped: int
-    """How many files could not be read."""
+    """How many files could not be read. `/skipped` lists them."""
+    polls_every: float | None
+    """Set, in seconds, while the folder cannot be watched and is looked through again and again."""
     problem: str | None
     """Why the folder could not be brought up to date."""
     method: str
@@ -208,6 +140,7 @@ class Status(Model):
     """Where the index lies, for commands."""
     allows_changes: bool
     can_undo: bool
+    """Whether this library has a tidy that can be undone."""
 
 
 class Panel(Model):

@@ -1,58 +1,67 @@
-"""Plans to tidy, which a request can only carry out as they were shown."""
+"""Plans to tidy, which a request can only carry out as they were shown; and this library's tidies."""
 
 import secrets
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from lookalike import Index, TidyReport
+from lookalike import Index, Tidy, TidyReport
 
 DEFAULT_FOLDER = "Lookalike spare files"
 _KEPT_PLANS = 16
 
 
-class _Plan(NamedTuple):
+class Wanted(NamedTuple):
+    """What a plan is for."""
+
     within: Path | None
-    keep: Sequence[Path]
-    sources: Sequence[Path]
+    files: Collection[Path]
+    """No other moves, but for their companions."""
+    keep: Sequence[Path] = ()
+    flaws: Sequence[str] = ()
 
 
 class Tidier:
-    def __init__(self, index: Index, move_to: Path | None) -> None:
-        self._index, self.move_to = index, move_to
-        self.can_undo = False
-        """The user's last tidy may be of another library, so only this server's own is offered."""
-        self._plans: LRUCache[str, _Plan] = LRUCache(_KEPT_PLANS)
+    def __init__(self, index: Index, move_to: Path | None, roots: Callable[[], Sequence[Path]]) -> None:
+        self._index, self.move_to, self._roots = index, move_to, roots
+        self._plans: LRUCache[str, Wanted] = LRUCache(_KEPT_PLANS)
+        self._tidies = lru_cache(1)(lambda roots, revision: index.tidies(within=roots) if roots else [])
         self._lock = threading.Lock()
 
-    def plan(self, within: Path | None, among: Sequence[Path], keep: Sequence[Path]) -> tuple[str, TidyReport]:
-        """Of the files `among`, none in `keep` moves, and those lead if they are as good as the rest."""
+    def tidies(self) -> list[Tidy]:
+        """Whichever program made them. The user's others are of other libraries, and are none of this page's."""
+        return self._tidies(tuple(self._roots()), self._index.decisions_revision)
+
+    def plan(self, wanted: Wanted) -> tuple[str, TidyReport]:
         with self._lock:
-            report = self._index.tidy(within=within, prefer=keep, only=among, move_to=self.move_to)
-            plan_id = secrets.token_hex(8)
-            self._plans[plan_id] = _Plan(within, keep, [move.source for move in report.moves])
+            report, plan_id = self._tidy(wanted), secrets.token_hex(8)
+            self._plans[plan_id] = wanted._replace(files={move.source for move in report.moves})
         return plan_id, report
 
     def apply(self, plan_id: str) -> TidyReport:
         """Every file is compared again, and nothing moves that the plan did not name."""
         with self._lock:
-            if not (plan := self._plans.pop(plan_id, None)):
+            if not (wanted := self._plans.pop(plan_id, None)):
                 raise HTTPException(404, "that plan is no longer kept; ask for it again")
             if not self.move_to:
                 raise HTTPException(409, "this server has no folder for spare files; start it with --move-to DIR")
-            report = self._index.tidy(
-                within=plan.within, prefer=plan.keep, only=plan.sources, move_to=self.move_to, apply=True
-            )
-            self.can_undo |= bool(report.moves)
-        return report
+            return self._tidy(wanted, apply=True)
 
-    def undo(self) -> TidyReport:
+    def undo(self, tidy_id: int | None) -> TidyReport:
         with self._lock:
-            if not self.can_undo:
-                raise HTTPException(409, "this server has moved nothing; `lookalike undo` puts back an earlier tidy")
-            report, self.can_undo = self._index.undo(), False
-        return report
+            if not (tidy := next((each for each in self.tidies() if tidy_id in (None, each.id)), None)):
+                raise HTTPException(409, "this library has no such tidy to undo")
+            return self._index.undo(tidy)
+
+    def _tidy(self, wanted: Wanted, *, apply: bool = False) -> TidyReport:
+        within, files, keep, flaws = wanted
+        report = self._index.tidy(
+            within=within, only=files, prefer=keep, flaws=flaws, move_to=self.move_to, apply=apply
+        )
+        return replace(report, left=[each for each in report.left if each.path in files or each in report.failed])

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 _RETRY_SECONDS = 1
 _RESCAN_SECONDS, _RESCAN_SHARE = 60, 0.02
 """Many network drives send no events. Rescanning takes at most this share of the time."""
+_LEAST_POLL_SECONDS, _POLL_SHARE = 2.0, 0.1
+"""The same, while there is no watch at all."""
 _QUIET_SECONDS = 1.0
 """Work that ends sooner is not worth showing."""
 _TICK_MILLISECONDS = 250
@@ -32,14 +34,13 @@ class Updater:
         self.progress = Progress("starting", 0, 0) if folder else None
         self.problem: str | None = None
         self.reach = 0
-        """It rises when files go out of reach or come back, which does not change the index."""
+        """It rises with changes that the index does not show: files that go out of reach, or are no pictures."""
+        self.skipped: dict[Path, str] = {}
+        """Why each file could not be read."""
+        self.polls_every: float | None = None
+        """Set while the folder cannot be watched."""
         self.wants_rescan, self.stop = threading.Event(), threading.Event()
-        self._skipped: set[Path | str] = set()
-        self._offline, self._rescan_due = 0, 0.0
-
-    @property
-    def skipped(self) -> int:
-        return len(self._skipped)
+        self._offline, self._rescan_due, self._scan_seconds = 0, 0.0, 0.0
 
     def run(self, progress: Callable[[Progress], object] = lambda step: None, *, quietly: bool = False) -> AddReport:
         """Looks at the whole folder. It waits if another writer holds the index."""
@@ -48,8 +49,9 @@ class Updater:
             report = self._when_free(lambda note: self._index.add(*folders, progress=note), progress, quietly)
         finally:
             now = time.monotonic()
+            self._scan_seconds = now - started if quietly else 0  # A first run also describes the pictures.
             self._rescan_due = now + min(max(_RESCAN_SECONDS, (now - started) / _RESCAN_SHARE), 10 * _RESCAN_SECONDS)
-        self._skipped = {path for path, _ in report.skipped}
+        self.skipped = {Path(path): reason for path, reason in report.skipped}
         self.reach += report.offline != self._offline
         self._offline = report.offline
         return report
@@ -76,11 +78,11 @@ class Updater:
     def _changes(self, folder: Path) -> Iterator[Set[str]]:
         """Several times a second, even if nothing has changed or the folder cannot be watched.
 
-        Then it ends when a rescan is due, so that watching is tried again.
+        If the watch fails, as on a name that is not UTF-8, this soon ends, so that a rescan and a new watch follow.
         """
         own = f"{self._index.path}{os.sep}"
         try:
-            for changes in watchfiles.watch(
+            watch = watchfiles.watch(
                 folder,
                 watch_filter=lambda _, path: not f"{path}{os.sep}".startswith(own),
                 stop_event=self.stop,
@@ -89,13 +91,18 @@ class Updater:
                 step=200,
                 force_polling=False,
                 ignore_permission_denied=True,
-            ):
+            )
+            for tick, changes in enumerate(watch):
+                if tick > 1:  # It has outlasted the rescan that followed its start.
+                    self.polls_every = None
                 # A folder is reported as modified whenever one of its files is.
                 yield {path for kind, path in changes if kind != watchfiles.Change.modified or not os.path.isdir(path)}
-        except (OSError, RuntimeError, UnicodeError) as error:
-            log.info("%s is only rescanned from time to time, since it cannot be watched: %s", folder, error)
+        except Exception as error:  # Whatever ends it, the page must not go stale.
+            log.info("%s is rescanned, since it cannot be watched: %s", folder, error)
         yield set()
-        while not self.stop.wait(_TICK_MILLISECONDS / 1000) and time.monotonic() < self._rescan_due:
+        self.polls_every = min(max(_LEAST_POLL_SECONDS, self._scan_seconds / _POLL_SHARE), 10 * _RESCAN_SECONDS)
+        due = time.monotonic() + self.polls_every
+        while not self.stop.wait(_TICK_MILLISECONDS / 1000) and time.monotonic() < due:
             yield set()
 
     def _rescan(self) -> None:
@@ -108,8 +115,11 @@ class Updater:
     def _refresh(self, changed: Set[str]) -> None:
         with suppress(LookalikeError):
             report = self._when_free(lambda note: self._index.refresh(changed, progress=note), lambda step: None, True)
-            self._skipped = (self._skipped - {*map(Path, changed)}) | {path for path, _ in report.skipped}
-            self.reach += bool(report.offline or self._offline)
+            others = {
+                path: why for path, why in self.skipped.items() if str(path) not in changed and os.path.lexists(path)
+            }
+            self.skipped = others | {Path(path): reason for path, reason in report.skipped}
+            self.reach += 1
             self._offline = max(self._offline, report.offline)
 
     def _when_free(

@@ -66,12 +66,13 @@ def _check_apart(ours: DataSet, others: Sequence[DataSet]) -> None:
 
 def _examine(pictures: Indexed, stages: Stages, ours: DataSet, others: list[DataSet]) -> tuple[AuditReport, Evidence]:
     every, own = [ours, *others], pictures.readable(ours)
+    pictures.progress(Progress("comparing labels", 0, 0))
+    # First, so that its arrays are gone before the keypoints are mapped into memory.
+    wrong_labels, outliers = (looks := Looks(pictures, own)).wrong_labels(), looks.outliers()
     by_stage = [(pictures.duplicates(records), records) for records in stages.values()]
     leaks = [each for stage, records in stages.items() for each in find_leaks(pictures, before(stages, stage), records)]
     conflicts = [group for groups, records in by_stage for group in _conflicts(pictures, groups, records)]
     conflicts += _conflicts_in_leaks(pictures, leaks, stages)
-    pictures.progress(Progress("comparing labels", 0, 0))
-    wrong_labels = (looks := Looks(pictures, own)).wrong_labels()
     found = AuditReport(
         folder=ours.root,
         pictures=len(own),
@@ -79,7 +80,7 @@ def _examine(pictures: Indexed, stages: Stages, ours: DataSet, others: list[Data
         conflicts=conflicts,
         leaks=sorted({Leak(copy.path, tested.path) for copy, tested in leaks}),
         wrong_labels=wrong_labels or [],
-        outliers=looks.outliers(),
+        outliers=outliers,
         skipped=sorted({left for each in every for left in pictures.skipped(each)}),
         passed_over=dict(sorted(sum((each.passed_over for each in every), Counter[str]()).items())),
         flaws=find_flaws(pictures.index, None, None, pictures.progress),

@@ -11,21 +11,38 @@ from lookalike.lookup.listing import Listing
 from lookalike.methods.protocol import Method, Weights
 from lookalike.ranking.blocks import take_rows
 from lookalike.ranking.compact import Floats, unit
-from lookalike.ranking.rows import Rows
+from lookalike.ranking.rows import Positions, Rows
 
 _LANDMARKS, _DIMENSIONS = 512, 128
 _QUANTILES = 1000
+_MOST_NUMBERS, _AT_ONCE = 6_000_000, 5000
 
 
 def embedding(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:
-    own = getattr(method, "unit_vectors", lambda rows, weights: None)(rows, weights)
+    own = _own_vectors(method, rows, weights)
     return own if own is not None else _by_landmarks(method, rows, weights)
 
 
 def listed_vectors(listing: Listing, places: Sequence[int]) -> Floats:
-    """Of some of a listing's pictures."""
-    method, rows = listing.method, take_rows(listing.table.blocks, listing.positions[list(places)])
-    return embedding(method, rows, method.default_weights)
+    """Of some of a listing's pictures. Very many get shorter vectors, along their principal axes, to save memory."""
+    method, positions = listing.method, listing.positions[list(places)]
+
+    def vectors(some: Positions) -> Floats:
+        return embedding(method, take_rows(listing.table.blocks, some), method.default_weights)
+
+    width = max(_DIMENSIONS, _MOST_NUMBERS // max(1, len(places)))
+    own = _own_vectors(method, take_rows(listing.table.blocks, positions[:1]), method.default_weights)
+    if own is None or own.shape[1] <= width:
+        return vectors(positions)
+    sample = vectors(np.random.default_rng(0).permutation(positions)[:_AT_ONCE])
+    axes = np.linalg.eigh(sample.T @ sample)[1][:, -width:].astype(np.float32)
+    return np.concatenate(
+        [unit(vectors(some) @ axes) for some in np.array_split(positions, 1 + len(places) // _AT_ONCE)]
+    )
+
+
+def _own_vectors(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats | None:
+    return getattr(method, "unit_vectors", lambda rows, weights: None)(rows, weights)
 
 
 def _by_landmarks(method: Method[Any], rows: Rows, weights: Weights | None) -> Floats:

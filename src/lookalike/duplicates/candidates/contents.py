@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -11,9 +12,11 @@ from numpy.typing import NDArray
 from lookalike.common.threads import map_batches
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.linking import Links, Pair, link
+from lookalike.duplicates.candidates.memory import memory_of
 from lookalike.duplicates.verdict import Verdict
 from lookalike.lookup.selection import Selection
 from lookalike.matching import inverted_file, keypoints
+from lookalike.ranking.rows import Ids
 from lookalike.results import Progress, ProgressCallback
 from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
@@ -55,6 +58,8 @@ class Contents:
                     by_picture[file.picture_id].append(file)
             self.files = sorted(by_picture.values(), key=lambda files: min((file.path, file.key) for file in files))
             self._segments = store.postings(view.sets.keypoints).segments(view)
+            self.memory = memory_of(store)
+            self._state = self.memory.follow(view, self._segments) if self.memory else (0, 0)
             headers = dict(view.descriptors.starts(view.sets.keypoints, keypoints.HEADER_BYTES))
             self._looks = [_look(view, files[0], headers) for files in self.files]
         self.numbers = {files[0].hash: number for number, files in enumerate(self.files)}
@@ -69,7 +74,7 @@ class Contents:
             if number != stand_in:
                 self._twins[stand_in].append(number)
         last_id = max((*(int(part.ids.max()) for part in self._segments), *by_picture), default=0)
-        self._by_picture = np.full(last_id + 1, -1, np.int32)
+        self._by_picture = np.full(last_id + 2, -1, np.int32)  # The last stands for any later picture.
         self._by_picture[[self.files[number][0].picture_id for number in self._firsts.values()]] = list(
             self._firsts.values()
         )
@@ -89,26 +94,39 @@ class Contents:
         proposals = np.full((len(self), _PROPOSALS), -1, np.int32)
         proposals[:, 0] = [-1 if stand_in == number else stand_in for number, stand_in in enumerate(stand_ins)]
         askers = sorted({stand_ins[number] for number in sought} - {*self.videos})
-        for number, others in zip(askers, self.each("matching", self._propose, askers, 128), strict=True):
-            proposals[number, : len(others)] = others
+        known = {number: self._remembered(number) for number in askers}
+        unknown = [number for number in askers if known[number] is None]
+        asked = zip(unknown, self.each("matching", self._ask, unknown, 128), strict=True)
+        for number, ids in chain(known.items(), asked):
+            if ids is not None and len(ids) and (len(ids) > 1 or ids[0] != self.files[number][0].picture_id):
+                others = self._chosen(number, ids)
+                proposals[number, : len(others)] = others
         return proposals
 
-    def _resembling(self, features: keypoints.Features) -> NDArray[np.int32]:
-        """Likeliest first. Of twins, only the one that stands in."""
+    def _resembling(self, features: keypoints.Features) -> Ids:
+        """The pictures of the whole index, likeliest first."""
         probes = inverted_file.probes(features, features.codes[:_PROBED_POINTS, None])
-        ids, _ = inverted_file.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)
-        others: NDArray[np.int32] = self._by_picture[ids]
+        return inverted_file.vote(self._segments, probes, budget=_POSTINGS_BUDGET, least=_LEAST_VOTES)[0]
+
+    def _numbers(self, picture_ids: Ids) -> NDArray[np.int32]:
+        """Of twins, only the one that stands in."""
+        others: NDArray[np.int32] = self._by_picture.take(picture_ids, mode="clip")
         return others[others >= 0]
 
     def alike(self, candidate: Candidate, most: int) -> list[int]:
         """Those that a content from any index may be a copy of, likeliest first."""
         stand_ins = [self._firsts[candidate.look]] if candidate.look in self._firsts else []
-        stand_ins += self._resembling(candidate.features)[:most].tolist() if candidate.record else []
+        stand_ins += self._numbers(self._resembling(candidate.features))[:most].tolist() if candidate.record else []
         return [*dict.fromkeys(twin for each in stand_ins for twin in (each, *self._twins.get(each, ())[:most]))]
 
     def linked(self, proposals: Proposals, compare: Callable[[Candidate, Candidate], Verdict]) -> list[Links]:
         def check(view: View, pair: Pair) -> Verdict:
-            return compare(self.candidate(view, pair[0]), self.candidate(view, pair[1]))
+            key = self.memory and (compare, *map(self._identity, pair))
+            if (verdict := self.memory.estimate(key) if self.memory else None) is None:
+                verdict = compare(self.candidate(view, pair[0]), self.candidate(view, pair[1]))
+                if self.memory:
+                    self.memory.note_estimate(key, verdict)
+            return verdict
 
         return link(proposals, lambda turn, pairs: self.each(f"checking, round {turn}", check, pairs, 32))
 
@@ -128,10 +146,23 @@ class Contents:
 
         return map_batches(stage, run, items, batch, self._progress, workers)
 
-    def _propose(self, view: View, number: int) -> NDArray[np.int32]:
-        if not (record := view.descriptors.get(view.sets.keypoints, self.files[number][0].picture_id)):
-            return np.empty(0, np.int32)
-        others = self._resembling(keypoints.unpack(record))
+    def _identity(self, number: int) -> tuple[object, ...]:
+        """All that an estimate depends on. A file gets a new entry when it is renamed."""
+        return self._looks[number], *(file.entry_id for file in self.files[number])
+
+    def _remembered(self, number: int) -> Ids | None:
+        return self.memory.resembling(self.files[number][0].picture_id) if self.memory else None
+
+    def _ask(self, view: View, number: int) -> Ids:
+        if not (record := view.descriptors.get(view.sets.keypoints, picture_id := self.files[number][0].picture_id)):
+            return np.empty(0, np.int64)
+        found = self._resembling(keypoints.unpack(record))
+        if self.memory:
+            self.memory.note_resembling(picture_id, found, self._state)
+        return found
+
+    def _chosen(self, number: int, resembling: Ids) -> NDArray[np.int32]:
+        others = self._numbers(resembling)
         others = others[others != number]
         # A few from further down join crowds of near copies, which would otherwise see only their own.
         stride = max(1, (len(others) - _BEST_PROPOSALS) // (_PROPOSALS - _BEST_PROPOSALS))

@@ -28,8 +28,10 @@ class State(Enum):
 
 
 class FileStates:
-    def __init__(self, contents: Contents, *, read: bool) -> None:
+    def __init__(self, contents: Contents, *, read: bool, reread: bool = True) -> None:
+        """Without `reread`, a file that an earlier call has read is trusted for as long as its stamp is the same."""
         self._contents, self._read = contents, read
+        self._earlier = contents.memory.read if contents.memory and read and not reread else None
         self._states: dict[int, State] = {}
         self._paths_read: dict[bytes, bytes] = {}
 
@@ -37,7 +39,7 @@ class FileStates:
         """To be called for each content before it is asked about."""
         every = (file for number in numbers for file in self._contents.files[number])
         files = [file for file in every if file.entry_id not in self._states]
-        states = list(self._contents.each("reading", lambda _, file: state_of(file, self._read), files, 64))
+        states = list(self._contents.each("reading", lambda _, file: self._look_at(file), files, 64))
         self._states.update((file.entry_id, state) for file, state in zip(files, states, strict=True))
         self._paths_read.update((file.hash, file.path) for file in files if self.state(file) is State.READ)
         if missing := [file for file in files if self.state(file) is State.OFFLINE and not file.is_item]:
@@ -59,6 +61,15 @@ class FileStates:
 
     def path_read(self, candidate: Candidate) -> bytes | None:
         return self._paths_read.get(candidate.hash)
+
+    def _look_at(self, file: StoredEntry) -> State:
+        if self._earlier is None or not (stamp := current_stamp(file.path)):
+            return state_of(file, self._read)
+        if self._earlier.get(file.path) == (file.hash, stamp):
+            return State.READ
+        if (state := state_of(file, True)) is State.READ:
+            self._earlier[file.path] = file.hash, stamp
+        return state
 
 
 def state_of(file: StoredEntry, read: bool) -> State:

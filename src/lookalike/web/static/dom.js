@@ -14,6 +14,9 @@ export function icon(name) {
   return shape("svg", { class: `icon ${name}`, "aria-hidden": true }, shape("use", { href: `#icon-${name}` }));
 }
 
+/** A path that wraps after a separator, and not within a word. */
+export const breakable = (text) => text.split(/(?<=[/\\_])/).flatMap((part) => [part, element("wbr")]);
+
 /** Like `replaceChildren`, but what stays is not touched, so it keeps the focus. */
 export function setChildren(parent, children) {
   const wanted = new Set(children);

@@ -1,12 +1,18 @@
 // What stands in the place of a list with nothing in it.
 
-import { element } from "./dom.js";
+import { element, icon } from "./dom.js";
 import { counted } from "./format.js";
 import { notice } from "./notices.js";
-import { change, hasFilters } from "./route.js";
+import { change, hasFilters, NO_FILTERS } from "./route.js";
 import { server } from "./status.js";
 
-export const unread = (count) => `${counted(count, "file")} could not be read; the terminal says why.`;
+export const unread = (count) =>
+  element(
+    "a",
+    { class: "button", href: "/?mode=unread" },
+    icon("warning"),
+    `${counted(count, "file")} could not be read`,
+  );
 
 /** `otherwise` gives the notice for when the whole library was asked. */
 export function nothingIn(route, otherwise = emptyLibrary) {
@@ -17,7 +23,7 @@ export function nothingIn(route, otherwise = emptyLibrary) {
     "search",
     hasFilters(route) ? "None passes the filters" : "None in this folder",
     "There may be some in the rest of the library.",
-    hasFilters(route) && widen("Clear the filters", { taken: null, camera: null, min_side: null }),
+    hasFilters(route) && widen("Clear the filters", NO_FILTERS),
     route.folder && widen("Look in all folders", { folder: null }),
   );
 }
@@ -30,7 +36,7 @@ function emptyLibrary() {
       "Reading your pictures…",
       "They appear here as they are indexed. The very first run takes a while to start.",
     );
-  if (skipped) return notice("picture", "No pictures here", unread(skipped));
+  if (skipped) return notice("picture", "No pictures here", null, unread(skipped));
   const text = folder ? `Put some in ${folder}, or start Lookalike again` : "The index is empty. Start Lookalike again";
   return notice("picture", "No pictures here", `${text} with a folder of pictures: lookalike serve FOLDER`);
 }

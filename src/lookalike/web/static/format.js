@@ -4,6 +4,7 @@ export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${coun
 export const dimensions = ({ width, height }) => `${width} × ${height}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const date = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (text) => new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 export const folderOf = ({ path, name }) => path?.slice(0, -name.length - 1) ?? "An item";
 export const lastPart = (path) => path.split(/[/\\]/).pop() || path;
 
@@ -29,21 +30,22 @@ export function shellWord(word) {
   return /^([a-z]:|\\)\\/i.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** Each text as [before, own, after]: what all share is cut short, and the part that differs never is. */
+/** Each text as [before, own, after]: what all share is cut short between two words, and what differs never is. */
 export function differingParts(texts, context = 14) {
-  const letters = texts.map((text) => [...text]);
-  const shortest = Math.min(...letters.map(({ length }) => length));
-  const isShared = (place) => letters.every((each) => each.at(place) === letters[0].at(place));
+  const split = texts.map((text) => text.match(/[\p{L}\p{M}\p{N}]+|./gsu) ?? []);
+  const shortest = Math.min(...split.map(({ length }) => length));
+  const isShared = (place) => split.every((words) => words.at(place) === split[0].at(place));
   let [start, end] = [0, 0];
   while (start < shortest && isShared(start)) start++;
   while (start + end < shortest && isShared(-1 - end)) end++;
   const room = new Set(texts).size === 1 ? 2 * context : context;
-  return letters.map((each) => [
-    (start > room ? "…" : "") + each.slice(Math.max(0, start - room), start).join(""),
-    each.slice(start, each.length - end).join(""),
-    each
-      .slice(each.length - end)
-      .slice(0, context)
-      .join("") + (end > context ? "…" : ""),
+  const cut = (words) => {
+    const count = words.findIndex((_, place) => words.slice(0, place).join("").length >= room);
+    return count < 0 ? words : [...words.slice(0, count), "…"];
+  };
+  return split.map((words) => [
+    cut(words.slice(0, start).reverse()).toReversed().join(""),
+    words.slice(start, words.length - end).join(""),
+    cut(words.slice(words.length - end)).join(""),
   ]);
 }

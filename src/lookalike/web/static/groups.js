@@ -1,12 +1,11 @@
 // One group of copies or similar shots, and what the visitor decides about it.
 
-import { ask } from "./api.js";
-import { element } from "./dom.js";
-import { byteSize, differingParts, dimensions, folderOf, isItem, sentence, shellWord } from "./format.js";
+import { allowTogether, decide, markBadge, markTool, setMarks } from "./deciding.js";
+import { breakable, element } from "./dom.js";
+import { byteSize, counted, differingParts, dimensions, folderOf, moment, sentence } from "./format.js";
 import { shown } from "./listing.js";
-import { speak, toast } from "./notices.js";
-import { adjust, currentRoute, openDialog } from "./route.js";
-import { askStatusNow, server } from "./status.js";
+import { toast } from "./notices.js";
+import { currentRoute, openDialog, scopeOf } from "./route.js";
 import { badge, tile, tool } from "./tiles.js";
 
 const RELATIONS = {
@@ -17,75 +16,87 @@ const RELATIONS = {
   better: "Better",
   similar: "Similar",
 };
+const NOUNS = { identical: "identical files", copy: "versions of one picture", similar: "shots of one view" };
 
 export const groupOf = (id) => shown().groups?.find(({ pictures }) => pictures.some((each) => each.id === id));
 
-/** The file that the visitor chose, or else the first. */
-export const keptOf = ({ pictures }) => pictures.findLast(({ id }) => currentRoute().keep.includes(id)) ?? pictures[0];
+export const bestOf = ({ pictures }) => pictures.find(({ relation }) => relation === "first") ?? pictures[0];
 
-export const mayChoose = (group, picture) => group.kind !== "similar" && picture !== keptOf(group) && !isItem(picture);
-
-export function choose(id) {
-  const { pictures } = groupOf(id);
-  const others = currentRoute().keep.filter((kept) => pictures.every((each) => each.id !== kept));
-  adjust({ keep: id === pictures[0].id ? others : [...others, id] });
-  speak(`${pictures.find((each) => each.id === id).name} is kept.`);
+/** Shots in the order in which they were taken; copies with the best first. */
+export function inOrder(group) {
+  const key = ({ taken, path, name }) => `${taken ?? ""} ${path ?? name}`;
+  const byTime = (one, other) => key(one).localeCompare(key(other), "en", { numeric: true });
+  return group.kind === "similar" ? { ...group, pictures: group.pictures.toSorted(byTime) } : group;
 }
 
-/** How a file stands in its group, as a label and a sentence. Only the plan says for sure what moves. */
+/** How a file stands in its group, as a label and a sentence. */
 export function standing(group, picture) {
-  const [first, kept] = [group.pictures[0], keptOf(group)];
-  const why = sentence(picture.reason);
-  if (picture === first && kept === first) return { label: group.kind === "similar" ? "Sharpest" : "Best copy", why };
-  if (picture === kept) return { label: "Your choice", why: `${RELATIONS[picture.relation]}. It stays.` };
-  if (picture !== first)
-    return { label: picture.spare ? "Spare" : null, why: `${RELATIONS[picture.relation]}. ${why}` };
-  if (kept.spare && kept.relation !== "reduced")
-    return { label: null, why: "It is spare now, unless it holds something that your choice lacks." };
-  return { label: null, why: "It stays too, since your choice is not as good, or not the same." };
+  const { relation, reason, spare, mark } = picture;
+  const why = RELATIONS[relation] ? `${RELATIONS[relation]}. ${sentence(reason)}` : sentence(reason);
+  if (mark === "reject") return { label: "Rejected", why: "It moves with the next tidy." };
+  if (mark === "keep") return { label: "Your choice", why: "It stays." };
+  if (picture === bestOf(group)) return { label: group.kind === "similar" ? "Sharpest" : "Best copy", why };
+  return { label: spare ? "Spare" : null, why };
 }
 
-export async function keepApart(id) {
-  const { pictures } = groupOf(id);
-  const picture = pictures.find((each) => each.id === id);
-  const others = picture.relation === "identical" ? [pictures[0]] : pictures.filter((each) => each !== picture);
-  if (!server.status.allows_changes) {
-    const words = ["--index", server.status.index, picture.path, others[0].path].map(shellWord).join(" ");
-    return toast("warning", `${NO_CHANGES} Run: `, element("code", {}, `lookalike keep-apart ${words}`));
-  }
-  const question = { picture: id, other: others.map((each) => each.id), library: server.status.library };
-  const send = (method, done) =>
-    ask("apart", question, { method })
-      .then(done, ({ message }) => toast("warning", message))
-      .then(askStatusNow);
-  const undo = () => send("DELETE", () => toast("check", `${picture.name} is back in its group.`));
-  await send("PUT", () =>
-    toast("check", `${picture.name} is kept apart.`, element("button", { onclick: undo }, "Undo")),
-  );
+export async function keepApart(group, picture) {
+  const others = group.pictures.filter((each) => each !== picture);
+  const question = { picture: picture.id, other: others.map(({ id }) => id) };
+  if (!(await decide("PUT", "apart", question, ["keep-apart", picture.path, others[0].path]))) return;
+  const undo = async () =>
+    (await allowTogether(picture, others)) && toast("check", `${picture.name} is back in its group.`);
+  toast("check", `${picture.name} is kept apart. “Decisions” lists it.`, element("button", { onclick: undo }, "Undo"));
 }
 
-export const NO_CHANGES = "This page changes nothing, unless the server is started with --allow-changes.";
+async function preferFolder({ id }) {
+  const answer = await decide("PUT", "prefer", { picture: id, ...scopeOf(currentRoute()) });
+  if (!answer) return;
+  const { folder, marked } = answer;
+  if (!marked.length) return toast("check", `No other group has an equally good copy in ${folder}.`);
+  const undo = () =>
+    setMarks(
+      marked.map((each) => ({ id: each })),
+      null,
+    );
+  const text = `${counted(marked.length, "file")} in ${folder} will be kept.`;
+  toast("check", text, element("button", { onclick: undo }, "Undo"));
+}
 
 export function groupCard(group) {
   const { kind, pictures } = group;
-  const kept = keptOf(group);
-  const spare = pictures.filter((each) => each.spare).reduce((sum, { bytes }) => sum + bytes, 0);
-  const noun = { identical: "identical files", copy: "versions of one picture", similar: "shots of one view" }[kind];
-  const gain =
-    kind !== "similar" && kept === pictures[0] && (spare ? `${byteSize(spare)} can be freed` : "nothing is spare");
+  const [best, areFiles] = [bestOf(group), pictures.every(({ path }) => path)];
+  const leaving = pictures.filter(({ spare, mark }) => mark === "reject" || (spare && !mark));
+  const freed = leaving.reduce((sum, { bytes }) => sum + bytes, 0);
+  const gain = freed ? `${byteSize(freed)} can be freed` : kind !== "similar" && "nothing is spare";
   const [names, folders] = [({ name }) => name, folderOf].map((part) => differingParts(pictures.map(part)));
+  const rejectOthers = (kept) =>
+    setMarks(
+      pictures.filter((each) => each !== kept && each.mark !== "keep"),
+      "reject",
+    );
   const member = (picture, place) => {
-    const { id, name, link, path } = picture;
+    const { id, name, link, path, branch, mark, taken } = picture;
     const { label, why } = standing(group, picture);
     const badges = [
-      label && (picture === kept ? badge(label, "check", "best") : badge(label)),
+      markBadge(picture) || (label && (picture === best ? badge(label, "star", "best") : badge(label))),
       link && badge("Link", "link"),
-      picture.mark && badge(picture.mark === "keep" ? "Marked to keep" : "Rejected"),
+    ];
+    const keepOnly = () => {
+      if (mark === "reject") setMarks([picture], null);
+      rejectOthers(picture);
+    };
+    const ofShot = [areFiles && tool("star", "Reject the others", "o", name, keepOnly)];
+    const ofCopy = [
+      picture !== best &&
+        branch &&
+        tool("folder", `Prefer the folder ${branch}`, "p", name, () => preferFolder(picture)),
+      picture !== best && areFiles && tool("apart", "Keep apart", "a", name, () => keepApart(group, picture)),
     ];
     const tools = [
       tool("compare", "Compare", "c", name, () => openDialog({ compare: id })),
-      mayChoose(group, picture) && tool("check", "Keep this one", "k", name, () => choose(id)),
-      place > 0 && pictures.every((each) => each.path) && tool("apart", "Keep apart", "a", name, () => keepApart(id)),
+      path && markTool(picture, "keep"),
+      path && markTool(picture, "reject"),
+      ...(kind === "similar" ? ofShot : ofCopy),
     ];
     const caption = element(
       "div",
@@ -93,16 +104,18 @@ export function groupCard(group) {
       element("b", {}, ...marked(names[place])),
       element("span", { class: "place" }, ...marked(folders[place])),
       element("span", {}, `${dimensions(picture)} · ${byteSize(picture.bytes)}`),
-      element("span", { class: "reason" }, why),
+      element("span", { class: "reason" }, kind === "similar" ? taken && moment(taken) : why),
     );
     return tile(picture, { badges, tools, caption });
   };
-  return element(
-    "section",
-    { class: "group" },
-    element("h2", {}, `${pictures.length} ${noun}`, gain && element("span", {}, gain)),
-    element("ul", {}, ...pictures.map(member)),
-  );
+  return card([`${pictures.length} ${NOUNS[kind]}`, gain && element("span", {}, gain)], ...pictures.map(member));
 }
 
-const marked = ([before, own, after]) => [before, own && element("mark", {}, own), after];
+export const card = (heading, ...items) =>
+  element("section", { class: "group" }, element("h2", {}, ...heading), element("ul", {}, ...items));
+
+const marked = ([before, own, after]) => [
+  ...breakable(before),
+  own && element("mark", {}, ...breakable(own)),
+  ...breakable(after),
+];

@@ -32,13 +32,23 @@ export function pressByKey(parent, event) {
 
 /** If `redraw` replaces the focused tile, the focus goes to the same picture, or else to what takes its place. */
 export function keepingFocus(redraw) {
-  const focused = document.activeElement?.closest(".tile");
-  const place = focused ? tiles().indexOf(focused) : -1;
+  const [focused, before] = [document.activeElement?.closest(".tile"), tiles()];
   redraw();
   if (!focused || focused.contains(document.activeElement)) return;
-  const now = tiles();
-  const next = tileOf(focused.dataset.id) ?? now[place] ?? now.at(-1);
+  const [now, known] = [tiles(), new Set(before.map(({ dataset }) => dataset.id))];
+  const renamed = now.find(({ dataset }) => dataset.version === focused.dataset.version && !known.has(dataset.id));
+  const next = tileOf(focused.dataset.id) ?? renamed ?? now[before.indexOf(focused)] ?? now.at(-1);
   next?.querySelector("a").focus({ preventScroll: true });
+}
+
+/** The topmost picture in sight stays at its height, whatever comes or goes above it. */
+export function keepingView(redraw) {
+  const top = (tile) => tile.getBoundingClientRect().top;
+  const inSight = scrollY ? tiles().filter((tile) => top(tile) >= 0 && top(tile) < innerHeight) : [];
+  const heights = inSight.map((tile) => [tile.dataset.id, top(tile)]);
+  redraw();
+  const [id, height] = heights.find(([each]) => tileOf(each)) ?? [];
+  if (id) scrollBy(0, top(tileOf(id)) - height);
 }
 
 export function setTabStop(chosen = document.activeElement?.closest(".tile") ?? tiles()[0]) {
@@ -50,7 +60,7 @@ export function setTabStop(chosen = document.activeElement?.closest(".tile") ?? 
 export const focusTile = (id, options) => tileOf(id)?.querySelector("a").focus(options);
 
 /** Behind a dialog that steps through the list, so that the list grows. */
-export const scrollToTile = (id) => tileOf(id).scrollIntoView({ block: "nearest" });
+export const scrollToTile = (id) => tileOf(id)?.scrollIntoView({ block: "nearest" });
 
 function neighbour(tile, key) {
   const all = tiles();

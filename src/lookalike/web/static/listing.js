@@ -5,11 +5,11 @@
 
 import { pause, Unreachable } from "./api.js";
 import { $, setChildren } from "./dom.js";
-import { focusTile, keepingFocus, setTabStop } from "./keys.js";
+import { focusTile, keepingFocus, keepingView, setTabStop } from "./keys.js";
 import { failure, notice, speak } from "./notices.js";
 import { remember } from "./route.js";
 
-const STEP = 60;
+const [STEP, MOST_GROWN] = [60, 4000];
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_REST_MILLISECONDS = 3000;
 
@@ -44,9 +44,17 @@ export function followServer() {
   if (!loading) load(wanted);
 }
 
+/** For a picture that was opened by a link, and lies further down than the list reaches. */
+export function growListing() {
+  if (result?.hasMore && !loading && result.count < MOST_GROWN) load(2 * result.count);
+}
+
 export function redraw() {
   if (result) {
-    keepingFocus(() => setChildren($("content"), result.count ? view.nodes(result) : [view.empty(result)]));
+    const draw = () =>
+      keepingFocus(() => setChildren($("content"), result.count ? view.nodes(result) : [view.empty(result)]));
+    if (arrive) draw();
+    else keepingView(draw);
     setTabStop();
   }
   showHeading();
@@ -75,10 +83,11 @@ async function load(count) {
   if (signal.aborted) return;
   loading = null;
   if (isStale) load(wanted);
+  else if (result) onDrawn();
 }
 
 function showResult(loaded) {
-  result = loaded;
+  [result, wanted] = [loaded, Math.max(wanted, loaded.count)];
   $("content").ariaBusy = false;
   redraw();
   if (!result.isWaiting) {

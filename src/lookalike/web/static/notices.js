@@ -2,7 +2,7 @@
 
 import { Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
-import { change } from "./route.js";
+import { change, currentRoute, hasFilters, NO_FILTERS } from "./route.js";
 
 const TOAST_MILLISECONDS = 8000;
 let toastTimer;
@@ -24,10 +24,12 @@ export function failure(error, title, retry) {
   const again = element("button", { onclick: retry }, "Try again");
   const home = element("a", { class: "button", href: "/" }, "Show all pictures");
   const leaveOut = element("button", { onclick: () => change({ [parameter]: null }) }, "Leave it out");
+  const unfiltered = element("button", { onclick: () => change(NO_FILTERS) }, "Clear the filters");
+  const back = hasFilters(currentRoute()) ? unfiltered : home;
   let made;
   if (error instanceof Unreachable) made = notice("offline", "No connection", message, again);
   else if (status === 404 || status === 410) made = notice("picture", "No longer here", message, home);
-  else made = notice("warning", title, message, parameter ? leaveOut : status === 422 ? home : again);
+  else made = notice("warning", title, message, parameter ? leaveOut : status === 422 ? back : again);
   made.role = "alert";
   made.dataset.message = message;
   return made;

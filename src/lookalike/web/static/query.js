@@ -4,7 +4,7 @@ import { address, ask, Unreachable } from "./api.js";
 import { $, element, icon } from "./dom.js";
 import { dimensions, isItem, percent } from "./format.js";
 import { middleRegion, showRegion, startRegion } from "./region.js";
-import { change, currentRoute, idOf, placeOf, showsGroups } from "./route.js";
+import { change, CLEARING_MODES, currentRoute, idOf, placeOf } from "./route.js";
 import { firstAnswer, server } from "./status.js";
 
 let picture, isSliding;
@@ -33,16 +33,16 @@ export function startQuery() {
 }
 
 export async function showQuery() {
-  const { like, library } = currentRoute();
+  const { like, library, mode, page } = currentRoute();
   const [id] = like;
-  if (!id || showsGroups(currentRoute())) return ($("query").hidden = true);
+  if (!id || CLEARING_MODES.includes(mode)) return ($("query").hidden = true);
   const lastKnown = (error) => error instanceof Unreachable && picture?.id === id && picture;
   const [found] = await Promise.all([
-    ask(`pictures/${encodeURIComponent(id)}`, { library }).catch(lastKnown),
+    ask(`pictures/${encodeURIComponent(id)}`, { library, page }).catch(lastKnown),
     firstAnswer,
   ]);
   const route = currentRoute();
-  if (route.like[0] !== id) return;
+  if (route.like[0] !== id || route.page !== page) return;
   $("query").hidden = !found || !server.status; // The results say what is wrong.
   if ($("query").hidden) return;
   const thumbnail = new URL(found.thumbnail, location.href);

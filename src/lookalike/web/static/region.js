@@ -14,7 +14,7 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 /** Unless nothing is new, so that a rectangle that is being drawn outlives a change of the library. */
 export function showRegion(picture, next) {
   const before = given;
-  given = JSON.stringify([picture.id, picture.offline, next ?? null]);
+  given = JSON.stringify([picture.thumbnail, picture.offline, next ?? null]);
   if (given === before) return;
   clearTimeout(keyTimer);
   size = picture.offline ? null : [picture.width, picture.height];

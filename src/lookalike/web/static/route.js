@@ -1,10 +1,23 @@
-// All that the visitor has chosen is in the address, which is what makes Back, reload and new tabs work.
+// What the visitor looks at is in the address, which is what makes Back, reload and new tabs work. What they decide is
+// not: the server stores that.
 
 import { queryString } from "./api.js";
 
-const LISTS = ["like", "unlike", "keep"];
+const LISTS = ["like", "unlike"];
 const SCOPE = ["folder", "taken", "camera", "min_side"];
-const SINGLE = ["mode", "text", "region", "page", "time", "macro", ...SCOPE, "view", "why", "compare", "library"];
+export const NO_DIALOG = { view: null, why: null, compare: null, beside: null };
+const SINGLE = [
+  "mode",
+  "text",
+  "region",
+  "page",
+  "time",
+  "macro",
+  "of",
+  ...SCOPE,
+  ...Object.keys(NO_DIALOG),
+  "library",
+];
 
 let onChange;
 
@@ -20,8 +33,9 @@ export const addressOf = (route) => `/${queryString(route)}`;
 
 /** The folder and the filters, which every view shares. */
 export const scopeOf = (route) => Object.fromEntries(SCOPE.map((name) => [name, route[name]]));
+export const NO_FILTERS = { taken: null, camera: null, min_side: null };
 export const hasFilters = ({ taken, camera, min_side }) => Boolean(taken || camera || min_side);
-export const showsGroups = ({ mode }) => mode === "duplicates" || mode === "similar";
+export const CLEARING_MODES = ["duplicates", "similar", "flaws", "folders", "decisions"];
 
 /** A further example is an id, with the page or second that matched: `12~time=17.5`. */
 export const exampleOf = ({ id, page, time }) => id + (page ? `~page=${page}` : time ? `~time=${time}` : "");
@@ -34,11 +48,13 @@ export function searchFrom({ id, page, time }) {
   return { like: [id], page: page || null, time: time || null, macro: route.macro, ...scopeOf(route) };
 }
 
+const place = () => ({ scroll: scrollY, focus: document.activeElement?.closest("[data-id]")?.dataset.id });
+
 export function go(route, { replace = false, state = null } = {}) {
   if (replace || addressOf(route) === addressOf({ ...currentRoute(), library: route.library })) {
     history.replaceState(state, "", addressOf(route));
   } else {
-    remember({ scroll: scrollY, focus: document.activeElement?.closest("[data-id]")?.dataset.id });
+    remember(place());
     history.pushState(state, "", addressOf(route));
   }
   onChange();
@@ -49,16 +65,16 @@ export const change = (changes, options) => go({ ...currentRoute(), ...changes }
 /** Within this step of the history. */
 export const adjust = (changes) => change(changes, { replace: true, state: history.state });
 
+/** The same, for a route that names the same things by other ids: the visitor stays where they are. */
+export function rename(changes) {
+  remember(place());
+  adjust(changes);
+}
+
 /** A dialog is a step of its own, so that Back closes it. */
 export const openDialog = (changes) => change(changes, { state: { ...history.state, scroll: scrollY, isOver: true } });
 
-/** What was chosen in it to be kept stays chosen. */
-export function leaveDialog(changes) {
-  if (!history.state?.isOver) return adjust(changes);
-  const { keep } = currentRoute();
-  addEventListener("popstate", () => adjust({ keep }), { once: true });
-  history.back();
-}
+export const leaveDialog = () => (history.state?.isOver ? history.back() : adjust(NO_DIALOG));
 
 /** Ids hold only within one library, so an address that has some says which. */
 export function noteLibrary(library) {

@@ -3,10 +3,11 @@
 import { ask } from "./api.js";
 import { element } from "./dom.js";
 import { keypointWarning, nothingIn } from "./empty.js";
+import { followRenames } from "./follow.js";
 import { counted } from "./format.js";
 import { grid } from "./grid.js";
-import { notice, toast } from "./notices.js";
-import { adjust, change, hasFilters, idOf, placeOf, scopeOf } from "./route.js";
+import { notice } from "./notices.js";
+import { change, hasFilters, idOf, scopeOf } from "./route.js";
 import { chosenFolder, firstAnswer, server } from "./status.js";
 import { badge, refiningTools } from "./tiles.js";
 
@@ -36,7 +37,7 @@ export function searchView(route) {
         const pictures = await ask(locating ? "locate" : "search", { ...question, ...scopeOf(route), top }, { signal });
         yield { pictures, count: pictures.length, hasMore: pictures.length === top && top < MOST_RESULTS };
       } catch (error) {
-        if (error.status !== 404 || !(await dropLostExamples(route, signal))) throw error;
+        if (error.status !== 404 || !(await followRenames())) throw error;
       }
     },
 
@@ -47,9 +48,11 @@ export function searchView(route) {
       const { count, hasMore } = result;
       const chosen = chosenFolder(route);
       const pool =
-        counted(chosen?.pictures ?? server.status?.pictures ?? count, "picture") +
+        (hasFilters(route)
+          ? "the pictures"
+          : counted(chosen?.pictures ?? server.status?.pictures ?? count, "picture")) +
         (chosen ? ` in ${chosen.name}` : "") +
-        (hasFilters(route) ? ", filtered" : "");
+        (hasFilters(route) ? " that pass the filters" : "");
       const subtitle = locating ? `Found in ${count}${hasMore ? " or more" : ""} of ${pool}` : `The closest of ${pool}`;
       return { title, subtitle, actions };
     },
@@ -64,26 +67,4 @@ function notFound() {
     "Only verified copies, crops and other shots of the same object count here. " +
     "To find a very small part of a picture, index with --points 2000.";
   return notice("search", "Not found in any picture", text, instead);
-}
-
-/** The search goes on with the others, if there are any. */
-async function dropLostExamples({ like, unlike, region, page, time }, signal) {
-  const isLost = (id) =>
-    ask(`pictures/${idOf(id)}`, {}, { signal }).then(
-      () => false,
-      ({ status }) => status === 404 && id,
-    );
-  const lost = (await Promise.all([...like, ...unlike].map(isLost))).filter(Boolean);
-  const [liked, unliked] = [like, unlike].map((ids) => ids.filter((id) => !lost.includes(id)));
-  signal.throwIfAborted();
-  if (!lost.length || !liked.length) return false;
-  toast("warning", "An example is no longer here, so the search goes on without it.");
-  adjust(liked[0] === like[0] ? { like: liked, unlike: unliked, region, page, time } : withQuery(liked, unliked));
-  return true;
-}
-
-/** The first of the further examples becomes the query. */
-function withQuery([first, ...rest], unlike) {
-  const { page = null, time = null } = placeOf(first);
-  return { like: [idOf(first), ...rest], unlike, region: null, page, time };
 }

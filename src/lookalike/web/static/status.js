@@ -2,7 +2,7 @@
 
 import { ask, pause, Unreachable } from "./api.js";
 import { $ } from "./dom.js";
-import { byteSize, sentence } from "./format.js";
+import { byteSize, counted, sentence } from "./format.js";
 
 const POLL_MILLISECONDS = 800;
 const PATIENCE_MILLISECONDS = 5000; // A suspended server takes the request, and never answers.
@@ -26,7 +26,14 @@ let nudged = Promise.withResolvers();
 export const askStatusNow = () => nudged.resolve();
 
 const summary = (status) =>
-  JSON.stringify([status.state, status.pictures, status.skipped, status.allows_changes, status.can_undo, !status.indexing]);
+  JSON.stringify([
+    status.state,
+    status.pictures,
+    status.skipped,
+    status.allows_changes,
+    status.can_undo,
+    !status.indexing,
+  ]);
 
 /** Calls `onChange` whenever what the page shows may be out of date; with true for the answer that it starts with. */
 export async function watchServer(onChange) {
@@ -38,9 +45,9 @@ export async function watchServer(onChange) {
       const hasChanged = summary(status) !== shown;
       if (hasChanged) server.folders = await ask("folders", {}, options);
       [server.status, shown] = [status, summary(status)];
-      showBanner(status.problem && `${sentence(status.problem)} You are seeing what it holds now.`);
+      showBanner(troubleIn(status));
       showActivity(status.download ?? status.indexing);
-      if (hasChanged) onChange(isFirst);
+      if (hasChanged) await onChange(isFirst);
     } catch (error) {
       const isLost = error instanceof Unreachable;
       showBanner(isLost ? "Lookalike is not answering. This page carries on when it is back." : error.message);
@@ -56,6 +63,12 @@ export async function watchServer(onChange) {
 export const isForeign = ({ library }) => Boolean(library && server.status && library !== server.status.library);
 
 export const chosenFolder = ({ folder }) => server.folders.find(({ id }) => id === folder);
+
+function troubleIn({ problem, polls_every }) {
+  if (problem) return `${sentence(problem)} You are seeing what it holds now.`;
+  const rest = polls_every && counted(Math.round(polls_every), "second");
+  return rest && `This folder cannot be watched, so it is looked through every ${rest}.`;
+}
 
 export function showProgress(bar, { done, total }) {
   if (total) Object.assign(bar, { max: total, value: done });

@@ -2,11 +2,14 @@
 
 import { element, icon } from "./dom.js";
 import { clock } from "./format.js";
+import { toast } from "./notices.js";
 import { pictureWithBox } from "./previews.js";
 import { addressOf, change, currentRoute, exampleOf, idOf, openDialog, searchFrom } from "./route.js";
 
 const SHAPES = [0.55, 2.4]; // Thinner pictures lie in a tile of such a shape.
 const DOUBLE_CLICK_MILLISECONDS = 500;
+const DOUBLE_TAP_PIXELS = 14;
+const MOST_EXAMPLES = 32;
 const KINDS = { copy: "Copy", object: "Same object" };
 
 export const badge = (text, iconName, style = "") =>
@@ -25,6 +28,7 @@ export function tile(picture, { badges = [], tools = [], caption } = {}) {
     },
     ...pictureWithBox(picture, picture.thumbnail),
   );
+  const version = new URL(picture.thumbnail, location.href).searchParams.get("v");
   const isMatch = score !== undefined && !caption;
   const own = [
     kind && badge(KINDS[kind]),
@@ -37,7 +41,13 @@ export function tile(picture, { badges = [], tools = [], caption } = {}) {
     (isMatch && element("div", { class: "label" }, element("b", {}, score.toFixed(3)), element("span", {}, name)));
   return element(
     "li",
-    { class: under ? "tile captioned" : "tile", "data-id": id, "--ratio": ratio.toFixed(3) },
+    {
+      class: under ? "tile captioned" : "tile",
+      "data-id": id,
+      "data-version": version,
+      "data-mark": picture.mark,
+      "--ratio": ratio.toFixed(3),
+    },
     link,
     element("div", { class: "badges" }, ...badges, ...own),
     under,
@@ -52,8 +62,10 @@ export function tile(picture, { badges = [], tools = [], caption } = {}) {
 
 /** By the second click of a double one, something else may lie under the pointer. */
 export function ignoreSecondClick(first) {
+  if (!first.detail) return; // It came from a key.
   const swallow = (event) => {
-    if (!event.detail || Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) > 6) return;
+    if (!event.detail || Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) > DOUBLE_TAP_PIXELS)
+      return;
     event.preventDefault();
     event.stopPropagation();
   };
@@ -83,6 +95,8 @@ function refine(picture, side, otherSide) {
   const route = currentRoute();
   const without = (ids) => ids.filter((other) => idOf(other) !== picture.id);
   const isChosen = route[side].map(idOf).includes(picture.id);
+  if (!isChosen && route[side].length === MOST_EXAMPLES)
+    return toast("warning", `A search takes up to ${MOST_EXAMPLES} examples of each kind. Remove one first.`);
   change({
     [side]: isChosen ? without(route[side]) : [...route[side], exampleOf(picture)],
     [otherSide]: without(route[otherSide]),

@@ -5,20 +5,25 @@ import { $, element, icon } from "./dom.js";
 import { byteSize, clock, date, dimensions, isItem } from "./format.js";
 import { groupOf, standing } from "./groups.js";
 import { focusTile, scrollToTile } from "./keys.js";
-import { shown } from "./listing.js";
+import { growListing, shown } from "./listing.js";
 import { failure, notice, toast } from "./notices.js";
 import { pictureWithBox } from "./previews.js";
-import { adjust, currentRoute, go, leaveDialog, searchFrom } from "./route.js";
+import { adjust, currentRoute, go, leaveDialog, NO_DIALOG, searchFrom } from "./route.js";
 import { firstAnswer, isForeign, server } from "./status.js";
+import { ignoreSecondClick } from "./tiles.js";
 import { explanation } from "./why.js";
 
 let picture, sceneKey, loading;
+let neighbours = [];
 
 export function startViewer() {
-  $("close").addEventListener("click", leave);
+  $("close").addEventListener("click", (event) => {
+    ignoreSecondClick(event);
+    leaveDialog();
+  });
   $("viewer").addEventListener("cancel", (event) => {
     event.preventDefault();
-    leave();
+    leaveDialog();
   });
   $("viewer").addEventListener("keydown", (event) => {
     if (event.key === "Escape" && $("viewer").matches(".explaining")) {
@@ -43,15 +48,19 @@ export async function showViewer() {
   if (!route.view) return close();
   const found =
     shown().pictures.find(({ id }) => id === route.view) ??
-    (await ask(`pictures/${encodeURIComponent(route.view)}`).catch((error) => error));
+    (await ask(`pictures/${encodeURIComponent(route.view)}`, { follow: true }).catch((error) => error));
   await firstAnswer;
   if (currentRoute().view !== route.view) return;
   if (found instanceof Unreachable) return;
   if (found instanceof Error || isForeign(route)) {
-    adjust({ view: null, why: null });
-    return toast("warning", "That picture is no longer here.");
+    const next = $("viewer").open && !isForeign(route) && neighbours.find((each) => each && placeOf(each) >= 0);
+    adjust(next ? { view: next.id } : NO_DIALOG);
+    return toast("warning", next ? `${picture.name} is no longer here.` : "That picture is no longer here.");
   }
+  if (found.id !== route.view) return adjust({ view: found.id });
   picture = found;
+  if (placeOf(picture) < 0) growListing();
+  else neighbours = [neighbour(1), neighbour(-1)];
   const canExplain = Boolean(server.status?.can_explain) && route.like.length > 0 && !route.mode && !isItem(picture);
   const explaining = canExplain && Boolean(route.why);
   $("why").hidden = !canExplain;
@@ -88,8 +97,9 @@ async function showScene(route, explaining) {
   try {
     $("scene").replaceChildren(await explanation(route, picture, signal));
   } catch (error) {
-    if (!signal.aborted)
-      $("scene").replaceChildren(failure(error, "This match cannot be explained", () => showScene(route, true)));
+    if (signal.aborted) return;
+    if (error instanceof Unreachable) sceneKey = null; // It is asked for again when the server is back.
+    $("scene").replaceChildren(failure(error, "This match cannot be explained", () => showScene(route, true)));
   }
 }
 
@@ -101,7 +111,7 @@ function showDetails() {
     Group:
       group &&
       `File ${group.pictures.indexOf(picture) + 1} of ${group.pictures.length} in group ${shown().groups.indexOf(group) + 1}`,
-    [label ?? "Kept"]: why,
+    [label ?? "Stays"]: why,
     Link: picture.link && "It is another name of a file.",
     Score: score?.toFixed(3),
     Page: page !== null && `${page + 1}`,
@@ -158,10 +168,10 @@ function play() {
   $("scene").replaceChildren(video);
 }
 
-function neighbour(offset) {
-  const place = shown().pictures.findIndex(({ id }) => id === picture.id);
-  return place < 0 ? null : shown().pictures[place + offset];
-}
+const placeOf = (wanted) => shown().pictures.findIndex(({ id }) => id === wanted.id);
+
+/** From a picture that the list lacks, the next is its first. */
+const neighbour = (offset) => shown().pictures[placeOf(picture) + offset];
 
 function step(offset) {
   if (!neighbour(offset)) return;
@@ -169,8 +179,6 @@ function step(offset) {
   adjust({ view: id });
   scrollToTile(id);
 }
-
-const leave = () => leaveDialog({ view: null, why: null });
 
 function close() {
   loading?.abort();
