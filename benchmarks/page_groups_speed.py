@@ -3,6 +3,7 @@
 import shutil
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 from harness import report, scratch_folder, seconds
@@ -28,14 +29,18 @@ def write_library(folder: Path) -> list[Path]:
 def measure(folder: Path, single: list[Path]) -> None:
     with server(folder.with_name("index"), folder) as (url, _), client(url) as api, sync_playwright() as playwright:
         wait_until_indexed(api)
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page(
+            bypass_csp=True
+        )
         page.goto(f"{url}?mode=duplicates")
         first = seconds(lambda: page.locator(".group").first.wait_for(timeout=600_000))
         times = []
         for number, source in enumerate(single[:7]):
             time.sleep(3.3)
             Image.open(source).save(folder / f"a new {number}.jpg", quality=70)
-            times.append(seconds(page.get_by_role("link", name=f"Search from a new {number}.jpg").wait_for))
+            # A locator would look again only every half second.
+            is_shown = f"() => document.querySelector('.frame[title$=\"a new {number}.jpg\"]')"
+            times.append(seconds(partial(page.wait_for_function, is_shown, polling=20)))
     detail = f"at most {max(times):.1f}; the first look took {first:.0f}"
     report("Seconds until a new copy's group shows, among 20,000", statistics.median(times), at_most=3, detail=detail)
 

@@ -1,5 +1,6 @@
 """The command line: parse, call the library, present. Commands import the library only when they run."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -45,6 +46,8 @@ from lookalike.cli.terminal import OutputError, output_errors, prepare_streams, 
 from lookalike.frontend.typed import parse_filter
 
 _INTERRUPTED = 130
+_OBJECTS_PER_COLLECTION = 50_000
+"""At Python's usual 700, a job that lists a large library spends a quarter of its time collecting garbage."""
 # Typer has its own copy of Click in some versions and not in others, and names this class in none.
 _UsageError = cast(type[typer.BadParameter], typer.BadParameter.__mro__[1])
 
@@ -151,6 +154,7 @@ def main() -> None:
     # Our own threads fill the cores. Only here is the process ours, so only here may these libraries be told so.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     compile_on_all_cores()
     try:
         status = app(prog_name="lookalike", standalone_mode=False, windows_expand_args=False)

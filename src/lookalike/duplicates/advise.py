@@ -58,7 +58,7 @@ class Adviser:
     def __init__(self, request: Request, view: View, companions: Companions, carrier: Carrier | None) -> None:
         self._request, self._view, self._companions, self._carrier = request, view, companions, carrier
         self._compare = cache(CopyRules(request, view, {}, PictureComparator(request.file_states.path_read)).plain_copy)
-        self._links = FileLinks(view)
+        self._links, self._is_link, self._ranks = FileLinks(view), cache(os.path.islink), cache(self._rank_by_place)
 
     def copies(self, leader: int, members: dict[int, Verdict]) -> Advice | None:
         if not (firsts := self._in_order(self._request.possible_firsts(leader))):
@@ -66,7 +66,8 @@ class Adviser:
         rest, staying = list[Member](), list[tuple[int, StoredEntry]]()
         for number, verdict in sorted({leader: IDENTICAL, **members}.items(), key=lambda each: self._worth(each[0])):
             rest += self._members(firsts[0], number, verdict, staying)
-        rest.sort(key=lambda each: (-each.verdict.score, self._rank(each.file, [])[:4], entry_order(each.file)))
+        if len(rest) > 1:
+            rest.sort(key=lambda each: (-each.verdict.score, self._ranks(each.file)[:4], entry_order(each.file)))
         return self._advice(firsts[0], rest, is_similar=False)
 
     def similar(self, leader: int, members: dict[int, Verdict]) -> Advice | None:
@@ -144,8 +145,9 @@ class Adviser:
             return None
         members, files, seen = [Member(first, IDENTICAL, self._why_first(first, rest[0])), *rest], [], set()
         for file, verdict, reason, holder, _ in members:
-            link = os.path.islink(file.path) or (identity(file.path) or 0) in seen
-            seen.add(identity(file.path))
+            inode = identity(file.path)
+            link = self._is_link(file.path) or (inode or 0) in seen
+            seen.add(inode)
             relation: Relation = (
                 "first" if file is first else "similar" if is_similar else self._relation(file, verdict)
             )
@@ -161,21 +163,24 @@ class Adviser:
 
     def _in_order(self, files: list[StoredEntry]) -> list[StoredEntry]:
         """Of one content, the one to keep first."""
+        if len(files) < 2:
+            return files
         names = _shortest_name(files)
         return sorted(files, key=lambda file: (self._rank(file, names), entry_order(file)))
 
     def _rank(self, file: StoredEntry, names: list[bytes]) -> tuple[Any, ...]:
         """In the order of `_WHY_BY_RANK`."""
+        return *self._ranks(file), 0 if file.is_item else copy_signs(os.path.basename(file.path), names)
+
+    def _rank_by_place(self, file: StoredEntry) -> tuple[Any, ...]:
         prefer, state = self._request.contents.prefer, self._request.file_states.state(file)
-        directory, name = os.path.split(file.path)
         return (
             state.value,
             file.is_item,
             self._request.is_rejected(file),
-            2 if os.path.islink(file.path) else self._links.real_path(file.path) != file.path,
+            2 if self._is_link(file.path) else self._links.real_path(file.path) != file.path,
             (file.path not in self._request.kept, not (prefer and file.path in prefer)),
-            () if file.is_item else self._request.trees.rank(directory),
-            0 if file.is_item else copy_signs(name, names),
+            () if file.is_item else self._request.trees.rank(os.path.dirname(file.path)),
         )
 
     def _follows(self, first: StoredEntry, file: StoredEntry) -> bool:

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from lookalike import Filter, Progress
 Finding = TypeVar("Finding")
 
 _KEPT_JOBS = 4
-_PATIENCE_SECONDS = 0.5
+_PATIENCE_SECONDS, _ATTENTION_SECONDS = 0.5, 300
 
 
 class Part(NamedTuple):
@@ -56,10 +57,15 @@ class Finder(Generic[Finding]):
         self._find, self._state, self._still_holds = find, state, still_holds
         self._running: dict[Part, Job[Finding]] = {}
         self._jobs: LRUCache[Part, Job[Finding]] = LRUCache(_KEPT_JOBS)
+        self._last_asked: tuple[Part, float] | None = None
         self._lock, self._one_at_a_time = threading.Lock(), threading.Lock()
 
     def job(self, part: Part, *, renew: bool = True) -> Job[Finding]:
         """The latest. With `renew`, one that is out of date is run again."""
+        self._last_asked = part, time.monotonic()
+        return self._latest(part, renew)
+
+    def _latest(self, part: Part, renew: bool) -> Job[Finding]:
         with self._lock:
             job = self._running.get(part) or self._jobs.get(part)
         is_outdated = job and renew and job.was_shown and not self.is_current(job)
@@ -69,6 +75,11 @@ class Finder(Generic[Finding]):
                 latest = self._running[part] = Job("")
                 threading.Thread(target=self._run, args=[latest, part], daemon=True).start()
         return latest
+
+    def look_ahead(self) -> None:
+        """After a change, what a visitor has just been looking at is found again before their page asks."""
+        if (asked := self._last_asked) and time.monotonic() - asked[1] < _ATTENTION_SECONDS:
+            self._latest(asked[0], renew=True)
 
     def current(self, part: Part) -> list[Finding]:
         """This waits. The first job may have been waiting unseen since before a change."""

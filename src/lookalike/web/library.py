@@ -40,9 +40,9 @@ class Library:
         self.folder = None if folder is None else absolute_path(folder, resolve=True)
         self._tree: FolderTree | None = None
         self._tree_lock = threading.Lock()
-        self.updater = Updater(index, self.folder)
-        self.download: Progress | None = None
         self.findings = Findings(index, self.state)
+        self.updater = Updater(index, self.folder, self.findings.copies.look_ahead)
+        self.download: Progress | None = None
         default_target = next((root / DEFAULT_FOLDER for root in self.tree().roots), None)
         target = default_target if move_to is None else absolute_path(move_to, resolve=True)
         self.tidier = Tidier(index, target, lambda: self.tree().roots)

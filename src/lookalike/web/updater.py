@@ -29,8 +29,8 @@ _TICK_MILLISECONDS = 250
 class Updater:
     """One thread calls `run` or `follow`; any may read the attributes, and ask for a rescan or a stop."""
 
-    def __init__(self, index: Index, folder: Path | None) -> None:
-        self._index, self._folder = index, folder
+    def __init__(self, index: Index, folder: Path | None, on_change: Callable[[], None]) -> None:
+        self._index, self._folder, self._on_change = index, folder, on_change
         self.progress = Progress("starting", 0, 0) if folder else None
         self.problem: str | None = None
         self.reach = 0
@@ -88,7 +88,7 @@ class Updater:
                 stop_event=self.stop,
                 rust_timeout=_TICK_MILLISECONDS,
                 yield_on_timeout=True,
-                step=200,
+                step=100,
                 force_polling=False,
                 ignore_permission_denied=True,
             )
@@ -121,6 +121,7 @@ class Updater:
             self.skipped = others | {Path(path): reason for path, reason in report.skipped}
             self.reach += 1
             self._offline = max(self._offline, report.offline)
+            self._on_change()
 
     def _when_free(
         self,

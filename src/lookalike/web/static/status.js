@@ -4,7 +4,7 @@ import { ask, pause, Unreachable } from "./api.js";
 import { $ } from "./dom.js";
 import { byteSize, counted, sentence } from "./format.js";
 
-const POLL_MILLISECONDS = 800;
+const POLL_MILLISECONDS = 500;
 const PATIENCE_MILLISECONDS = 5000; // A suspended server takes the request, and never answers.
 const STAGES = {
   starting: "Starting",
