@@ -6,16 +6,23 @@ BIN := $(VENV)/bin
 # A command that runs, under Wine, a Windows Python with the packages of the extra `test`.
 WINDOWS_PYTHON ?= wine python
 
-.PHONY: demo test test-slow test-windows lint bench extras
+# Many tests start a process, which would otherwise parse every library anew.
+unexport PYTHONDONTWRITEBYTECODE
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+.PHONY: demo test test-heavy test-slow test-windows lint docs bench extras release
 
 demo: $(VENV)/.base
 	$(BIN)/lookalike demo
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow"
+	$(PYTEST) -m "not slow and not heavy"
+
+test-heavy: $(VENV)/.test
+	$(PYTEST) -m "heavy and not slow"
 
 test-slow: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
+	$(PYTEST) -m slow
 
 # Wine shows / as Z:, and starts Python only if its output is a pipe.
 test-windows: SHELL := bash
@@ -47,16 +54,23 @@ extra-%: $(VENV)/.test
 lowest-%: $(VENV)/.test
 	$(check_extra)
 
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build
+
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/run_all.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+release: $(BIN)/uv
+	$(BIN)/python scripts/check_release.py
 
-$(VENV)/.base: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e .
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "uv>=0.8,<1"
+
+$(VENV)/.base: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(VENV) -e .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[$*]"
+$(VENV)/.test $(VENV)/.lint $(VENV)/.docs $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(VENV) -e ".[$*]"
 	@touch $@

@@ -23,7 +23,9 @@ WORKERS = 2
 
 def picture_set(name: str) -> Path:
     if not (DATA / name).is_dir():
-        sys.exit(f"{DATA / name} is missing: set LOOKALIKE_DATA to the folder of picture sets (docs/benchmarks.md)")
+        sys.exit(
+            f"{DATA / name} is missing: set LOOKALIKE_DATA to the folder of picture sets (docs/reference/quality.md)"
+        )
     return (DATA / name).resolve()
 
 

@@ -36,6 +36,12 @@ def pytest_configure(config):
                 process.wait()
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames or item.path.parent.name == "neural":
+            item.add_marker("heavy")
+
+
 @pytest.fixture(autouse=True)
 def _keep_away_from_the_users_indexes(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("LOOKALIKE_INDEX", raising=False)

@@ -31,4 +31,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e ".[test]"
-      - run: python -m pytest -n auto --ignore tests/methods/neural --ignore-glob "*/test_page_*"
+      - run: python -m pytest -n auto -m "not slow and not heavy"

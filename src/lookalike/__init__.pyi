@@ -39,6 +39,7 @@ from .methods.protocol import Method as Method
 from .results import AddReport as AddReport
 from .results import DuplicateGroup as DuplicateGroup
 from .results import Entry as Entry
+from .results import Facts as Facts
 from .results import Flaw as Flaw
 from .results import FolderOverlap as FolderOverlap
 from .results import GroupFile as GroupFile
@@ -47,6 +48,7 @@ from .results import Label as Label
 from .results import Location as Location
 from .results import Match as Match
 from .results import MergeReport as MergeReport
+from .results import Move as Move
 from .results import NewFiles as NewFiles
 from .results import Progress as Progress
 from .results import Tidy as Tidy

@@ -1,5 +1,3 @@
-"""The command line, as a process."""
-
 import os
 import signal
 import subprocess
@@ -133,3 +131,20 @@ def test_redirected_output_has_any_name_and_a_glob_is_not_expanded(tmp_path):
 @pytest.mark.parametrize("words", ["--verbose index photos", "index photos --verbose"])
 def test_verbose_logs_the_steps(words):
     assert "6 files to read" in run(*words.split()).stderr
+
+
+def test_the_help_lists_every_command_under_its_job_with_its_whole_summary():
+    text = " ".join(run("--help").stdout.split())
+    for job, commands in cli.JOBS.items():
+        summaries = (f"{name} {each.__doc__.splitlines()[0]}" for name, each in commands.items())
+        assert " ".join([f"{job}:", *summaries]) in text
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("dup", ["duplicates"]), ("tidy --tr", ["--trash"]), ("search --method di", ["dino"])]
+)
+def test_a_shell_completes_commands_options_and_methods(monkeypatch, typed, offered):
+    monkeypatch.setenv("_LOOKALIKE_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"lookalike {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert run().stdout.split() == offered

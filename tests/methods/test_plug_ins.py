@@ -16,8 +16,8 @@ from samples import scene
 from lookalike import Index, Method, MethodError
 from lookalike.methods import registry
 
-PAGE = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text("utf-8")
-PROJECT, MODULE = re.findall(r"(?s)```\w+\n(.*?)```", PAGE)
+PAGE = (Path(__file__).parents[2] / "docs" / "guides" / "research.md").read_text("utf-8")
+PROJECT, MODULE = re.findall(r"(?s)```\w+\n(.*?)```", PAGE.partition("## Add a method")[2])
 
 
 @pytest.fixture

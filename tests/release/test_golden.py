@@ -13,7 +13,9 @@ LEAST_COSINE, MODEL_ROUNDING = 0.995, 0.02
 """A model multiplies in 8 bits or in floats, whichever the processor does faster."""
 
 
-@pytest.mark.parametrize("name", golden.NAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(each, marks=[pytest.mark.heavy] * (each in golden.WITH_MODEL)) for each in golden.NAMES]
+)
 def test_rows_and_rankings_are_those_that_were_released(name, tmp_path):
     released = np.load(golden.file_of(name))
     try:

@@ -1,4 +1,4 @@
-"""The shape that docs/architecture.md describes."""
+"""The shape that docs/how/architecture.md describes."""
 
 import ast
 import graphlib

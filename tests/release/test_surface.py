@@ -12,7 +12,7 @@ from lookalike.methods.registry import BUILT_IN
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 SURFACE = runpy.run_path(str(HERE / "surface.py"))["surface"]()
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
@@ -25,8 +25,9 @@ def test_every_command_flag_and_name_is_documented():
     assert [word for word in sorted({*words, *lookalike.__all__}) if word not in DOCS] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted(ROOT.glob("*.md")), ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
+    """`make docs` checks those within the manual."""
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         file = page.parent / target if target else page
         assert file.exists()

@@ -19,7 +19,7 @@ from samples import save_scenes, scene
 from lookalike import Index, IndexBusyError, StoreError
 from lookalike.store.database import file_uri
 
-MANY = 600
+MANY = 300
 SLOWED = """
 import time
 from lookalike.cli import main

@@ -9,7 +9,7 @@ from inspect import Parameter, signature
 from typing import Annotated, Any, cast
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 import lookalike
 from lookalike import LookalikeError, compile_on_all_cores
@@ -80,53 +80,65 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Click would keep the last value of a repeated option, and drop the others in silence."""
         _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option in given:
+        for option in () if ctx.resilient_parsing else given:  # That is while a shell completes a word.
             if given.count(option) > 1 and not (option.multiple or getattr(option, "is_flag", False)):
                 raise _UsageError(f"{option.opts[0]} was given more than once, but takes one value")
         return super().parse_args(ctx, args)
 
 
+JOBS: dict[str, dict[str, Callable[..., None]]] = {
+    "Find pictures": {
+        "search": search.search,
+        "locate": locate.locate,
+        "serve": serve.serve,
+        "classify": classify.classify,
+        "demo": demo,
+    },
+    "Clean up and join libraries": {
+        "duplicates": duplicates.duplicates,
+        "tidy": tidy.tidy,
+        "undo": tidy.undo,
+        "flaws": flaws.flaws,
+        "mark": mark.mark,
+        "keep-apart": keep_apart.keep_apart,
+        "overlap": overlap.overlap,
+        "merge": merge.merge,
+        "new": new.new,
+    },
+    "Clean a data set": {"audit": audit.audit, "split": split.split, "sample": sample.sample},
+    "Use it in a service": {
+        "put": items.put,
+        "put-many": items.put_many,
+        "set-attributes": items.set_attributes,
+        "delete": items.delete,
+        "keys": items.keys,
+        "neighbours": every_picture.neighbours,
+        "export": every_picture.export,
+        "compile": compile_kernels,
+    },
+    "Research": {"evaluate": evaluate.evaluate, "explain": explain.explain, "train": train.train},
+    "Look after an index": {"index": index.index, "info": info.info, "forget": forget.forget, "backup": backup.backup},
+}
+
+
+class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """By job, and each with the whole of its summary."""
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{name:<14}", (each.__doc__ or "").partition("\n")[0]) for name, each in commands.items()]
+                )
+
+
 app = typer.Typer(
-    add_completion=False,
+    cls=_Commands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (
-    search.search,
-    locate.locate,
-    duplicates.duplicates,
-    tidy.tidy,
-    tidy.undo,
-    flaws.flaws,
-    mark.mark,
-    overlap.overlap,
-    merge.merge,
-    new.new,
-    keep_apart.keep_apart,
-    classify.classify,
-    audit.audit,
-    split.split,
-    sample.sample,
-    index.index,
-    serve.serve,
-    items.put,
-    items.put_many,
-    items.set_attributes,
-    items.delete,
-    items.keys,
-    every_picture.neighbours,
-    every_picture.export,
-    explain.explain,
-    evaluate.evaluate,
-    train.train,
-    info.info,
-    backup.backup,
-    forget.forget,
-    demo,
-):
-    app.command(cls=_Command)(_with_shared_options(command))
-app.command("compile", cls=_Command)(_with_shared_options(compile_kernels))
+for name, command in (pair for commands in JOBS.values() for pair in commands.items()):
+    app.command(name, cls=_Command)(_with_shared_options(command))
 
 
 @app.callback(invoke_without_command=True)

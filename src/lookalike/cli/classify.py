@@ -54,7 +54,7 @@ def classify(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Sort pictures into classes, from a few examples of each or from their names.
+    """Sort pictures into classes, from examples or from names.
 
     \b
     Example:

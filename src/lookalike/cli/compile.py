@@ -9,7 +9,7 @@ from lookalike.cli.terminal import say, warn
 
 
 def compile_kernels(method: options.MethodOption = None) -> None:
-    """Compile the kernels now, so that no first request waits for it.
+    """Compile the kernels now, and not at their first use.
 
     Run it as the user who installed Lookalike. Every other user of that installation can then load the result.
 

@@ -31,18 +31,22 @@ def duplicates(
     prefer: options.PreferOption = None,
     similar: Annotated[bool, Option("--similar", help="Also group bursts, retakes and variants.")] = False,
     confirm: Annotated[
-        bool, Option("--confirm/--no-confirm", help="Decide on the originals. Without it, nothing is spare.")
+        bool,
+        Option("--confirm/--no-confirm", help="Compare the original files. Without this, no file is called spare."),
     ] = True,
-    kind: Annotated[Kind | None, Option("--kind", help="Only groups of this kind.")] = None,
+    kind: Annotated[
+        Kind | None, Option("--kind", metavar="identical|copy|similar", help="Only groups of this kind.")
+    ] = None,
     min_score: Annotated[
-        float | None, Option("--min-score", metavar="S", min=0, max=1, help="Only copies this close to the best one.")
+        float | None,
+        Option("--min-score", metavar="S", min=0, max=1, help="Only copies with at least this score, from 0 to 1."),
     ] = None,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Group the files that show the same picture, the best copy first.
+    """Group the files that show the same picture.
 
     Nothing is changed. `tidy` moves the spare files away.
 
@@ -94,15 +98,15 @@ def prepare_reference(
 
 def _show(groups: Sequence[DuplicateGroup]) -> None:
     for group in groups:
-        won = "" if group.kind == "similar" else f", {byte_size(_spare_bytes(group.files))} can be freed"
-        say(f"{group.kind}: {counted(len(group.files), 'file')}{won}")
+        gain = "" if group.kind == "similar" else f", {_space_freed(group.files)}"
+        say(f"{group.kind}: {counted(len(group.files), 'file')}{gain}")
         for number, (file, score) in enumerate(zip(group.files, group.scores, strict=True)):
             say(_line(file, f"{score:.3f}" if number else "best"))
         say()
     if groups:
         spare = [file for group in groups for file in group.files if file.spare]
-        won = byte_size(_spare_bytes(spare))
-        say(f"{counted(len(groups), 'group')}; {counted(len(spare), 'spare file')}; {won} can be freed")
+        count = f"{counted(len(spare), 'spare file')}; " if spare else ""
+        say(f"{counted(len(groups), 'group')}; {count}{_space_freed(spare)}")
     else:
         warn("no duplicates")
 
@@ -115,5 +119,6 @@ def _line(file: GroupFile, mark: str) -> str:
     return f"  {mark:<5}  {advice:<5}  {sizes}  {file.key}{note}  [{file.reason}]"
 
 
-def _spare_bytes(files: Sequence[GroupFile]) -> int:
-    return sum(file.bytes or 0 for file in files if file.spare)
+def _space_freed(files: Sequence[GroupFile]) -> str:
+    size = sum(file.bytes or 0 for file in files if file.spare)
+    return f"{byte_size(size)} can be freed" if size else "none is spare"

@@ -23,9 +23,11 @@ class OnError(StrEnum):
 
 
 EachOption = Annotated[
-    bool, Option("--each", help="Ask with each IMAGE by itself; one may be a folder. With --json, a line for each.")
+    bool, Option("--each", help="One search for each IMAGE, which may be a folder. JSON gets a line for each.")
 ]
-OnErrorOption = Annotated[OnError, Option("--on-error", help="For --each: what a picture that cannot be used does.")]
+OnErrorOption = Annotated[
+    OnError, Option("--on-error", metavar="skip|raise", help="For --each: whether an unreadable picture stops the run.")
+]
 
 
 @dataclass(frozen=True)

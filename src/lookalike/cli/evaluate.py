@@ -53,12 +53,17 @@ def evaluate(
         str | None,
         Option("--truth", metavar="FILE", help="Queries and their answers, as JSON or CSV. No classes needed."),
     ] = None,
-    queries: Annotated[int | None, Option("--queries", metavar="N", min=1, help="Ask with a seeded sample.")] = None,
+    queries: Annotated[
+        int | None, Option("--queries", metavar="N", min=1, help="Score only this many queries, drawn with --seed.")
+    ] = None,
     classify: Annotated[
         int | None, Option("--classify", metavar="K", min=1, help="Also the accuracy from K examples of each class.")
     ] = None,
     rerank: Annotated[
-        Rerank | None, Option("--rerank", help="For all rows. Default: on if every method's search re-ranks.")
+        Rerank | None,
+        Option(
+            "--rerank", metavar="on|off|both", help="Whether to re-rank. Default: on if every method's search does."
+        ),
     ] = None,
     report: Annotated[str | None, Option("--report", metavar="DIR", help="Also write a page and CSV files.")] = None,
     per_class: Annotated[bool, Option("--per-class", help="Also print each class's figures.")] = False,
@@ -66,7 +71,7 @@ def evaluate(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Measure how well methods retrieve, on labelled pictures.
+    """Measure how well methods search, on labelled pictures.
 
     \b
     Example:

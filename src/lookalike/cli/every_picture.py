@@ -25,7 +25,7 @@ def neighbours(
     as_json: options.JsonLinesOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """List the nearest others of every picture.
+    """List the most similar pictures for every picture.
 
     \b
     Example:
@@ -67,7 +67,7 @@ def export(
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Write every picture's descriptor to a file that NumPy and `evaluate --descriptors` read.
+    """Write every picture's descriptor to a NumPy file.
 
     \b
     Example:

@@ -14,14 +14,14 @@ from lookalike.frontend.wording import counted
 def forget(
     paths: Annotated[list[str] | None, Argument(metavar="PATH", help="Folders or files.")] = None,
     offline: Annotated[
-        bool, Option("--offline", help="Only files that are out of reach, in PATH or anywhere, until they are back.")
+        bool, Option("--offline", help="Drop only missing files, as of an unplugged drive, until they are back.")
     ] = False,
     wait: options.WaitOption = 0,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Take folders or files out of an index, and leave them on disk.
+    """Take folders or files out of an index, but not off the disk.
 
     They stay out until they are added by name.
 

@@ -32,7 +32,11 @@ def index(
     ] = None,
     points: Annotated[
         int | None,
-        Option("--points", metavar="N", help="Keypoints a picture; more find more objects. Remembered. Default: 384."),
+        Option(
+            "--points",
+            metavar="N",
+            help="Keypoints per picture, up to 4000. More find more objects. Remembered. Default: 384.",
+        ),
     ] = None,
     text: Annotated[
         bool | None,

@@ -61,7 +61,9 @@ def put_many(
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Store many pictures under keys. Paths start from the list's folder.
+    """Store many pictures under keys.
+
+    Paths start from the list's folder.
 
     \b
     Example:

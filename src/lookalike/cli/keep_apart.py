@@ -19,7 +19,9 @@ def keep_apart(
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Never group these pictures with each other, under any name and in any index.
+    """Stop some pictures from being grouped as copies.
+
+    This holds under any name, and in every index of yours.
 
     \b
     Example:

@@ -27,7 +27,7 @@ def merge(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Copy into your library what it does not hold, once.
+    """Copy into your library the files that it lacks.
 
     A date, place, caption or rating that only a lesser copy has goes into a new XMP sidecar. Nothing is overwritten.
 
@@ -58,7 +58,7 @@ def _show(report: MergeReport) -> None:
     for source, target, reason in report.copies:
         say(f"{'copied' if report.applied else 'copy':<7}  {source} -> {target}  [{reason}]")
     for path in report.sidecars:
-        say(f"{'wrote' if report.applied else 'write':<7}  {path}  [with what only a lesser copy records]")
+        say(f"{'wrote' if report.applied else 'write':<7}  {path}  [with the date, place or caption of a lesser copy]")
     for path, reason in report.skipped:
         say(f"skipped  {path}  [{reason}]")
     to_be = "" if report.applied else "to be "

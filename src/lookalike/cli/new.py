@@ -24,7 +24,7 @@ def new(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """List the files on a card that your library does not hold.
+    """List the files on a card that your library lacks.
 
     The library is indexed first, and the card is not.
 

@@ -16,7 +16,12 @@ IndexOption = Annotated[
 ]
 MethodOption = Annotated[
     str | None,
-    Option("--method", metavar="NAME", help=f"One of {METHODS}, or a plug-in. Default: dense."),
+    Option(
+        "--method",
+        metavar="NAME",
+        help=f"One of {METHODS}, or a plug-in. Default: dense.",
+        autocompletion=lambda: METHODS.split(", "),
+    ),
 ]
 VocabularyOption = Annotated[
     str | None, Option("--vocabulary", metavar="FILE", help="A vocabulary from `train`, in place of the built-in one.")
@@ -33,7 +38,7 @@ WaitOption = Annotated[float, Option("--wait", metavar="SECONDS", min=0, help="H
 CsvOption = Annotated[bool, Option("--csv", help="Print CSV.")]
 TopOption = Annotated[int, Option("--top", metavar="N", min=1, help="How many results.")]
 RegionOption = Annotated[
-    str | None, Option("--region", metavar="X,Y,W,H", help="Ask with this part of the picture, in pixels.")
+    str | None, Option("--region", metavar="X,Y,W,H", help="Search with this part of the picture, in pixels.")
 ]
 WithinOption = Annotated[
     list[str] | None, Option("--within", metavar="FOLDER", help="Only what is indexed below this folder. Repeatable.")
@@ -43,7 +48,7 @@ InOption = Annotated[
 ]
 AgainstOption = Annotated[
     list[str] | None,
-    Option("--against", metavar="FOLDER", help="Only what already exists in this folder. Repeatable."),
+    Option("--against", metavar="FOLDER", help="Only files that have a copy in this folder. Repeatable."),
 ]
 PreferOption = Annotated[
     list[str] | None,
@@ -60,7 +65,9 @@ SourceArgument = Annotated[
 ]
 LinkOption = Annotated[bool, Option("--link", help="Write symbolic links to the source's files, in place of copies.")]
 ApplyOption = Annotated[bool, Option("--apply", help="Do it. Without this, only the plan is printed.")]
-SheetOption = Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results.")]
+SheetOption = Annotated[
+    str | None, Option("--sheet", metavar="OUT.png", help="Also draw the results into this picture.")
+]
 SeedOption = Annotated[int, Option("--seed", metavar="N", min=0, help="The same seed gives the same result.")]
 WorkersOption = Annotated[int | None, Option("--workers", metavar="N", min=1, help="Threads. Default: all cores.")]
 

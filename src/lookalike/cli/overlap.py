@@ -29,15 +29,17 @@ def overlap(
     within: options.WithinOption = None,
     against: Annotated[
         list[str] | None,
-        Option("--against", metavar="FOLDER", help="Only this folder's files hold others. Repeatable."),
+        Option("--against", metavar="FOLDER", help="Count only the copies in this folder. Repeatable."),
     ] = None,
-    fail_on: Annotated[Finding | None, Option("--fail-on", help="Exit with 3 if any file is nowhere else.")] = None,
+    fail_on: Annotated[
+        Finding | None, Option("--fail-on", metavar="lacking", help="Exit with 3 if any file is nowhere else.")
+    ] = None,
     method: options.MethodOption = None,
     index_path: options.IndexOption = None,
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Show which folders and drives are held elsewhere, and can go.
+    """Show which folders and drives have copies elsewhere.
 
     Files of every kind count. Nothing is changed.
 

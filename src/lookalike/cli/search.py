@@ -33,7 +33,7 @@ def search(
         Option("--budget", metavar="N", min=0, help="For --text: how many more pictures the model sees. Default: 400."),
     ] = None,
     keys: Annotated[
-        list[str] | None, Option("--key", metavar="KEY", help="Ask with the item that has this key. Repeatable.")
+        list[str] | None, Option("--key", metavar="KEY", help="Search with the item that has this key. Repeatable.")
     ] = None,
     each: EachOption = False,
     on_error: OnErrorOption = OnError.SKIP,
@@ -55,7 +55,7 @@ def search(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Find the pictures that look most like one or several, or that a text describes.
+    """Find pictures by example, or by text.
 
     \b
     Example:

@@ -36,7 +36,7 @@ def serve(
     ] = False,
     allow_changes: Annotated[
         bool,
-        Option("--allow-changes", help="Let visitors tidy, keep files apart, and put and delete items."),
+        Option("--allow-changes", help="Let visitors mark files, tidy, and change items."),
     ] = False,
     move_to: Annotated[
         str | None,

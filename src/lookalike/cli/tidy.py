@@ -45,7 +45,7 @@ def tidy(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Move away the duplicates whose loss loses nothing, and what you reject.
+    """Move spare copies, and the files that you rejected, away.
 
     Nothing is deleted or overwritten, and `undo` puts back what went to a folder.
 
@@ -91,7 +91,7 @@ def undo(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Put back what a `tidy --move-to` moved.
+    """Put back what `tidy` moved to a folder.
 
     \b
     Example:
@@ -164,5 +164,5 @@ def _show(report: TidyReport, outcome: str, is_undo: bool) -> None:
         say(f"No other file holds {'these' if len(lost) > 1 else 'this'}:")
         show(lost, [f"  [{move.reason}]" for move in lost])
     files = f"{counted(len(report.moves), 'file')} ({byte_size(report.bytes)})"
-    files += f", {len(lost):,} of them held by no other," if lost else ""
+    files += f", {len(lost):,} of them with no other copy," if lost else ""
     say(f"{files} {outcome}" if report.moves else "nothing was moved" if report.applied else "nothing to move")

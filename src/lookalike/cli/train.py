@@ -15,7 +15,7 @@ def train(
     out: Annotated[str, Option("--out", metavar="FILE", help="Where to write the vocabulary, as .npz.")],
     method: options.MethodOption = None,
     seed: options.SeedOption = 0,
-    sheet: Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the words.")] = None,
+    sheet: Annotated[str | None, Option("--sheet", metavar="OUT.png", help="Also draw the visual words.")] = None,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
 ) -> None:

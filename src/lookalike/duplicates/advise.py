@@ -27,12 +27,12 @@ from lookalike.store.view import View
 
 _MOST_HOLDERS = 4  # That are tried for one file, after the first.
 _WHY_BY_RANK = (
-    "it is within reach",
-    "it is a file",
+    "the other copy is offline",
+    "the other copy is an item, whose original is not kept",
     "you rejected the other",
-    "it is no link",
+    "the other copy is only a link",
     "it is in a preferred folder",
-    "its folder is the one that stays whole",
+    "the copies are equally good, and this folder keeps its files together",
     "it has the plainer name",
 )
 
@@ -91,7 +91,7 @@ class Adviser:
             files = files[: verdict is not IDENTICAL]
         staying += [(number, file) for file in request.possible_firsts(number) if request.reference]
         for file in files:
-            member = self._judge(file, first, verdict, "the first")
+            member = self._judge(file, first, verdict, "the first file")
             if not member.holder:
                 others = (self._judge(file, *each) for each in self._other_holders(file, number, staying))
                 member = next((each._replace(verdict=verdict) for each in others if each.holder), member)
@@ -196,10 +196,10 @@ class Adviser:
         if self._request.is_rejected(second.file) and second.verdict.choice.lead <= 0:
             return "you rejected the other"
         if second.verdict is not IDENTICAL:
-            return second.verdict.choice.why if second.verdict.choice.lead > 0 else "it is as good as the next"
+            return second.verdict.choice.why if second.verdict.choice.lead > 0 else "the copies are equally good"
         ranks = (self._rank(file, _shortest_name([first, second.file])) for file in (first, second.file))
         whys = (why for why, ours, theirs in zip(_WHY_BY_RANK, *ranks, strict=True) if ours != theirs)
-        return next(whys, f"it comes first by {'key' if first.is_item else 'path'}")
+        return next(whys, f"the copies are identical, and its {'key' if first.is_item else 'path'} sorts first")
 
     def _relation(self, file: StoredEntry, verdict: Verdict) -> Relation:
         if verdict.same_pixels:
@@ -220,4 +220,4 @@ def _why_spare(holder: StoredEntry, file: StoredEntry, verdict: Verdict, name: s
     if verdict.same_pixels:
         return f"it has the same {'bytes' if verdict is IDENTICAL else 'pixels'} as {name}"
     is_smaller = file.width * file.height < holder.width * holder.height
-    return f"it is {name}, {'made smaller' if is_smaller else 'compressed again'}"
+    return f"it is a {'smaller' if is_smaller else 'recompressed'} copy of {name}"

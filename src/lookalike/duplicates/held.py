@@ -96,4 +96,8 @@ def _in_pixels(verdict: Verdict, name: str) -> Iterator[str]:
     if verdict.doubt:
         yield verdict.doubt
     if not verdict.second.is_derived:
-        yield f"{name} was made from it" if verdict.first.is_derived else f"nothing shows that it was made from {name}"
+        yield (
+            f"{name} was made from it"
+            if verdict.first.is_derived
+            else f"it could not be shown to be a plain copy of {name}"
+        )

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _REASONS: dict[FlawKind, str] = {
     "blurry": "it is blurry all over",
-    "dark": "it is too dark, and has no lights",
+    "dark": "it is too dark all over",
     "bright": "it is overexposed",
     "blank": "it is blank",
     "damaged": "it is damaged: its data has errors, or a part is missing",
@@ -54,7 +54,7 @@ def find_flaws(
         found = [*_of_pictures(view, of, selection), *_of_unreadable_files(view, selection)]
         if unknown := sum(bool(selection.files_of(view, each)) for each in view.descriptors.lacking(of).tolist()):
             log.warning(
-                "not checked for flaws, since they are out of reach or have changed: %s", counted(unknown, "picture")
+                "not checked for flaws, since they are offline or have changed: %s", counted(unknown, "picture")
             )
     return sorted(found, key=lambda flaw: (-flaw.score, flaw.key))
 

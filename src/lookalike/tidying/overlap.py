@@ -79,7 +79,7 @@ class _Folders:
         for path in (*files, *relying):
             found[path] = self._find(path, allowed)
             if not found[path].holder:
-                return "a spare folder counts on its files"
+                return "it has the copies that make another folder spare"
         if obstacle := next(self._other_obstacles(folder, files), None):
             return obstacle
         self._spare.add(folder)

@@ -3,10 +3,9 @@
 import secrets
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from cachetools import LRUCache
 from fastapi import HTTPException
@@ -17,7 +16,8 @@ DEFAULT_FOLDER = "Lookalike spare files"
 _KEPT_PLANS = 16
 
 
-class Wanted(NamedTuple):
+@dataclass(frozen=True)
+class Wanted:
     """What a plan is for."""
 
     within: Path | None
@@ -41,7 +41,7 @@ class Tidier:
     def plan(self, wanted: Wanted) -> tuple[str, TidyReport]:
         with self._lock:
             report, plan_id = self._tidy(wanted), secrets.token_hex(8)
-            self._plans[plan_id] = wanted._replace(files={move.source for move in report.moves})
+            self._plans[plan_id] = replace(wanted, files={move.source for move in report.moves})
         return plan_id, report
 
     def apply(self, plan_id: str) -> TidyReport:
@@ -60,7 +60,7 @@ class Tidier:
             return self._index.undo(tidy)
 
     def _tidy(self, wanted: Wanted, *, apply: bool = False) -> TidyReport:
-        within, files, keep, flaws = wanted
+        within, files, keep, flaws = wanted.within, wanted.files, wanted.keep, wanted.flaws
         report = self._index.tidy(
             within=within, only=files, prefer=keep, flaws=flaws, move_to=self.move_to, apply=apply
         )

@@ -1,5 +1,6 @@
 """The routes that note a visitor's decisions, plan a tidy, carry it out and undo it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -51,8 +52,8 @@ def plan_to_tidy(
     else:
         files = (file for group in library.findings.copies.current(part) for file in group.files)
         wanted = Wanted(part.within, {file.path for file in files if file.path and (file.spare or keep)})
-        wanted = wanted._replace(files={*wanted.files, *library.rejected(part)})
-    plan, report = library.tidier.plan(wanted._replace(keep=[*wanted.keep, *kept]))
+        wanted = replace(wanted, files={*wanted.files, *library.rejected(part)})
+    plan, report = library.tidier.plan(replace(wanted, keep=[*wanted.keep, *kept]))
     return Tidying.of(report, library.tidier.move_to, plan)
 
 

@@ -24,7 +24,7 @@ def demo(
     as_json: options.JsonOption = False,
     as_csv: options.CsvOption = False,
 ) -> None:
-    """Show a first search, with no download and in an index of its own.
+    """Show a first search, on free photos that are included.
 
     \b
     Example:

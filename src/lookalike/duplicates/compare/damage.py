@@ -32,7 +32,10 @@ def compare_twins(first: Original, second: Original) -> Verdict:
     verdict = with_damage(Verdict(LEAST_COPY_SCORE, doubt=doubt, is_confirmed=True), first, second)
     reasons = [
         soundness(verdict),
-        (beyond(int(np.count_nonzero(ours) - np.count_nonzero(theirs)), _SHORTEST_HOLE), "the other has a hole"),
+        (
+            beyond(int(np.count_nonzero(ours) - np.count_nonzero(theirs)), _SHORTEST_HOLE),
+            "a part of the other is missing",
+        ),
         (_seams(second) - _seams(first), "the other seems damaged"),
     ]
     return replace(verdict, preference=deciding(reasons))

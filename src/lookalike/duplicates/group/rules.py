@@ -43,9 +43,11 @@ class CommonRules:
             return verdict
         reach = request.is_within_reach(first) - request.is_within_reach(second)
         if reach and self.may_lead(first) and self.may_lead(second):
-            return replace(verdict, choice=Preference(reach, "it is within reach"))
+            return replace(verdict, choice=Preference(reach, "the other copy is offline"))
         ours, theirs = self._tree_rank(first), self._tree_rank(second)
-        by_tree = Preference((ours < theirs) - (ours > theirs), "its folder is the one that stays whole")
+        by_tree = Preference(
+            (ours < theirs) - (ours > theirs), "the copies are equally good, and this folder keeps its files together"
+        )
         return replace(verdict, choice=verdict.choice or by_tree)
 
     def member_test(self, leader: int) -> Callable[[int, Verdict], bool]:

@@ -1,1 +1,1 @@
-"""The method of Yang, Kuo, Kuo and Huang (2016), equation by equation. docs/paper.md gives each reading."""
+"""The method of Yang, Kuo, Kuo and Huang (2016), equation by equation. docs/reference/paper.md has each reading."""

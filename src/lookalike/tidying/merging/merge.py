@@ -119,7 +119,7 @@ def _run(
         sizes = [survey.sizes.get(each.source, 1) for each in placed if not each.is_there]
         check_space(into, [*sizes, *map(len, planned.values())])
         failed |= copy_families(families, survey, applying)
-    sidecars, lost = [], {path: f"it counts on {as_path(path)}, which was not copied" for path in failed}
+    sidecars, lost = [], {path: f"it needs {as_path(path)}, which was not copied" for path in failed}
     for holder in sorted(planned.keys() - failed.keys()):
         sidecar = new_xmp_name(kept := targets.get(holder, holder))
         try:

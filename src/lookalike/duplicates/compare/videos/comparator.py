@@ -77,7 +77,7 @@ def _verdict(longer: Footage, shorter: Footage, alignment: Alignment) -> Verdict
             damage = video.damage(decode_all=longer.candidate.file_size == shorter.candidate.file_size)
             sides.append(Side(not difference, damage=damage))
             tracks.append(video.sound_tracks)
-    doubt = "its bytes differ, and of a video only samples of the frames are compared, and no sound"
+    doubt = "its bytes differ, and videos cannot be compared in full"
     score = round(min(alignment.share, BEST_COPY_SCORE), 4)
     verdict = Verdict(score, sides[0], sides[1], difference=difference, doubt=doubt, is_confirmed=True)
     reasons = [soundness(verdict), *_reasons(longer, shorter, alignment, tracks[0] - tracks[1])]
