@@ -58,7 +58,7 @@ def furnish(home, monkeypatch):
         write(home / name, examples)
     rows = ["sku,photo,kind,price", "sku-1,photo.jpg,shoe,40", "sku-2,another.jpg,boot,30", "sku-3,wrong.jpg,hat,9"]
     put(home / "products.csv", "\n".join(rows))
-    put(home / "products.jsonl", json.dumps({"key": "sku-4", "path": "crop.jpg"}))
+    put(home / "products.jsonl", json.dumps({"key": "sku-4", "path": "wrong.jpg"}))
 
 
 def follow(page, monkeypatch, *, with_models):

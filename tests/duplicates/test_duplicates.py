@@ -157,7 +157,7 @@ def test_identical_files_put_a_real_one_first_and_links_win_no_space(command, li
     real = save(photo(1), library / "c.jpg")
     (library / "a.jpg").symlink_to(real)
     (library / "d.jpg").hardlink_to(real)
-    assert "0 B can be freed" in command("duplicates", "--in", library)[1].splitlines()[-1]
+    assert "none is spare" in command("duplicates", "--in", library)[1].splitlines()[-1]
     shutil.copyfile(real, library / "e.jpg")
     assert (
         f"{real.stat().st_size / 1000:.3g} kB can be freed"

@@ -19,6 +19,8 @@ from samples import save_scenes, scene
 from lookalike import Index, IndexBusyError, StoreError
 from lookalike.store.database import file_uri
 
+pytestmark = pytest.mark.heavy
+
 MANY = 300
 SLOWED = """
 import time

@@ -61,7 +61,7 @@ def test_of_equal_folders_one_stays_and_it_is_the_one_that_tidy_keeps(index, lib
     found = {each.path.name: each for each in index.overlap()}
     assert spare(found.values()) == ["a backup", "copy"] == [move.source.parent.name for move in index.tidy().moves]
     assert (found["trip"].lacking, found["copy"].held_in) == ([], [library / "trip"])
-    assert "counts on" in found["trip"].reason
+    assert "make another folder spare" in found["trip"].reason
 
 
 def test_folders_that_hold_each_other_in_a_ring_do_not_all_go(index, library):

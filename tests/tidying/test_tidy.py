@@ -196,6 +196,7 @@ def killed_at(step, job, folders):
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.usefixtures("_either_way")
 @pytest.mark.parametrize("victim", ["tidy", "undo"])
+@pytest.mark.heavy
 def test_a_kill_at_any_step_loses_nothing_and_undo_restores_the_tree(untidy, library, target, victim):
     before = tree(library)
     untidy.tidy()

@@ -16,6 +16,8 @@ from lookalike.duplicates.compare.videos.motion import best_place
 from lookalike.media import stills
 from lookalike.media.video.timeline import SIDE, Moment, moments_in, note, with_moments
 
+pytestmark = pytest.mark.heavy
+
 
 def take(seed):
     """A ball rolls its own way through one room."""
