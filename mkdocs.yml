@@ -7,6 +7,7 @@ strict: true
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [tables.css]
 
 nav:
   - Start: index.md

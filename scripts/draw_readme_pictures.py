@@ -48,7 +48,7 @@ def draw_explanation(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        pictures = Path(temporary).resolve() / "demo"
+        pictures = Path(temporary).resolve() / "Pictures" / "Demo photos"
         os.environ["LOOKALIKE_HOME"] = str(pictures.with_name("home"))
         write_library(pictures)
         draw_pages(pictures)

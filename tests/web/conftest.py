@@ -99,7 +99,12 @@ def site(pictures):
 @pytest.fixture(scope="module")
 def browser():
     is_firefox = os.environ.get("LOOKALIKE_BROWSER") == "firefox"
-    names = ("firefox", "firefox-esr") if is_firefox else ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell runs these tests in half the time.
+    names = (
+        ("firefox", "firefox-esr")
+        if is_firefox
+        else ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    )
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         (pytest.fail if os.environ.get("LOOKALIKE_REQUIRE_ALL") else pytest.skip)(f"there is no {names[0]} on the PATH")
@@ -121,7 +126,9 @@ def visit(browser):
     with ExitStack() as stack:
 
         def visit(site, query="", **options):
-            context = stack.enter_context(browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options))
+            # Without a GPU, an animation takes a whole core.
+            usual = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
+            context = stack.enter_context(browser.new_context(**usual | options))
             page, own = context.new_page(), (site.url.partition("?")[0], "data:")
             page.on("pageerror", lambda error: faults.append(error.message))
             page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))

@@ -166,7 +166,9 @@ class Adviser:
         if len(files) < 2:
             return files
         names = _shortest_name(files)
-        return sorted(files, key=lambda file: (self._rank(file, names), entry_order(file)))
+        ranks = {file.entry_id: self._rank(file, names) for file in files}
+        has_ties = len(set(ranks.values())) < len(files)
+        return sorted(sorted(files, key=entry_order) if has_ties else files, key=lambda file: ranks[file.entry_id])
 
     def _rank(self, file: StoredEntry, names: list[bytes]) -> tuple[Any, ...]:
         """In the order of `_WHY_BY_RANK`."""

@@ -28,6 +28,6 @@ class FileLinks:
 
     def _find_targets(self, picture_id: int) -> set[bytes]:
         """Among the files of a picture, anywhere in the index."""
-        paths = [file.path for file in self._view.entries.of_picture(picture_id) if not file.is_item]
+        paths = self._view.entries.paths_of(picture_id)
         counts = Counter(os.path.realpath(path) if os.path.islink(path) else self.real_path(path) for path in paths)
         return {path for path, count in counts.items() if count > 1}

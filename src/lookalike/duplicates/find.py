@@ -37,6 +37,9 @@ from lookalike.store.marks import Marks
 from lookalike.store.tables.entries import entry_order
 from lookalike.store.view import View
 
+_TASKS = 64
+"""Enough to share the work evenly. Each costs a transaction, which counts when the verdicts are cached."""
+
 
 def duplicates(
     index: OpenIndex,
@@ -143,7 +146,7 @@ def _split(request: Request, stage: str, sets: list[Links], rules: Callable[[Vie
         return Grouper(links, rules(view, links)).groups()
 
     request.file_states.look_at(number for links in sets for number in links)
-    found = request.contents.each(stage, split, sets, 2, min(worker_count(), MOST_THREADS))
+    found = request.contents.each(stage, split, sets, max(2, len(sets) // _TASKS), min(worker_count(), MOST_THREADS))
     return {leader: members for groups in found for leader, members in groups.items()}
 
 

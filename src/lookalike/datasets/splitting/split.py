@@ -64,6 +64,8 @@ def split(
         write_data_set(target, data_set.files_in_parts({each: part_of[each] for each in records}), link, progress)
     parts = {part: [each.path for each in records if part_of[each] == part] for part in PARTS}
     carried = {path for each in records for path in each.companions}
+    for each in (each for each in records if each.fault):
+        log.warning("the labels of %s were copied as they are, but cannot be read: %s", each.path, each.fault)
     skipped = [each for each in skipped if each.path not in carried] + data_set.missing
     skipped += [Left(path, "the data set's listing does not name it") for path in data_set.unlisted]
     report = SplitReport(target, parts, sorted(skipped), max(map(len, groups)))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 Proposals = NDArray[np.int32]
 """For each content, those that it resembles, likeliest first, then -1."""
 
+_PLACE = attrgetter("path", "key")
 _PROBED_POINTS = 160
 _POSTINGS_BUDGET = 320_000
 _LEAST_VOTES = 5.0
@@ -56,7 +58,7 @@ class Contents:
             for file in filter(selection.passes, listed):
                 if not file.is_provisional and (among is None or file.path in among):  # A preview may be stale.
                     by_picture[file.picture_id].append(file)
-            self.files = sorted(by_picture.values(), key=lambda files: min((file.path, file.key) for file in files))
+            self.files = sorted(by_picture.values(), key=lambda files: min(map(_PLACE, files)))
             self._segments = store.postings(view.sets.keypoints).segments(view)
             self.memory = memory_of(store)
             self._state = self.memory.follow(view, self._segments) if self.memory else (0, 0)

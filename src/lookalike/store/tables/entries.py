@@ -44,6 +44,11 @@ class Entries(Sql):
         found = [file for file in found if not scope or file.path in scope]
         return sorted(found, key=entry_order) if len(found) > 1 else found
 
+    def paths_of(self, picture_id: int) -> list[bytes]:
+        """Of the files that hold a picture."""
+        found = self.sql(f"SELECT path, name FROM {BY_PICTURE} WHERE pictures.id = ? AND path IS NOT NULL", picture_id)
+        return [directory + name for directory, name in found]
+
     def by_id(self, entry_id: int) -> StoredEntry | None:
         return next(iter(self._select(_FILES_AND_ITEMS, "entries.id = ?", entry_id)), None)
 
