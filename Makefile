@@ -28,7 +28,7 @@ test-slow: $(VENV)/.test
 test-windows: SHELL := bash
 test-windows:
 	set -o pipefail; PYTHONPATH="Z:$(CURDIR)/src" $(WINDOWS_PYTHON) -m pytest -n 2 -p no:cacheprovider \
-		--ignore tests/methods/neural --ignore-glob '*/test_page_*' $(TESTS) 2>&1 </dev/null | cat
+		--ignore tests/methods/neural --ignore-glob '*/test_page_*' -m "not slow" $(TESTS) 2>&1 </dev/null | cat
 
 lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/ruff check .
