@@ -82,8 +82,10 @@ def copy_stored_index(stored, target):
     shutil.copytree(stored, target)
     if os.name == "nt":
         with closing(sqlite3.connect(target / "lookalike.sqlite")) as database, database:
+            path = b"Q:\\unplugged\\pictures\\"
             for table in ("folders", "directories"):
-                database.execute(f"UPDATE {table} SET path = ?", [b"Q:\\unplugged\\pictures\\"])
+                database.execute(f"UPDATE {table} SET path = ?", [path])
+            database.execute("UPDATE settings SET name = 'videos ' || hex(?) WHERE name LIKE 'videos %'", [path])
     return target
 
 

@@ -64,3 +64,13 @@ def test_the_host_programs_pillow_gains_no_format(tmp_path):
         "import lookalike, PIL.Image; lookalike.decode('a.jxl'); assert 'JXL' not in PIL.Image.OPEN; import pillow_jxl"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
+
+
+def test_a_decoder_that_cannot_be_loaded_makes_no_file_damaged(index, library, monkeypatch):
+    def refuse():
+        raise ImportError("DLL load failed")
+
+    (library / "a.jxl").write_bytes(encoded(scene(0)))
+    monkeypatch.setattr("lookalike.media.codecs.jxl._extension", refuse)
+    ((_, reason),) = index.add(library).skipped
+    assert ("decoder cannot be loaded" in reason, index.flaws()) == (True, [])

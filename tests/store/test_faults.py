@@ -224,7 +224,7 @@ def test_a_rotten_part_that_keeps_its_size_and_time_is_not_used(filled):
     part.write_bytes(part.read_bytes()[::-1])
     os.utime(part, ns=(status.st_atime_ns, status.st_mtime_ns))
     scene(3).save(query := filled.path.parent / "query.png")
-    found = run_json("search", query, "--index", filled.path)
+    found = run_json("search", query, "--index", filled.path, cwd=query.parent)  # Each process checks a part once.
     assert [(each["path"], each["score"]) for each in found] == [(each.key, each.score) for each in expected]
 
 

@@ -287,6 +287,7 @@ def test_a_file_is_put_back_if_another_user_moves_the_kept_one_meanwhile(untidy,
         move(source, *rest) if rest else os.unlink(source)
         (library / os.path.basename(os.fsdecode(source))).unlink(missing_ok=True)
 
+    monkeypatch.setattr(trash, "check_room", lambda found, size: None)  # Wine has no bin.
     monkeypatch.setattr(*((trash, "send2trash") if to_bin else (moving, "move")), race)
     report = untidy.tidy(**({"trash": True} if to_bin else {"move_to": target}), apply=True)
     assert (report.moves, ["put back" in reason for _, reason in report.failed]) == ([], [True, True])

@@ -38,5 +38,7 @@ def decoder_errors() -> Iterator[None]:
         raise
     except MemoryError as error:
         raise UnreachableError("too large for the memory that is free") from error
+    except ImportError as error:  # A sound file must never be listed as damaged.
+        raise UnreachableError(f"its decoder cannot be loaded ({one_line(error)})") from error
     except Exception as error:  # Decoders raise nearly every type on damaged input.
         raise PictureError(f"damaged or cut off ({one_line(error)})") from error

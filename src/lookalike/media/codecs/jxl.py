@@ -1,12 +1,14 @@
 """JPEG XL, decoded by libjxl. The header (ISO/IEC 18181-1) is read here, since that decoder has no limit on size."""
 
 import io
+import os
 import re
 import sys
 from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import brotli
@@ -72,6 +74,9 @@ def _extension() -> Any:
     spec = PathFinder.find_spec(name, package.submodule_search_locations if package else [])
     assert spec
     assert spec.loader
+    if sys.platform == "win32":  # The package would do this, so that the libraries in its wheel are found.
+        for libraries in Path(spec.origin or "").parents[1].glob("pillow_jxl*.libs"):
+            os.add_dll_directory(str(libraries))
     spec.loader.exec_module(extension := module_from_spec(spec))
     sys.modules.pop(name, None)  # The package could not be imported after it.
     return extension
