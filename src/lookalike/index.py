@@ -98,6 +98,7 @@ class Index:
 
     @property
     def path(self) -> Path:
+        """Its folder."""
         return self._store.folder
 
     @property
@@ -237,7 +238,7 @@ class Index:
         where: Filter | None = None,
         weights: Sequence[float] | None = None,
     ) -> list[Match]:
-        """The pictures most like `query`, best first.
+        """The pictures most like `query`, best first. An indexed file finds itself first; other ties go by path.
 
         A picture is a path, bytes, an open file, a PIL image, an RGB array, an `Entry` or a result. A list is one
         combined query, and what is more like `unlike` goes last. `region` (x, y, width, height) crops the query.
@@ -528,7 +529,7 @@ class Index:
         return explain_with(self.method, first, second, weights)
 
     def describe(self, image: Query) -> NDArray[np.float32]:
-        """The picture's descriptor, of shape (D,)."""
+        """The picture's descriptor, of shape (D,). Those of `dense`, `dino` and `hybrid` compare by dot product."""
         method = self.method
         row: NDArray[np.float32] = method.as_floats(checked_rows(method, [decoded(image).pixels]))[0]
         return row

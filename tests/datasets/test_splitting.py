@@ -2,7 +2,7 @@ import json
 from collections import Counter
 
 import pytest
-from data_sets import CLASSES, FORMATS, Example, as_folders, encoded, picture
+from data_sets import CLASSES, FORMATS, Example, as_folders, as_yolo, encoded, picture
 from edits import photo
 from hypothesis import given
 from hypothesis import strategies as st
@@ -79,3 +79,11 @@ def test_a_sample_covers_the_classes_and_a_shorter_one_starts_a_longer(index, cl
     monkeypatch.setattr("lookalike.datasets.sample._POOL", 10)
     monkeypatch.setattr("lookalike.datasets.sample._PICKS_PER_POOL", 2)
     assert sorted(each.id for each in index.sample(1000)) == sorted(each.id for each in every)
+
+
+def test_a_picture_does_not_get_the_labels_of_a_namesake(tmp_path):
+    source = as_yolo(tmp_path / "in", [Example("train", "a", None, picture(1)), Example("val", "a", "dog", picture(2))])
+    (bare := tmp_path / "in" / "images" / "train" / "a.jpg").rename(bare.with_suffix(".jpeg"))
+    lookalike.split(source, tmp_path / "out", ratios=(1, 0))
+    written = contents(tmp_path / "out")
+    assert (written[picture(1)][1], written[picture(2)][1]) == (None, {"dog"})

@@ -76,7 +76,7 @@ def open_decisions(*, write: bool) -> Iterator[sqlite3.Connection]:
         raise StoreError(f"cannot create {path.parent}: {os_reason(error)}") from error
     name = path if write or os.path.exists(path) else ":memory:"
     try:
-        with closing(sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
             if (version := _version_of(connection)) > len(_STEPS):
                 raise StoreError(f"{path} is from a newer release of Lookalike; upgrade to use it")
             if write or version == len(_STEPS):

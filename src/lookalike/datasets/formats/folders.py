@@ -18,7 +18,8 @@ from lookalike.files.companions import Companions
 from lookalike.files.formats import is_video
 from lookalike.results import Left
 
-_NO_CLASSES = frozenset(["data", "image", "images", "img", "imgs", "jpegimages", "unknown", "unlabeled", "unlabelled"])
+_UNLABELLED = frozenset(["unlabeled", "unlabelled"])
+_NO_CLASS_IF_ALONE = _UNLABELLED | {"data", "image", "images", "img", "imgs", "jpegimages", "unknown"}
 _LABEL_KEYS = "cls", "label", "class", "category"
 
 Steps = tuple[str, ...]
@@ -99,11 +100,12 @@ class _Layout:
         for depth, step in enumerate(steps):
             siblings = self._subfolders[steps[:depth]]
             is_wrapper = len(siblings) == 1 and not split and steps[: depth + 1] not in self._with_pictures
+            no_classes = _NO_CLASS_IF_ALONE if len(siblings) == 1 else _UNLABELLED
             if archive_kind(step):
                 archive = archive_stem(step)
             elif not split and sum(map(is_split_name, siblings)) >= min(2, len(siblings)):
                 split = step
-            elif not (label or is_wrapper or step == archive or step.casefold() in _NO_CLASSES):
+            elif not (label or is_wrapper or step == archive or step.casefold() in no_classes):
                 label = step
         return split or split_in(archive), frozenset([label]) if label else None
 

@@ -28,10 +28,13 @@ class FreeNames:
         self._taken: dict[str, Path] = {}
 
     def claim(self, files: Sequence[tuple[PurePath, Path]]) -> list[tuple[PurePath, Path]]:
-        """All get the same number if any name is taken, so that a picture and its labels still match."""
+        """All get the same number if any name is taken, so that a picture and its labels still match.
+
+        Extensions do not count, or `a.jpg` would get the labels of another folder's `a.png`.
+        """
         for number in count(1):
             named = [(PurePath(os.fsdecode(numbered(os.fsencode(name), number))), source) for name, source in files]
-            wanted = {str(name).casefold(): source for name, source in named}
+            wanted = {str(name.with_suffix("")).casefold(): source.with_suffix("") for name, source in named}
             if all(self._taken.get(name, source) == source for name, source in wanted.items()):
                 self._taken |= wanted
                 break
