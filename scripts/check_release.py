@@ -21,7 +21,7 @@ tidy --move-to spare --apply
 merge home/demo/pictures --into library --apply
 audit home/demo/pictures --report report --clean cleaned
 split home/demo/pictures divided
-put key demo.png --unless-copy
+put key demo.png
 backup backup
 """
 
