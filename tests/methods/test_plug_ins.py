@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import refusal, run, run_json
+from commands import refusal, run_json, run_process
 from samples import scene
 
 from lookalike import Index, Method, MethodError
@@ -46,12 +46,12 @@ def test_the_documented_plug_in_works_beside_a_broken_one_and_a_newer_version(in
     install("mean_colour", MODULE, tomllib.loads(PROJECT)["project"]["entry-points"][registry.ENTRY_POINTS])
     install("broken", "raise ImportError('no such library')", {"broken": "broken:Broken"})
     search = "search", folder / "004.jpg", "--index", tmp_path / "index"
-    done = run(*search, "--in", folder, "--method", "mean-colour")
+    done = run_process(*search, "--in", folder, "--method", "mean-colour")
     assert done.stdout.splitlines()[0].endswith("004.jpg")
     assert done.stderr.count("no such library") == 1
     install("newer", MODULE.replace("version = 1", "version = 2").replace("/ 255", "/ 9"), {"two": "newer:MeanColour"})
-    assert run(*search).stdout == done.stdout
-    info = run_json("info", "--index", tmp_path / "index")
+    assert run_process(*search).stdout == done.stdout
+    info = run_json("info", "--index", tmp_path / "index", env=os.environ)
     assert (info["method_version"], info["newer_version"]) == (1, 2)
     assert "is not installed" in refusal(
         *search, env=os.environ | {"PYTHONPATH": os.environ["PYTHONPATH"].partition(os.pathsep)[2]}

@@ -8,6 +8,7 @@ from edits import photo
 from fastapi.testclient import TestClient
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("page", guides.PAGES, ids=lambda page: page.stem)
 def test_every_command_and_snippet_runs(page, tmp_path, monkeypatch):
     guides.furnish(tmp_path, monkeypatch)

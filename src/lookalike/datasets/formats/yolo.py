@@ -21,7 +21,8 @@ _KEYS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(names|nc|train|val)\s*:")
 
 
 def seems_yolo(disk: Disk, path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml") and len(set(_KEYS.findall(disk.read(path)))) > 2
+    keys = set(_KEYS.findall(disk.read(path))) if path.suffix.lower() in (".yaml", ".yml") else set()
+    return bool(keys & {b"names", b"nc"} and keys & {b"train", b"val"})
 
 
 class YoloSet(DataSet):
