@@ -185,9 +185,10 @@ class Index:
         is returned. Of several programs that race with one picture, exactly one stores it.
         """
         from lookalike.indexing.items import prepare
-        from lookalike.search.unless_copy import put_unless_copy
 
         if unless_copy:
+            from lookalike.search.unless_copy import put_unless_copy
+
             return put_unless_copy(self._open, key, picture, attributes)
         prepare(self._open, key, picture, attributes).commit()
         return None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.datasets.indexed import Indexed
-from lookalike.matching import inverted_file, keypoints
+from lookalike.datasets.indexed import Indexed, features_of
+from lookalike.matching import inverted_file
 from lookalike.matching.keypoints import Features
 from lookalike.matching.ransac import alignments
 from lookalike.matching.subject import has_other_subject
@@ -20,10 +20,6 @@ _WORTH_BOTH_WAYS = 3
 _LEAST_SHARED = 0.0, 0.3
 """Of the larger picture, and of the smaller."""
 _PATIENCE = 2
-
-
-def features_of(view: View, picture_id: int) -> Features:
-    return keypoints.unpack(view.descriptors.get(view.sets.keypoints, picture_id) or b"")
 
 
 def as_copy(part: Features, whole: Features) -> Copy | None:

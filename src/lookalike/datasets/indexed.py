@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from lookalike.common.paths import as_path
-from lookalike.datasets.formats.records import DataSet, Record
+from lookalike.datasets.formats.records import UNLISTED, DataSet, Record
 from lookalike.duplicates.find import duplicates
 from lookalike.errors import ArgumentError
 from lookalike.files.stamps import current_stamp
@@ -23,7 +23,14 @@ from lookalike.media.decode import DEFAULT_MAX_PIXELS
 from lookalike.results import DuplicateGroup, Left, ProgressCallback
 from lookalike.store.records import UNKNOWN_INODE_PATH, Content
 from lookalike.store.store import Store
-from lookalike.store.view import Edit
+from lookalike.store.view import Edit, View
+
+Duplicates = list[tuple[DuplicateGroup, list[Record]]]
+"""Each group, with the records of its files in the same order."""
+
+
+def features_of(view: View, picture_id: int) -> keypoints.Features:
+    return keypoints.unpack(view.descriptors.get(view.sets.keypoints, picture_id) or b"")
 
 
 class _Pictures(Backlog):
@@ -76,18 +83,25 @@ class Indexed:
         failed = (Left(each.path, self.failures[each.path]) for each in data_set.records if each.path in self.failures)
         return sorted({*data_set.disk.problems, *failed})
 
+    def not_copied(self, data_set: DataSet, kept: Iterable[Record]) -> list[Left]:
+        """What a copy with the records `kept` lacks, apart from readable records."""
+        carried = {path for record in kept for path in record.companions}
+        skipped = (each for each in self.skipped(data_set) if each.path not in carried)
+        return [*skipped, *data_set.missing, *(Left(path, UNLISTED) for path in data_set.unlisted)]
+
     def ids(self, record: Record) -> list[int]:
         """Of its pages. Pictures with the same pixels have one."""
         return [int(self.stand_ins[each]) for each in self._ids[record.path]]
 
     def features(self, record: Record) -> keypoints.Features:
         with self.store.read() as view:
-            return keypoints.unpack(view.descriptors.get(view.sets.keypoints, self.ids(record)[0]) or b"")
+            return features_of(view, self.ids(record)[0])
 
-    def duplicates(self, records: Iterable[Record]) -> list[DuplicateGroup]:
-        among = {os.fsencode(record.path) for record in records}
+    def duplicates(self, records: Iterable[Record]) -> Duplicates:
+        by_path = {record.path: record for record in records}
+        among = set(map(os.fsencode, by_path))
         found = duplicates(self.index, within=None, against=None, prefer=(), among=among, progress=self.progress)
-        return [each.group for each in found]
+        return [(each.group, [by_path[path] for path in each.group.paths if path]) for each in found]
 
 
 @contextmanager

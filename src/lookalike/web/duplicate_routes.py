@@ -134,11 +134,17 @@ def lacking(
     job = library.findings.overlap.job(Part(library.folder), renew=offset == 0)
     if (found := job.soon(response)) is None:
         return Lacking(progress=job.progress)
-    if not (own := next((each for each in found if folder_id(each.path) == of), None)):
-        raise HTTPException(404, "that folder is gone, or lies in one that is spare")
+    own = overlap_of(found, of)
     page = [_unheld(library, path, own.reasons[path]) for path in own.lacking[offset : offset + limit]]
     is_current = library.findings.overlap.is_current(job)
     return Lacking(path=printable(own.path), total=len(own.lacking), files=page, version=job.id, is_current=is_current)
+
+
+def overlap_of(found: list[FolderOverlap], wanted: str | None) -> FolderOverlap:
+    for each in found:
+        if folder_id(each.path) == wanted:
+            return each
+    raise HTTPException(404, "that folder is gone, or lies in one that is spare")
 
 
 def _finder(library: Library, similar: bool) -> Finder[DuplicateGroup]:

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query
 
 from lookalike import printable
+from lookalike.web.duplicate_routes import overlap_of
 from lookalike.web.finder import Part
 from lookalike.web.findings import branch_of
-from lookalike.web.folders import folder_id
 from lookalike.web.guard import CHANGES
 from lookalike.web.library import Library
 from lookalike.web.parameters import MOST_RESULTS, Count, EntryId, FolderId, Offset, Served, Viewed
@@ -143,12 +143,7 @@ def forget_offline(library: Served, picture: _Ids) -> Forgotten:
 def _held_outside(library: Library, wanted: str) -> Wanted:
     """The copies outside the folder are preferred, so that those inside it go."""
     whole = Part(library.folder)
-    if not (
-        folder := next(
-            (each.path for each in library.findings.overlap.current(whole) if folder_id(each.path) == wanted), None
-        )
-    ):
-        raise HTTPException(404, "that folder is gone, or lies in one that is spare")
+    folder = overlap_of(library.findings.overlap.current(whole), wanted).path
     inside, outside = set[Path](), list[Path]()
     for group in library.findings.copies.current(whole):
         own = {path for path in group.paths if path and path.is_relative_to(folder)}

@@ -24,13 +24,7 @@ def write_clean(
 ) -> list[LeftOut]:
     dropped = _choose(pictures, stages, doubts)
     kept = [record for record in pictures.readable(source) if record not in dropped]
-    labels_of_kept = {path for record in kept for path in record.companions}
-    left_out = [
-        *dropped.values(),
-        *(LeftOut(*each) for each in pictures.skipped(source) if each.path not in labels_of_kept),
-        *(LeftOut(*each) for each in source.missing),
-        *(LeftOut(path, "the data set's listing does not name it") for path in source.unlisted),
-    ]
+    left_out = [*dropped.values(), *(LeftOut(*each) for each in pictures.not_copied(source, kept))]
     left_out.sort(key=lambda each: each.path)
     rows = [LeftOut._fields, *([printable(cell or "") for cell in each] for each in left_out)]
     write_data_set(
@@ -66,9 +60,7 @@ def _choose(pictures: Indexed, stages: Stages, doubts: Mapping[Path, float]) -> 
 
 
 def _duplicates(pictures: Indexed, records: Sequence[Record], doubts: Mapping[Path, float]) -> Dropped:
-    by_path = {record.path: record for record in records}
-    for group in pictures.duplicates(records):
-        copies = [by_path[path] for path in group.paths if path]
+    for _, copies in pictures.duplicates(records):
         best = _best_labelled(copies, doubts)
         for record in (each for each in copies if each is not best):
             has_other_labels = are_in_conflict(pictures, [best, record])

@@ -6,10 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from lookalike.common.threads import map_batches
 from lookalike.datasets.copies import copies_of
 from lookalike.datasets.formats.records import Record
 from lookalike.datasets.indexed import Indexed
+from lookalike.store.parallel_reads import map_with_view
+from lookalike.store.view import View
 
 _AT_ONCE = 16
 
@@ -24,13 +25,10 @@ def find_leaks(
             by_id[picture_id].append(record)
     among[list(by_id)] = True
 
-    def find(some: Sequence[Record]) -> list[list[Record]]:
-        found = []
-        with pictures.store.read() as view:
-            for record in some:
-                ids = (copy for each in pictures.ids(record) for copy in copies_of(pictures, view, each, among))
-                found.append(list(islice((other for each in ids for other in by_id[each]), None if every else 1)))
-        return found
+    def find(view: View, record: Record) -> list[Record]:
+        ids = (copy for each in pictures.ids(record) for copy in copies_of(pictures, view, each, among))
+        return list(islice((other for each in ids for other in by_id[each]), None if every else 1))
 
-    copies = map_batches("looking for leaks", find, tested if seen else [], _AT_ONCE, pictures.progress)
+    asked = tested if seen else []
+    copies = map_with_view(pictures.store, "looking for leaks", find, asked, _AT_ONCE, pictures.progress)
     return [(copy, record) for record, found in zip(tested, copies, strict=False) for copy in found]

@@ -18,7 +18,7 @@ from lookalike.datasets.formats.opening import open_data_set
 from lookalike.datasets.formats.records import DataSet, Record
 from lookalike.datasets.formats.split_names import stage_of
 from lookalike.datasets.formats.writing import check_new_folder
-from lookalike.datasets.indexed import Indexed, indexed
+from lookalike.datasets.indexed import Duplicates, Indexed, indexed
 from lookalike.errors import ArgumentError
 from lookalike.lookup.flaws import find_flaws
 from lookalike.lookup.selection import as_several
@@ -69,14 +69,13 @@ def _examine(pictures: Indexed, stages: Stages, ours: DataSet, others: list[Data
     pictures.progress(Progress("comparing labels", 0, 0))
     # First, so that its arrays are gone before the keypoints are mapped into memory.
     wrong_labels, outliers = (looks := Looks(pictures, own)).wrong_labels(), looks.outliers()
-    by_stage = [(pictures.duplicates(records), records) for records in stages.values()]
+    duplicates = [each for records in stages.values() for each in pictures.duplicates(records)]
     leaks = [each for stage, records in stages.items() for each in find_leaks(pictures, before(stages, stage), records)]
-    conflicts = [group for groups, records in by_stage for group in _conflicts(pictures, groups, records)]
-    conflicts += _conflicts_in_leaks(pictures, leaks, stages)
+    conflicts = _conflicts(pictures, duplicates) + _conflicts_in_leaks(pictures, leaks, stages)
     found = AuditReport(
         folder=ours.root,
         pictures=len(own),
-        duplicates=[group for groups, _ in by_stage for group in groups],
+        duplicates=[group for group, _ in duplicates],
         conflicts=conflicts,
         leaks=sorted({Leak(copy.path, tested.path) for copy, tested in leaks}),
         wrong_labels=wrong_labels or [],
@@ -96,9 +95,8 @@ def _examine(pictures: Indexed, stages: Stages, ours: DataSet, others: list[Data
     return found, Evidence(roots, records, looks, has_classes=wrong_labels is not None)
 
 
-def _conflicts(pictures: Indexed, groups: list[DuplicateGroup], records: Sequence[Record]) -> list[DuplicateGroup]:
-    by_path = {record.path: record for record in records}
-    return [group for group in groups if are_in_conflict(pictures, [by_path[path] for path in group.paths if path])]
+def _conflicts(pictures: Indexed, duplicates: Duplicates) -> list[DuplicateGroup]:
+    return [group for group, records in duplicates if are_in_conflict(pictures, records)]
 
 
 def _conflicts_in_leaks(pictures: Indexed, leaks: list[tuple[Record, Record]], stages: Stages) -> list[DuplicateGroup]:
@@ -107,7 +105,7 @@ def _conflicts_in_leaks(pictures: Indexed, leaks: list[tuple[Record, Record]], s
     if not records:
         return []
     stage_at = {record.path: stage for stage, own in stages.items() for record in own}
-    groups = _conflicts(pictures, pictures.duplicates(records), records)
+    groups = _conflicts(pictures, pictures.duplicates(records))
     return [group for group in groups if len({stage_at[path] for path in group.paths if path}) > 1]
 
 

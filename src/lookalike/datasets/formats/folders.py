@@ -137,10 +137,11 @@ def _in_samples(files: list[Path], pictures: set[Path]) -> dict[Path, list[Path]
         return frozenset(path.name.partition(".")[2] for path in sample if path in pictures)
 
     counts, found = Counter(filter(None, map(fields, samples.values()))), dict[Path, list[Path]]()
+    half = max(1, counts.total() / 2)
     for sample in samples.values():
         own = fields(sample)
         # `cat.1.jpg` and `cat.2.jpg` are two pictures, and not one with its mask.
-        is_usual = counts[own] > max(1, counts.total() / 2) and not any(map(str.isdigit, "".join(own)))
+        is_usual = counts[own] > half and not any(map(str.isdigit, "".join(own)))
         if len(own) == 1 or (own and is_usual):
             main = min(pictures.intersection(sample), key=lambda path: (path.suffix == ".png", len(path.name), path))
             found |= {path: [main] for path in sample if path != main}

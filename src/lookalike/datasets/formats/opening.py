@@ -12,7 +12,7 @@ from lookalike.datasets.formats.coco import CocoSet, seems_coco
 from lookalike.datasets.formats.disk import Disk
 from lookalike.datasets.formats.folders import FolderSet
 from lookalike.datasets.formats.listed import root_of
-from lookalike.datasets.formats.records import DataSet, common_folder
+from lookalike.datasets.formats.records import UNLISTED, DataSet, common_folder
 from lookalike.datasets.formats.table import TableSet
 from lookalike.datasets.formats.yolo import YoloSet, seems_yolo
 from lookalike.errors import ArgumentError
@@ -61,7 +61,7 @@ def _in_folders(disk: Disk, root: Path, files: list[Path]) -> DataSet:
         pictures, named = set(filter(disk.is_picture, files)), {record.path for record in listed.records}
         if 2 * len(pictures & named) >= len(pictures):
             unread = sorted(pictures.difference(named, listed.unlisted))
-            disk.problems |= dict.fromkeys(Left(path, "the data set's listing does not name it") for path in unread)
+            disk.problems |= dict.fromkeys(Left(path, UNLISTED) for path in unread)
             return listed
     return FolderSet(disk, root, files)
 

@@ -14,6 +14,8 @@ from lookalike.results import Left
 File = tuple[PurePath, Path | bytes]
 """A file to write: its place in the output folder, and its original or its content."""
 
+UNLISTED = "the data set's listing does not name it"
+
 
 class Box(NamedTuple):
     """Its edges are shares of the picture's width and height."""

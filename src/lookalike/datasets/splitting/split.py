@@ -15,7 +15,7 @@ from lookalike.datasets.indexed import indexed
 from lookalike.datasets.splitting.families import families
 from lookalike.datasets.splitting.stratification import stratify
 from lookalike.errors import ArgumentError
-from lookalike.results import Left, ProgressCallback, ignore_progress
+from lookalike.results import ProgressCallback, ignore_progress
 
 log = logging.getLogger(__name__)
 
@@ -58,16 +58,13 @@ def split(
             records = list(
                 {(each.path, each.labels, each.boxes): each for each in pictures.readable(data_set)}.values()
             )
-            groups, skipped = families(pictures, records), pictures.skipped(data_set)
+            groups, skipped = families(pictures, records), pictures.not_copied(data_set, records)
         numbers = stratify([[each.labels or frozenset() for each in group] for group in groups], shares, seed)
         part_of = {record: PARTS[number] for group, number in zip(groups, numbers, strict=True) for record in group}
         write_data_set(target, data_set.files_in_parts({each: part_of[each] for each in records}), link, progress)
     parts = {part: [each.path for each in records if part_of[each] == part] for part in PARTS}
-    carried = {path for each in records for path in each.companions}
     for each in (each for each in records if each.fault):
         log.warning("the labels of %s were copied as they are, but cannot be read: %s", each.path, each.fault)
-    skipped = [each for each in skipped if each.path not in carried] + data_set.missing
-    skipped += [Left(path, "the data set's listing does not name it") for path in data_set.unlisted]
     report = SplitReport(target, parts, sorted(skipped), max(map(len, groups)))
     _warn_if_uneven(report, shares)
     return report

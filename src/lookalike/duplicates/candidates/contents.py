@@ -10,7 +10,6 @@ import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
-from lookalike.common.threads import map_batches
 from lookalike.duplicates.candidates.candidate import Candidate
 from lookalike.duplicates.candidates.linking import Links, Pair, link
 from lookalike.duplicates.candidates.memory import memory_of
@@ -19,6 +18,7 @@ from lookalike.lookup.selection import Selection
 from lookalike.matching import inverted_file, keypoints
 from lookalike.ranking.rows import Ids
 from lookalike.results import Progress, ProgressCallback
+from lookalike.store.parallel_reads import map_with_view
 from lookalike.store.records import StoredEntry
 from lookalike.store.store import Store
 from lookalike.store.view import View
@@ -140,13 +140,7 @@ class Contents:
         batch: int,
         workers: int | None = None,
     ) -> Iterator[Result]:
-        """On all cores, in order, with progress."""
-
-        def run(some: Sequence[Item]) -> list[Result]:
-            with self.store.read() as view:
-                return [job(view, item) for item in some]
-
-        return map_batches(stage, run, items, batch, self._progress, workers)
+        return map_with_view(self.store, stage, job, items, batch, self._progress, workers)
 
     def _identity(self, number: int) -> tuple[object, ...]:
         """All that an estimate depends on. A file gets a new entry when it is renamed."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.common.union_find import UnionFind
 from lookalike.duplicates.verdict import Verdict
 
 Pair = tuple[int, int]
@@ -20,19 +21,14 @@ def link(proposals: NDArray[np.int32], check: Callable[[int, Sequence[Pair]], It
     Row i of `proposals` has the pictures that i resembles, likeliest first, then -1. A pair that is already
     connected is not checked, and a picture is given up after a few failures, so the work grows linearly.
     """
-    parents = list(range(len(proposals)))
+    connected = UnionFind(len(proposals))
     failures = np.zeros(len(proposals), np.int64)
     refused: set[Pair] = set()
     doubtful: dict[Pair, Verdict] = {}
     links: Links = defaultdict(dict)
 
-    def root(picture: int) -> int:
-        while parents[picture] != picture:
-            parents[picture] = picture = parents[parents[picture]]
-        return picture
-
     def join(picture: int, other: int, verdict: Verdict) -> None:
-        parents[root(picture)] = root(other)
+        connected.join(picture, other)
         links[picture][other], links[other][picture] = verdict, verdict.reversed()
 
     for round_number, column in enumerate(proposals.T, 1):
@@ -41,7 +37,7 @@ def link(proposals: NDArray[np.int32], check: Callable[[int, Sequence[Pair]], It
         for picture, other in zip(askers.tolist(), column[askers].tolist(), strict=True):
             if (other, picture) in refused:
                 failures[picture] += 1
-            elif (ours := root(picture)) != (theirs := root(other)):
+            elif (ours := connected.root(picture)) != (theirs := connected.root(other)):
                 pairs.setdefault((min(ours, theirs), max(ours, theirs)), (picture, other))
         for (picture, other), verdict in zip(pairs.values(), check(round_number, list(pairs.values())), strict=True):
             if verdict and not verdict.needs_confirming:
@@ -55,5 +51,5 @@ def link(proposals: NDArray[np.int32], check: Callable[[int, Sequence[Pair]], It
         join(*pair, verdict)
     sets: dict[int, Links] = defaultdict(dict)
     for picture in sorted(links):
-        sets[root(picture)][picture] = links[picture]
+        sets[connected.root(picture)][picture] = links[picture]
     return list(sets.values())
